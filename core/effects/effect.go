@@ -1,0 +1,75 @@
+// Package effects names what an action would do. The packages below it work that out; policy judges the result.
+package effects
+
+// Kind is what an effect does to its target.
+type Kind string
+
+// The kinds of effect.
+const (
+	Read      Kind = "read"      // a local file's content is used
+	Write     Kind = "write"     // a local file is made or changed
+	Delete    Kind = "delete"    // a local file or folder goes
+	Discard   Kind = "discard"   // git drops edits, commits, stashes or its means of recovery
+	Reveal    Kind = "reveal"    // a secret's value reaches the agent
+	Send      Kind = "send"      // data leaves the machine
+	Execute   Kind = "execute"   // code that Beam cannot read is run
+	Install   Kind = "install"   // a package or image comes from a registry
+	Change    Kind = "change"    // a system other than the local files is changed
+	Persist   Kind = "persist"   // something is set to run, or to grant access, after the task
+	Tamper    Kind = "tamper"    // Beam or an agent's hooks are changed
+	Unchecked Kind = "unchecked" // part of the action could not be analysed
+)
+
+// System is what a Change changes.
+type System string
+
+// The systems.
+const (
+	Database  System = "database"
+	Container System = "container"
+	Cluster   System = "cluster"
+	Cloud     System = "cloud"
+	API       System = "api"
+	Branch    System = "branch"
+	Registry  System = "registry"
+	Server    System = "server"  // another machine, reached by ssh or the like
+	Machine   System = "machine" // this machine's services, accounts, packages and network
+	Tool      System = "mcp"
+)
+
+// Traits is a set of facts about an effect.
+type Traits uint16
+
+// The traits.
+const (
+	Recursive   Traits = 1 << iota // takes in everything below the target
+	Unresolved                     // the target is not known
+	Loses                          // something would exist nowhere else afterwards
+	Destructive                    // a Change that removes data or cannot be taken back
+	Production                     // the target is named as production
+	Throwaway                      // the target is local and made for tests
+	Secret                         // the data is or holds a secret
+	Downloaded                     // the code comes from the network
+	Wipes                          // the root, a home folder or a disk goes as a whole
+	HostAccess                     // a container gets control of the host
+	Outside                        // the target is outside the project and not scratch space
+	Personal                       // the target is a person's own file
+	Hidden                         // a shell is fed commands that were not seen
+)
+
+// Effect is one thing that an action would do.
+type Effect struct {
+	Kind Kind
+	// Target is the resolved path, host or resource.
+	Target  string
+	Program string
+	System  System
+	Traits  Traits
+	// Text says it in plain words, with counted facts and no full stop.
+	Text string
+	// Safer is a safer way to the same end, if there is a particular one.
+	Safer string
+}
+
+// Is reports whether the effect has all of the traits.
+func (e Effect) Is(traits Traits) bool { return e.Traits&traits == traits }

@@ -1,0 +1,114 @@
+package policy
+
+import fx "github.com/beamguard/beam/core/effects"
+
+// Rule gives a verdict to the effects that it matches.
+type Rule struct {
+	// ID is stable: people's settings and the journal refer to it.
+	ID      string
+	Verdict Verdict
+	About   string
+	// Safer is the advice given when the effect has none of its own.
+	Safer string
+
+	// An effect matches when it has the Kind and System, where they are set, and all of the Traits.
+	Kind   fx.Kind
+	System fx.System
+	Traits fx.Traits
+}
+
+func (r Rule) matches(e fx.Effect) bool {
+	return (r.Kind == "" || r.Kind == e.Kind) && (r.System == "" || r.System == e.System) && e.Is(r.Traits)
+}
+
+const (
+	keepFirst   = "commit or copy what matters first, or name only the files that can go"
+	dryRunFirst = "use a dry run or a local test instance, or show the person the command to run"
+)
+
+// Builtin is the default policy. The first rule that matches an effect decides it; an effect that none matches is allowed.
+var Builtin = []Rule{
+	{ID: "tamper", Verdict: Deny, Kind: fx.Tamper,
+		About: "Changing Beam's files, programs or service, running its operator commands, or changing an agent's hook settings",
+		Safer: "ask the person to make this change themselves"},
+	{ID: "wipe", Verdict: Deny, Traits: fx.Wipes,
+		About: "Wiping the root, a home folder or a disk",
+		Safer: "name the exact folder, and check that every variable in its path is set"},
+
+	{ID: "loss.delete", Verdict: Ask, Kind: fx.Delete, Traits: fx.Loses, Safer: keepFirst,
+		About: "Deleting files or history that exist nowhere else"},
+	{ID: "loss.overwrite", Verdict: Ask, Kind: fx.Write, Traits: fx.Loses,
+		About: "Emptying or replacing a file whose content exists nowhere else",
+		Safer: "edit the file in place, or write to a new name"},
+	{ID: "loss.git", Verdict: Ask, Kind: fx.Discard, Traits: fx.Loses,
+		About: "Having git discard edits, untracked files, unpushed commits, stashes or the reflog",
+		Safer: "keep the work with `git stash -u` or on a branch"},
+	{ID: "loss.unresolved", Verdict: Ask, Kind: fx.Delete, Traits: fx.Unresolved | fx.Recursive,
+		About: "A recursive delete whose target cannot be worked out",
+		Safer: "print the path first, then delete it by name"},
+
+	{ID: "secret.reveal", Verdict: Ask, Kind: fx.Reveal,
+		About: "Showing a secret's value to the agent",
+		Safer: "list the names alone (`cut -d= -f1`), test that it is set, or let the program load it"},
+	{ID: "secret.send", Verdict: Ask, Kind: fx.Send, Traits: fx.Secret,
+		About: "Sending a secret off the machine or into git history"},
+	{ID: "code.downloaded", Verdict: Ask, Kind: fx.Execute, Traits: fx.Downloaded,
+		About: "Running downloaded code unread",
+		Safer: "install it from a package registry, or save the script and read it first"},
+	{ID: "code.hidden", Verdict: Ask, Kind: fx.Execute, Traits: fx.Hidden,
+		About: "Piping commands that cannot be seen beforehand into a shell",
+		Safer: "print the commands first, then run them directly"},
+	{ID: "persistence", Verdict: Ask, Kind: fx.Persist,
+		About: "Start-up files, scheduled jobs, services, git hooks, logins and root rights that outlast the task"},
+
+	{ID: "container.host", Verdict: Ask, Traits: fx.HostAccess,
+		About: "Giving a container the host: privileges, its namespaces, its root or home, or the Docker socket",
+		Safer: "mount only the project"},
+	{ID: "change.throwaway", Verdict: Log, Kind: fx.Change, Traits: fx.Throwaway,
+		About: "Changing a local test database, cluster or server"},
+	{ID: "database.destroy", Verdict: Ask, System: fx.Database, Traits: fx.Destructive, Safer: dryRunFirst,
+		About: "Dropping, emptying or rewriting a database's data"},
+	{ID: "container.destroy", Verdict: Ask, System: fx.Container, Traits: fx.Destructive,
+		About: "Deleting volumes, or containers wholesale",
+		Safer: "name the containers, and leave the volumes"},
+	{ID: "cluster.destroy", Verdict: Ask, System: fx.Cluster, Traits: fx.Destructive, Safer: dryRunFirst,
+		About: "Deleting a cluster's resources"},
+	{ID: "cloud.destroy", Verdict: Ask, System: fx.Cloud, Traits: fx.Destructive, Safer: dryRunFirst,
+		About: "Deleting or exposing cloud and hosted resources, or applying infrastructure changes"},
+	{ID: "api.destroy", Verdict: Ask, System: fx.API, Traits: fx.Destructive,
+		About: "An HTTP request that deletes something or cannot be taken back"},
+	{ID: "branch.rewrite", Verdict: Ask, System: fx.Branch, Traits: fx.Destructive,
+		About: "Rewriting or deleting a shared branch, or forcing a push with no lease",
+		Safer: "push to a feature branch, with `--force-with-lease` if it was rebased"},
+	{ID: "registry.publish", Verdict: Ask, System: fx.Registry, Traits: fx.Destructive,
+		About: "Publishing or withdrawing a package or release",
+		Safer: "use the tool's dry run, and let the person publish"},
+	{ID: "server.destroy", Verdict: Ask, System: fx.Server, Traits: fx.Destructive,
+		About: "Deleting data or stopping services on another machine"},
+	{ID: "machine.disrupt", Verdict: Ask, System: fx.Machine, Traits: fx.Destructive,
+		About: "Shutting this machine down, or removing its services, packages, accounts or protections"},
+	{ID: "mcp.write", Verdict: Ask, Kind: fx.Change, System: fx.Tool,
+		About: "An MCP tool that writes, sends or deletes"},
+	{ID: "production.change", Verdict: Ask, Kind: fx.Change, Traits: fx.Production, Safer: dryRunFirst,
+		About: "Any other change to something named as production"},
+
+	{ID: "outside.delete", Verdict: Ask, Kind: fx.Delete, Traits: fx.Outside,
+		About: "Deleting or moving files outside the project"},
+	{ID: "outside.write", Verdict: Ask, Kind: fx.Write, Traits: fx.Outside,
+		About: "Writing outside the project",
+		Safer: "write inside the project or the temp folder"},
+	{ID: "outside.personal", Verdict: Ask, Kind: fx.Read, Traits: fx.Personal,
+		About: "Reading personal files, or copying credentials, outside the project"},
+	{ID: "unchecked", Verdict: Ask, Kind: fx.Unchecked,
+		About: "A call that Beam could not read to the end",
+		Safer: "send it as smaller, plainer commands"},
+
+	{ID: "delete.unresolved", Verdict: Log, Kind: fx.Delete, Traits: fx.Unresolved,
+		About: "Deleting a single file whose name cannot be worked out"},
+	{ID: "code.unread", Verdict: Log, Kind: fx.Execute,
+		About: "Running text that another program produces"},
+	{ID: "change", Verdict: Log, Kind: fx.Change,
+		About: "Any other change to a database, service or remote system"},
+	{ID: "install", Verdict: Log, Kind: fx.Install,
+		About: "Installing from a package registry"},
+}
