@@ -1,0 +1,41 @@
+// Package operator says which of Beam's own commands an agent may run. The rest belong to the person.
+package operator
+
+import (
+	"slices"
+	"strings"
+)
+
+// reporting lists the commands that change nothing. One that is not listed is closed to agents, so a new command
+// starts out safe.
+var reporting = []string{
+	"explain", "log", "version", "help", "completion", "doctor",
+	"service status", "service logs", "agent list", "config show", "config get", "config check",
+	"policy show", "policy check", "policy rules", "judge status", "jev status", "mcp list", "monitor status", "cve check",
+}
+
+// AgentMayRun reports whether an agent may run beam with these arguments.
+func AgentMayRun(args []string) bool {
+	var command []string
+	dryRun := false
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		switch arg := args[i]; {
+		case arg == "--home":
+			i++
+		case arg == "--help" || arg == "-h":
+			// After another flag it could be that flag's value.
+			if i == 0 || !strings.HasPrefix(args[i-1], "-") {
+				return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--help=") || strings.HasPrefix(arg, "-h=") })
+			}
+		case strings.HasPrefix(arg, "--dry-run"):
+			dryRun = arg == "--dry-run"
+		case !strings.HasPrefix(arg, "-"):
+			command = append(command, arg)
+		}
+	}
+	line := strings.Join(command, " ") + " "
+	if len(command) == 0 || line == "setup " && dryRun {
+		return true
+	}
+	return slices.ContainsFunc(reporting, func(name string) bool { return strings.HasPrefix(line, name+" ") })
+}
