@@ -1,0 +1,5 @@
+// Package account names the user that this process runs as. It asks the system, never the environment.
+package account
+
+// ID returns the user's number, or on Windows their SID. It is "" if the system will not say.
+func ID() string { return id() }
