@@ -1,0 +1,92 @@
+// Package secrets finds and redacts credentials in text. It is Beam's one
+// secret detector.
+//
+// One pass looks for keywords, ignoring case. Each hit goes to a small matcher,
+// which decides from the bytes nearby and then follows the value to its end,
+// however long it is. Nothing is compiled, and the work is linear in the text.
+//
+// The text is untrusted and may be any bytes. No function fails, and all are
+// safe for concurrent use. Detection is best effort: a secret with no known
+// format and nothing beside it that names it is not found.
+package secrets
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Match is one secret in a text.
+type Match struct {
+	// Start and End are the byte offsets of the value alone, without its name or quotes.
+	Start, End int
+	// Rule is a stable id such as "github-pat".
+	Rule string
+	// Certain is set for a vendor's format or a private key, and not for a guess from context.
+	Certain bool
+}
+
+const (
+	markerPrefix = "[redacted:"
+
+	// window bounds how far a matcher reads to reach a decision. It never bounds a match.
+	window = 256
+
+	// maxPasses keeps Redact linear on text built to reveal one more match each time.
+	maxPasses = 8
+)
+
+// Find returns the secrets in text, in order and not overlapping.
+func Find(text string) []Match {
+	s := scanner{text: text}
+	s.scan()
+	return merge(s.found)
+}
+
+// Redact replaces each secret with "[redacted:RULE]". It returns text itself
+// when there is none, and leaves its own output unchanged.
+func Redact(text string) string {
+	// A replacement changes its neighbours' context, so look again until nothing is left.
+	for range maxPasses {
+		matches := Find(text)
+		if len(matches) == 0 {
+			break
+		}
+		text = replace(text, matches)
+	}
+	return text
+}
+
+func replace(text string, matches []Match) string {
+	var out strings.Builder
+	out.Grow(len(text) + 32)
+	done := 0
+	for _, m := range matches {
+		out.WriteString(text[done:m.Start])
+		out.WriteString(markerPrefix)
+		out.WriteString(m.Rule)
+		out.WriteByte(']')
+		done = m.End
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+// merge joins overlapping matches, so that no part of either survives. The
+// joined match is named after a vendor's format when there is one.
+func merge(found []Match) []Match {
+	slices.SortStableFunc(found, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
+	merged := found[:0]
+	for _, m := range found {
+		if len(merged) == 0 || m.Start >= merged[len(merged)-1].End {
+			merged = append(merged, m)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		last.End = max(last.End, m.End)
+		if m.Certain && !last.Certain {
+			last.Rule, last.Certain = m.Rule, true
+		}
+	}
+	return merged
+}
