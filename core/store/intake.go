@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"github.com/beamguard/beam/core/journal"
+)
+
+// batchBytes is how much of the journal goes into one transaction: about a thousand entries.
+const batchBytes = 512 << 10
+
+// retention bounds the store by the age of its entries and the sum of their sizes.
+type retention struct {
+	age   time.Duration
+	bytes int64
+}
+
+// Taken is what one intake did.
+type Taken struct {
+	Entries int
+	// Damaged counts the journal's lines that were not entries. Each is reported by one intake only.
+	Damaged int
+}
+
+// Intake takes what is new in the journal into the store, then drops what is past the store's retention.
+// Each entry is taken exactly once, whoever calls and wherever a caller dies: a batch and the cursor that says
+// it has been read are committed together.
+func (s *Store) Intake(ctx context.Context) (Taken, error) {
+	var taken Taken
+	err := s.locked(ctx, func() error {
+		segments, err := journal.Segments(s.stateDir)
+		if err != nil {
+			return err
+		}
+		cursors, err := s.cursors(ctx)
+		if err != nil {
+			return err
+		}
+		for _, name := range segments {
+			cursor := cursors[name]
+			cursor.Segment = name
+			if err := s.takeSegment(ctx, cursor, &taken); err != nil {
+				return err
+			}
+		}
+		for name := range cursors {
+			if slices.Contains(segments, name) {
+				continue
+			}
+			if _, err := s.db.ExecContext(ctx, `DELETE FROM journal_cursors WHERE segment = $1`, name); err != nil {
+				return err
+			}
+		}
+		return s.prune(ctx)
+	})
+	return taken, err
+}
+
+func (s *Store) cursors(ctx context.Context) (map[string]journal.Cursor, error) {
+	rows, err := s.db.QueryContext(ctx, `SELECT segment, head, byte_offset FROM journal_cursors`)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	cursors := map[string]journal.Cursor{}
+	for rows.Next() {
+		var cursor journal.Cursor
+		if err := rows.Scan(&cursor.Segment, &cursor.Head, &cursor.Offset); err != nil {
+			return nil, err
+		}
+		cursors[cursor.Segment] = cursor
+	}
+	return cursors, rows.Err()
+}
+
+func (s *Store) takeSegment(ctx context.Context, cursor journal.Cursor, taken *Taken) error {
+	for {
+		batch, err := journal.Read(s.stateDir, cursor, batchBytes)
+		if err != nil || batch.Next == cursor {
+			return err
+		}
+		added, err := s.commit(ctx, batch)
+		if err != nil {
+			return err
+		}
+		taken.Entries += added
+		taken.Damaged += batch.Damaged
+		cursor = batch.Next
+	}
+}
+
+func (s *Store) commit(ctx context.Context, batch journal.Batch) (added int, err error) {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = tx.Rollback() }() // Does nothing after Commit.
+	if added, err = insert(ctx, tx, batch.Records); err != nil {
+		return 0, err
+	}
+	if _, err := tx.ExecContext(ctx, `
+		INSERT INTO journal_cursors (segment, head, byte_offset) VALUES ($1, $2, $3)
+		ON CONFLICT (segment) DO UPDATE SET head = excluded.head, byte_offset = excluded.byte_offset`,
+		batch.Next.Segment, batch.Next.Head, batch.Next.Offset); err != nil {
+		return 0, err
+	}
+	return added, tx.Commit()
+}
+
+// insert skips an entry that is already there, as after a journal is restored from a backup.
+func insert(ctx context.Context, tx *sql.Tx, records []journal.Record) (added int, err error) {
+	var last int64
+	if err := tx.QueryRowContext(ctx, `SELECT last_seq FROM intake`).Scan(&last); err != nil {
+		return 0, err
+	}
+	statement, err := tx.PrepareContext(ctx, `
+		INSERT INTO events (seq, id, version, time_us, device_id, user_id, agent, session_id, verdict, rule, body)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (id) DO NOTHING`)
+	if err != nil {
+		return 0, err
+	}
+	defer statement.Close()
+	for _, r := range records {
+		// A newer version may keep its id and time where this one does not look.
+		if r.ID == "" {
+			sum := sha256.Sum256(r.JSON)
+			r.ID = hex.EncodeToString(sum[:])
+		}
+		if r.Time.IsZero() {
+			r.Time = time.Now()
+		}
+		seq := last + int64(len(r.JSON))
+		result, err := statement.ExecContext(ctx,
+			seq, r.ID, r.Version, r.Time.UnixMicro(), r.Device, r.User, r.Agent, r.Session, r.Verdict, r.Rule, string(r.JSON))
+		if err != nil {
+			return 0, err
+		}
+		if count, _ := result.RowsAffected(); count > 0 {
+			last, added = seq, added+1
+		}
+	}
+	_, err = tx.ExecContext(ctx, `UPDATE intake SET last_seq = $1`, last)
+	return added, err
+}
+
+func (s *Store) prune(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM events WHERE time_us < $1 OR seq <= (SELECT last_seq FROM intake) - $2`,
+		time.Now().Add(-s.keep.age).UnixMicro(), s.keep.bytes)
+	return err
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/beamguard/beam/core/journal"
+)
+
+// Mark is a point in the order in which entries reached the store, which is not quite that of their times.
+type Mark int64
+
+// Filter picks entries. A field that is empty picks all; a list picks any of its values.
+type Filter struct {
+	Agents, Verdicts, Rules []string
+	// Since is included and Until is not.
+	Since, Until time.Time
+	// Limit keeps only the latest so many.
+	Limit int
+	// After keeps only what came in since an earlier call of Each returned this mark.
+	After Mark
+}
+
+// Each calls visit with the entries that the filter picks, oldest first, and stops at its first error.
+// It does not look at the journal: call Intake first.
+func (s *Store) Each(ctx context.Context, filter Filter, visit func(journal.Record) error) (Mark, error) {
+	var mark Mark
+	if err := s.db.QueryRowContext(ctx, `SELECT last_seq FROM intake`).Scan(&mark); err != nil {
+		return 0, s.explain(err)
+	}
+	query, args := filter.query(mark)
+	rows, err := s.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return 0, s.explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var body []byte
+		var micros int64
+		if err := rows.Scan(&body, &micros); err != nil {
+			return 0, s.explain(err)
+		}
+		record, ok := journal.Decode(body)
+		if !ok {
+			return 0, s.damaged(errors.New("a row does not hold an entry"))
+		}
+		if record.Time.IsZero() {
+			record.Time = time.UnixMicro(micros)
+		}
+		if err := visit(record); err != nil {
+			return 0, err
+		}
+	}
+	return mark, s.explain(rows.Err())
+}
+
+func (f Filter) query(through Mark) (string, []any) {
+	var args []any
+	param := func(value any) string {
+		args = append(args, value)
+		return "$" + strconv.Itoa(len(args))
+	}
+	// The "+ 0" keeps the planner on the indexes by time, unless After gives it a short range of seq to read.
+	where := "seq + 0 <= " + param(through)
+	if f.After > 0 {
+		where += " AND seq > " + param(f.After) + " AND seq <= $1"
+	}
+	oneOf := func(column string, values []string) {
+		var params []string
+		for _, value := range values {
+			params = append(params, param(value))
+		}
+		if len(params) > 0 {
+			where += " AND " + column + " IN (" + strings.Join(params, ", ") + ")"
+		}
+	}
+	oneOf("agent", f.Agents)
+	oneOf("verdict", f.Verdicts)
+	oneOf("rule", f.Rules)
+	if !f.Since.IsZero() {
+		where += " AND time_us >= " + param(f.Since.UnixMicro())
+	}
+	if !f.Until.IsZero() {
+		where += " AND time_us < " + param(f.Until.UnixMicro())
+	}
+	if f.Limit > 0 {
+		where = "seq IN (SELECT seq FROM events WHERE " + where + " ORDER BY time_us DESC, id DESC LIMIT " + param(f.Limit) + ")"
+	}
+	return "SELECT body, time_us FROM events WHERE " + where + " ORDER BY time_us, id", args
+}

@@ -1,0 +1,141 @@
+// Package store is the searchable history of decisions: a private SQLite file that is filled from the journal.
+//
+// The hook never opens it, so guarding goes on whatever state it is in. A damaged store is an error that names the
+// next step; it is never repaired or deleted unasked. What it holds came from agents and is passed only as parameters.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/beamguard/beam/platform/files"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrDamaged is in the chain of an error that comes from a damaged file.
+var ErrDamaged = errors.New("is damaged")
+
+// lockWait is many times what taking in a full journal needs.
+const lockWait = time.Minute
+
+// Store is one user's history. Any number of processes may have it open.
+type Store struct {
+	stateDir string
+	db       *sql.DB
+	keep     retention
+}
+
+// Path returns the store's file.
+func Path(stateDir string) string { return filepath.Join(stateDir, "store.db") }
+
+// Open opens the store in the state folder, making it or bringing its schema up to date as needed.
+func Open(ctx context.Context, stateDir string) (*Store, error) {
+	s := &Store{stateDir: stateDir, keep: retention{age: 90 * 24 * time.Hour, bytes: 256 << 20}}
+	if err := os.MkdirAll(stateDir, 0o700); err != nil {
+		return nil, s.explain(err)
+	}
+	if err := s.locked(ctx, func() error { return s.connect(ctx) }); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.explain(s.db.Close()) }
+
+func (s *Store) connect(ctx context.Context) error {
+	// SQLite would make the file readable by all, and gives its side files the mode of this one. An existing file
+	// is not opened here: closing it would drop the locks of this process's other connections.
+	file, _, err := files.OpenFile(Path(s.stateDir), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// A power cut may lose the last batches, but their cursors with them, so they are taken in again.
+	const options = "?_busy_timeout=10000&_journal_mode=WAL&_synchronous=NORMAL&_txlock=immediate"
+	if s.db, err = sql.Open("sqlite", "file:"+url.PathEscape(filepath.ToSlash(Path(s.stateDir)))+options); err != nil {
+		return err
+	}
+	if err := migrate(ctx, s.db); err != nil {
+		return errors.Join(err, s.db.Close())
+	}
+	return nil
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	steps, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, steps)
+	if err != nil {
+		return err
+	}
+	// When goose cannot read its table it retries for seconds and then hides the cause, so damage is found out first.
+	if _, err := db.ExecContext(ctx, `SELECT max(version_id) FROM `+goose.DefaultTablename); isDamage(err) {
+		return err
+	}
+	current, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > known {
+		return fmt.Errorf("a newer Beam wrote it (schema %d; this one knows %d); upgrade Beam", current, known)
+	}
+	if current < known {
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+// locked runs work while no other process or goroutine changes the store.
+func (s *Store) locked(ctx context.Context, work func() error) error {
+	waiting, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock, err := files.Lock(waiting, filepath.Join(s.stateDir, "store.lock"))
+	if errors.Is(err, files.ErrLocked) {
+		err = fmt.Errorf("%w; look for a beam command that is suspended", err)
+	}
+	if err != nil {
+		return s.explain(err)
+	}
+	return s.explain(errors.Join(work(), lock.Close()))
+}
+
+// explain names the store in an error, and the way out where there is one.
+func (s *Store) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if isDamage(err) {
+		return s.damaged(err)
+	}
+	return fmt.Errorf("use the store %s: %w", Path(s.stateDir), err)
+}
+
+func isDamage(err error) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	// The low byte is the primary result code.
+	return ok && (cause.Code()&0xff == sqlite3.SQLITE_CORRUPT || cause.Code()&0xff == sqlite3.SQLITE_NOTADB)
+}
+
+func (s *Store) damaged(cause error) error {
+	return fmt.Errorf("the store %s %w: %w. Move it aside and try again: a new one is filled from the journal. "+
+		"Agents are still guarded meanwhile", Path(s.stateDir), ErrDamaged, cause)
+}
