@@ -1,0 +1,360 @@
+package loss
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/beamguard/beam/core/repo"
+	"github.com/beamguard/beam/platform/files"
+)
+
+const (
+	// Up to this many entries one goroutine counts everything, so the figures are exact and repeatable. Past it,
+	// several look for the first loss.
+	countedEntries = 2000
+	maxEntries     = 2_000_000
+	maxCompared    = 2 << 30 // bytes of tracked files read
+	maxWorkers     = 8
+	batch          = 256
+
+	// The look inside generated output: how deep, and how many folders of each folder.
+	glanceDepth   = 2
+	glanceFolders = 16
+)
+
+// How telling a lost file is as the example.
+const (
+	rankHistory = iota + 1
+	rankIgnored
+	rankUntracked
+	rankPrecious
+	rankEdited
+)
+
+// walk is one query in progress.
+type walk struct {
+	assessor *Assessor
+	query    Query
+
+	entries, files, compared atomic.Int64
+	running                  atomic.Int32
+	known                    atomic.Bool // something is lost or unchecked
+	workers                  sync.WaitGroup
+
+	serial sync.Mutex // held while calling the query's functions
+	shared sync.Mutex // held while using the assessor, or a repository other than through its folders
+
+	mu     sync.Mutex // guards what follows
+	loss   Loss
+	rank   int
+	edited map[string]bool
+}
+
+// guarded turns a crash, such as a mapped file being cut short, into an unchecked answer.
+func (w *walk) guarded(work func()) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			w.fail(fmt.Errorf("reading stopped: %v", cause))
+		}
+	}()
+	work()
+}
+
+func locked(mu *sync.Mutex, work func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	work()
+}
+
+// fail records what could not be read. A path that has gone loses nothing.
+func (w *walk) fail(err error) {
+	if !files.Missing(err) {
+		w.unchecked(err)
+	}
+}
+
+func (w *walk) unchecked(err error) {
+	locked(&w.mu, func() { w.loss.Add(Loss{Unchecked: err.Error()}) })
+	w.known.Store(true)
+}
+
+func (w *walk) partial() { locked(&w.mu, func() { w.loss.Partial = true }) }
+
+// lose adds n to one of the loss's counts.
+func (w *walk) lose(count *int, n int, path string, rank int) {
+	if n == 0 {
+		return
+	}
+	locked(&w.mu, func() {
+		*count += n
+		if rank > w.rank || rank == w.rank && path < w.loss.Example {
+			w.rank, w.loss.Example = rank, path
+		}
+	})
+	w.known.Store(true)
+}
+
+// loseEdit counts a file once, though it may be both staged and edited.
+func (w *walk) loseEdit(path string) {
+	var counted bool
+	locked(&w.mu, func() {
+		if w.edited == nil {
+			w.edited = map[string]bool{}
+		}
+		counted, w.edited[path] = w.edited[path], true
+	})
+	if !counted {
+		w.files.Add(1)
+		w.lose(&w.loss.Edited, 1, path, rankEdited)
+	}
+}
+
+func (w *walk) counted(path func() string) (counted bool) {
+	if w.known.Load() {
+		locked(&w.mu, func() { counted = len(w.edited) > 0 && w.edited[path()] })
+	}
+	return counted
+}
+
+// proceed counts n more entries, and reports whether the walk should look at them.
+func (w *walk) proceed(n int) bool {
+	seen := w.entries.Add(int64(n))
+	if seen > maxEntries && !w.known.Load() {
+		w.unchecked(errors.New("there are more than " + grouped(maxEntries) + " files"))
+	}
+	if seen-int64(n) >= countedEntries && w.known.Load() {
+		w.partial()
+		return false
+	}
+	return true
+}
+
+// choose decides on a path. All below a taken folder is taken.
+func (w *walk) choose(taken bool, path string, dir bool) (choice Choice) {
+	if taken {
+		return Take
+	}
+	locked(&w.serial, func() { choice = w.query.Select(path, dir) })
+	return choice
+}
+
+func (w *walk) made(path string) (made bool) {
+	if w.query.Made == nil {
+		return false
+	}
+	if info, err := os.Lstat(path); err == nil {
+		locked(&w.serial, func() { made = w.query.Made(path, info) })
+	}
+	return made
+}
+
+// each lists a folder until visit returns false.
+func (w *walk) each(path string, visit func(dir files.Dir, entries []os.DirEntry) bool) {
+	dir, err := files.OpenDir(path)
+	if err != nil {
+		w.fail(err)
+		return
+	}
+	defer dir.Close()
+	for {
+		entries, err := dir.ReadDir(batch)
+		if err != nil && err != io.EOF {
+			w.fail(err)
+		}
+		if len(entries) == 0 || !w.proceed(len(entries)) || !visit(dir, entries) || len(entries) < batch {
+			return
+		}
+	}
+}
+
+// list goes through a folder's files, then its folders.
+func (w *walk) list(p place) {
+	tracked := p.tracked()
+	glance := p.output != "" && !tracked
+	switch {
+	case !tracked && !p.mayHoldScope():
+		return
+	case glance && (p.certain || p.depth >= glanceDepth):
+		w.partial()
+		return
+	case glance:
+		p.depth++
+	}
+	if !tracked && p.output == "" && repo.Open(p.path, "") != nil {
+		if p.scope&History != 0 {
+			w.history(p.path, p.path, true, p.choice())
+		}
+		return
+	}
+	var folders []string
+	w.each(p.path, func(dir files.Dir, entries []os.DirEntry) bool {
+		lstat := dir.Lstat
+		for _, entry := range entries {
+			switch name := entry.Name(); {
+			case name == ".git" && w.dotGit(&p, entry.IsDir()):
+			case entry.IsDir():
+				folders = append(folders, name)
+			case entry.Type().IsRegular() && (p.taken || w.choose(false, p.join(name), false) == Take):
+				w.file(&p, name, lstat)
+			}
+		}
+		if glance && (len(entries) == batch || len(folders) > glanceFolders) {
+			folders = folders[:min(len(folders), glanceFolders)]
+			w.partial()
+			return false
+		}
+		return true
+	})
+	for _, name := range folders {
+		if !w.proceed(0) {
+			return
+		}
+		w.fork(func() { w.enter(&p, name) })
+	}
+}
+
+// fork does work on another goroutine if the walk is large and a core is free, or else at once.
+func (w *walk) fork(work func()) {
+	if w.entries.Load() < countedEntries {
+		work()
+		return
+	}
+	// One more than there are cores, so that none idles while the goroutine that hands out folders is inside one.
+	if int(w.running.Add(1)) > min(runtime.GOMAXPROCS(0), maxWorkers) {
+		w.running.Add(-1)
+		work()
+		return
+	}
+	w.workers.Go(func() {
+		defer w.running.Add(-1)
+		w.guarded(work)
+	})
+}
+
+// dotGit handles an entry named .git, unless it is a folder that git would not recognise.
+func (w *walk) dotGit(p *place, dir bool) bool {
+	path := p.join(".git")
+	if !dir || p.scope&History == 0 {
+		return true
+	}
+	if repo.Open(path, "") == nil {
+		return false
+	}
+	if choice := w.choose(p.taken, path, true); choice != Skip {
+		w.history(path, path, true, choice)
+	}
+	return true
+}
+
+func (w *walk) enter(parent *place, name string) {
+	choice := w.choose(parent.taken, parent.join(name), true)
+	if choice == Skip {
+		return
+	}
+	p := parent.child(name)
+	p.taken = choice == Take
+	if !p.tracked() && !p.certain && !certainFolder(strings.ToLower(name)) {
+		if nested := repo.At(p.path, w.assessor.home); nested != nil {
+			w.enterRepo(parent, p, nested)
+			return
+		}
+	}
+	w.list(w.assessor.judge(p, parent))
+}
+
+// enterRepo goes on under the index and rules of a nested repository.
+func (w *walk) enterRepo(parent *place, p place, nested *repo.Repo) {
+	if w.query.SkipNested {
+		return
+	}
+	entry, tracked := parent.entry(filepath.Base(p.path))
+	if !tracked || !entry.Submodule() {
+		if p.scope&(p.standing()|History) == 0 {
+			return
+		}
+		if p.scope&(Edits|History) == 0 {
+			p.scope = OnDisk // To git clean -ff a nested repository is one untracked thing, which goes whole.
+		}
+	}
+	var root *repo.Folder
+	var err error
+	locked(&w.shared, func() {
+		nested = w.assessor.share(nested)
+		root, err = nested.Folder(nested.Root)
+	})
+	if err != nil {
+		w.unchecked(err)
+		return
+	}
+	if p.scope&Staged != 0 {
+		w.staged(nested, p.path, p.choice())
+	}
+	w.list(place{path: p.path, folder: root, scope: p.scope, taken: p.taken})
+}
+
+// file judges one regular file that the query takes.
+func (w *walk) file(p *place, name string, lstat func(string) (files.Stat, error)) {
+	if entry, ok := p.entry(name); ok {
+		if p.scope&Edits != 0 {
+			w.trackedFile(p, name, entry, lstat)
+		}
+		return
+	}
+	standing, count, rank := Untracked, &w.loss.Untracked, rankUntracked
+	if p.scope&(Untracked|Ignored) == 0 {
+		return
+	}
+	if p.folder != nil && p.folder.Ignores(name, false) {
+		standing, count, rank = Ignored, &w.loss.Ignored, rankIgnored
+	}
+	if p.scope&standing == 0 {
+		return
+	}
+	w.files.Add(1)
+	lower := strings.ToLower(name)
+	generated := p.output != "" && (standing == Ignored || !p.tracked())
+	if generated && (p.certain || !precious(lower)) || disposableFile(lower) {
+		return
+	}
+	path := p.join(name)
+	stat, err := lstat(name)
+	if err != nil {
+		w.fail(err)
+		return
+	}
+	if stat.Size == 0 || reproducible(p, name, standing) || w.made(path) {
+		return
+	}
+	if precious(lower) {
+		rank = rankPrecious
+	}
+	w.lose(count, 1, path, rank)
+}
+
+func (w *walk) trackedFile(p *place, name string, entry repo.Entry, lstat func(string) (files.Stat, error)) {
+	stat, err := lstat(name)
+	if err == nil && stat.Size > 0 && !entry.Fresh(stat) {
+		path, edited := p.join(name), false
+		if w.compared.Add(stat.Size) > maxCompared {
+			err = errors.New("there is too much to compare with the git index")
+		} else if edited, err = entry.Edited(path); err == nil && edited && !compiled(head(path)) {
+			w.loseEdit(path)
+			return
+		}
+	}
+	if err != nil {
+		w.fail(err)
+	}
+	if !w.counted(func() string { return p.join(name) }) {
+		w.files.Add(1)
+	}
+}
