@@ -1,0 +1,151 @@
+// Package cli is the beam command.
+//
+// Data goes to standard output and everything else to standard error, so a command that fails prints no data.
+// Text that came from an agent or a file reaches a terminal only through package plain.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/platform/paths"
+)
+
+// The exit codes.
+const (
+	exitFine    = 0
+	exitError   = 1
+	exitRefused = 2
+)
+
+// errRefused ends a command that refused or found something, and has already said so.
+var errRefused = errors.New("refused")
+
+// app is what every command is given.
+type app struct {
+	Streams
+	version string
+	// home is the value of --home.
+	home string
+}
+
+func (a *app) stateDir() (string, error) { return paths.State(a.home) }
+
+// Main runs beam with the arguments after the program's name, and returns the exit code.
+func Main(ctx context.Context, version string, args []string, streams Streams) int {
+	root := newRoot(&app{Streams: streams, version: version})
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitFine
+	case errors.Is(err, errRefused):
+		return exitRefused
+	}
+	fmt.Fprintln(streams.Err, "beam:", plain.Line(err.Error()))
+	return exitError
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "beam",
+		Short: "Let AI agents run at full speed without losing work or secrets",
+		Long: `Beam checks every tool call that an AI agent makes, and stops the ones that would lose work or secrets.
+
+Exit codes: 0 fine, 1 error, 2 refused or found something.`,
+		Example: `  beam setup
+  beam explain 'git reset --hard'
+  beam log --verdict ask,deny`,
+		Annotations:   agentMayRun(true),
+		Version:       a.versionName(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args:          noArguments,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+
+		SuggestionsMinimumDistance: 2,
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.SetVersionTemplate("beam {{.Version}}\n")
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default ~/.beam)")
+	root.AddCommand(newSetup(a), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
+	root.SetHelpCommand(newHelp())
+	return root
+}
+
+const agentAnnotation = "agent-may-run"
+
+// agentMayRun is each command's declaration of whether an agent may run it with no flags.
+// Package operator enforces that, and a test holds the two together.
+func agentMayRun(may bool) map[string]string {
+	return map[string]string{agentAnnotation: strconv.FormatBool(may)}
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+}
+
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if !cmd.HasSubCommands() {
+		return usageError(cmd, fmt.Errorf("%s takes no argument, but was given %q", cmd.Name(), args[0]))
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("there is no command %q; did you mean `%s %s`?", args[0], cmd.CommandPath(), strings.Join(near, "` or `"))
+	}
+	return usageError(cmd, fmt.Errorf("there is no command %q", args[0]))
+}
+
+// newHelp takes the place of cobra's, which has no example and succeeds for a command that does not exist.
+func newHelp() *cobra.Command {
+	return &cobra.Command{
+		Use:         "help [COMMAND]",
+		Short:       "Show how to use a command",
+		Example:     "  beam help log",
+		Annotations: agentMayRun(true),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, rest, err := cmd.Root().Find(args)
+			if err = errors.Join(err, noArguments(topic, rest)); err != nil {
+				return err
+			}
+			topic.InitDefaultHelpFlag()
+			return topic.Help()
+		},
+	}
+}
+
+func newCompletion(a *app) *cobra.Command {
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	return &cobra.Command{
+		Use:   "completion " + strings.Join(shells, "|"),
+		Short: "Print the script that completes beam's commands in a shell",
+		Example: `  source <(beam completion bash)
+  beam completion fish > ~/.config/fish/completions/beam.fish`,
+		Annotations: agentMayRun(true),
+		ValidArgs:   shells,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch strings.Join(args, " ") {
+			case "bash":
+				return cmd.Root().GenBashCompletionV2(a.Out, true)
+			case "zsh":
+				return cmd.Root().GenZshCompletion(a.Out)
+			case "fish":
+				return cmd.Root().GenFishCompletion(a.Out, true)
+			case "powershell":
+				return cmd.Root().GenPowerShellCompletionWithDesc(a.Out)
+			}
+			return fmt.Errorf("name one shell: %s", strings.Join(shells, ", "))
+		},
+	}
+}

@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/store"
+)
+
+type logOptions struct {
+	filter       store.Filter
+	since, until string
+	json, follow bool
+}
+
+const (
+	defaultLogLimit = 50
+	followEvery     = 250 * time.Millisecond
+)
+
+func newLog(a *app) *cobra.Command {
+	var opts logOptions
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "Show what agents tried and what Beam decided",
+		Long: `Show what agents tried and what Beam decided, oldest first.
+
+A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a moment (2030-01-31T14:30).`,
+		Example: `  beam log
+  beam log --verdict ask,deny --since 7d
+  beam log --follow
+  beam log --json --rule loss.delete | jq -r .subject`,
+		Annotations: agentMayRun(true),
+		Args:        noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A program that reads JSON would not notice that it was given only the end.
+			if !cmd.Flags().Changed("limit") && (!opts.json || opts.follow) {
+				opts.filter.Limit = defaultLogLimit
+			}
+			if err := opts.resolve(time.Now()); err != nil {
+				return err
+			}
+			return a.runLog(cmd.Context(), opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&opts.filter.Agents, "agent", nil, "only these agents, by `NAME`: "+strings.Join(agentNames(), ", "))
+	flags.StringSliceVar(&opts.filter.Verdicts, "verdict", nil, "only these verdicts, by `NAME`: "+strings.Join(verdictNames(), ", "))
+	flags.StringSliceVar(&opts.filter.Rules, "rule", nil, "only these rules, by `ID`")
+	flags.StringVar(&opts.since, "since", "", "only from `TIME` on")
+	flags.StringVar(&opts.until, "until", "", "only up to `TIME`; a day counts to its end")
+	flags.IntVarP(&opts.filter.Limit, "limit", "n", 0,
+		fmt.Sprintf("only the latest `N`, or 0 for all (default %d; all with --json alone)", defaultLogLimit))
+	flags.BoolVarP(&opts.follow, "follow", "f", false, "go on printing decisions as they are made")
+	flags.BoolVar(&opts.json, "json", false, "print one JSON object a line")
+	for flag, values := range map[string][]string{"agent": agentNames(), "verdict": verdictNames(), "rule": ruleIDs()} {
+		// The only error is a flag that does not exist.
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+	}
+	return cmd
+}
+
+func agentNames() (names []string) {
+	for _, agent := range install.Agents() {
+		names = append(names, agent.Name())
+	}
+	return names
+}
+
+func verdictNames() (names []string) {
+	for _, verdict := range policy.Verdicts {
+		names = append(names, string(verdict))
+	}
+	return names
+}
+
+func ruleIDs() (ids []string) {
+	for _, rule := range policy.Builtin {
+		ids = append(ids, rule.ID)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// resolve checks the flags and completes the filter. A misspelt value is an error, or it would read as a clean log.
+func (o *logOptions) resolve(now time.Time) (err error) {
+	for _, list := range []struct {
+		flag         string
+		given, valid []string
+	}{
+		{"agent", o.filter.Agents, agentNames()},
+		{"verdict", o.filter.Verdicts, verdictNames()},
+		{"rule", o.filter.Rules, ruleIDs()},
+	} {
+		for i, value := range list.given {
+			if list.given[i] = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(list.valid, list.given[i]) {
+				return fmt.Errorf("--%s: there is no %[1]s %q; choose from %s", list.flag, value, strings.Join(list.valid, ", "))
+			}
+		}
+	}
+	if o.filter.Since, err = parseMoment(o.since, now, false); err != nil {
+		return fmt.Errorf("--since: %w", err)
+	}
+	if o.filter.Until, err = parseMoment(o.until, now, true); err != nil {
+		return fmt.Errorf("--until: %w", err)
+	}
+	switch {
+	case !o.filter.Until.IsZero() && o.filter.Since.After(o.filter.Until):
+		return fmt.Errorf("--since %s is later than --until %s; swap them", o.since, o.until)
+	case !o.filter.Until.IsZero() && o.follow:
+		return errors.New("--follow waits for new decisions and --until leaves them out; use one of the two")
+	case o.filter.Limit < 0:
+		return fmt.Errorf("--limit: %d is below zero; give a count, or 0 for all", o.filter.Limit)
+	}
+	return nil
+}
+
+func (a *app) runLog(ctx context.Context, opts logOptions) (err error) {
+	stateDir, err := a.stateDir()
+	if err != nil {
+		return err
+	}
+	history, err := store.Open(ctx, stateDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, history.Close()) }()
+
+	view := &logView{Streams: a.Streams, out: bufio.NewWriter(a.Out), json: opts.json}
+	filter := opts.filter
+	if filter.After, err = a.showNew(ctx, history, filter, view); err != nil {
+		return err
+	}
+	if !opts.json {
+		a.noteAfterLog(opts, view.shown, filter.After > 0, stateDir)
+	}
+	for filter.Limit = 0; opts.follow; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(followEvery):
+		}
+		if filter.After, err = a.showNew(ctx, history, filter, view); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) showNew(ctx context.Context, history *store.Store, filter store.Filter, view *logView) (store.Mark, error) {
+	stopWaiting := a.sayIfSlow("Reading the journal…")
+	taken, err := history.Intake(ctx)
+	stopWaiting()
+	if err != nil {
+		return 0, err
+	}
+	if taken.Damaged > 0 {
+		a.note("Skipped damaged lines in the journal: %d. A full disk or a power cut leaves these.", taken.Damaged)
+	}
+	mark, err := history.Each(ctx, filter, view.print)
+	if err != nil {
+		return 0, err
+	}
+	return mark, view.out.Flush()
+}
+
+func (a *app) noteAfterLog(opts logOptions, shown int, everRecorded bool, stateDir string) {
+	switch {
+	case shown == 0 && opts.follow:
+		a.note("Waiting for decisions. Press Ctrl-C to stop.")
+	case !everRecorded:
+		a.note("No decisions yet in %s. Run `beam setup`, then give an agent some work.", stateDir)
+	case shown == 0:
+		a.note("No decisions match. See all that are kept with `beam log --limit 0`.")
+	case shown == opts.filter.Limit && !opts.follow:
+		a.note("These are the latest %d. Add `--limit 0` for all.", shown)
+	}
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/policy"
+)
+
+// logView prints entries: as JSON, for a person at a terminal, or one a line for grep and awk.
+type logView struct {
+	Streams
+	out  *bufio.Writer
+	json bool
+
+	shown   int
+	heading string
+}
+
+func (v *logView) print(record journal.Record) error {
+	v.shown++
+	if v.json {
+		return printJSONLine(v.out, record.JSON)
+	}
+	if record.Version > journal.Version && record.Subject == "" {
+		record.Subject = "(written by a newer Beam; see it with --json)"
+	}
+	if v.Width > 0 {
+		return v.printForTerminal(record.Entry)
+	}
+	columns := []string{record.Time.Local().Format(time.DateTime), record.Verdict, record.Agent, record.Tool,
+		record.Subject, record.Rule, record.Receipt}
+	for i, column := range columns {
+		columns[i] = plain.Line(column)
+	}
+	_, err := fmt.Fprintln(v.out, strings.TrimRight(strings.Join(columns, "\t"), "\t"))
+	return err
+}
+
+// subjectColumn is where the subject starts, after the time, the verdict and the tool.
+const subjectColumn = len("  15:04:05  allow  Write  ")
+
+// printForTerminal puts entries under a heading for their day, agent and project. A call that was stopped is shown
+// whole, with its receipt; any other is cut to one line.
+func (v *logView) printForTerminal(entry journal.Entry) error {
+	at, verdict := entry.Time.Local(), policy.Verdict(entry.Verdict)
+	heading := v.paint(bold, at.Format("Mon 2 Jan 2006")) + "  " + v.paint(faint, entry.Agent)
+	if entry.Project != "" {
+		heading += v.paint(faint, " in "+entry.Project)
+	}
+	if heading != v.heading {
+		if v.heading != "" {
+			fmt.Fprintln(v.out)
+		}
+		fmt.Fprintln(v.out, heading)
+		v.heading = heading
+	}
+
+	tool, subject := entry.Tool, entry.Subject
+	if len(tool) > len("Write") {
+		tool, subject = "", tool+" "+subject
+	}
+	if verdict.Stops() {
+		subject = v.hang(subjectColumn, bold, subject)
+	} else {
+		subject = plain.Shorten(plain.Line(subject), max(v.Width-subjectColumn, 20))
+	}
+	_, err := fmt.Fprintf(v.out, "  %s  %s  %s  %s\n", v.paint(faint, at.Format(time.TimeOnly)),
+		v.paint(verdictStyle(verdict), fmt.Sprintf("%-5s", verdict)), v.paint(faint, fmt.Sprintf("%-5s", tool)), subject)
+	if err == nil && entry.Rule != "" {
+		_, err = fmt.Fprintf(v.out, "%*s%s\n", subjectColumn, "", v.hang(subjectColumn, faint, entry.Rule+": "+entry.Receipt))
+	}
+	return err
+}

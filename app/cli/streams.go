@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/term"
+
+	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/policy"
+)
+
+// Streams is where a command reads and writes, and what is at the other end.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Interactive is true when In and Err are a terminal, where a person can be asked.
+	Interactive bool
+	// Width is the number of columns when Out is a terminal, and otherwise 0.
+	Width  int
+	Colour bool
+}
+
+// SystemStreams returns the process's own streams.
+func SystemStreams() Streams {
+	isTerminal := func(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
+	return Streams{
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
+		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stderr),
+		Width:       max(width, 0),
+		Colour:      isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+	}
+}
+
+// style is a terminal's code for a look.
+type style string
+
+const (
+	normal style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "1;31"
+	green  style = "32"
+	yellow style = "1;33"
+	cyan   style = "36"
+)
+
+func verdictStyle(verdict policy.Verdict) style {
+	switch verdict {
+	case policy.Allow:
+		return green
+	case policy.Ask:
+		return yellow
+	case policy.Deny:
+		return red
+	default:
+		return cyan
+	}
+}
+
+// paint makes text safe for a terminal, and styles it if there is colour.
+func (s Streams) paint(look style, text string) string {
+	text = plain.Line(text)
+	if !s.Colour || look == normal {
+		return text
+	}
+	return "\x1b[" + string(look) + "m" + text + "\x1b[0m"
+}
+
+// hang returns text for a line on which margin columns are taken. In a terminal it is broken at spaces and goes on
+// under its own start; elsewhere it stays on one line, for grep.
+func (s Streams) hang(margin int, look style, text string) string {
+	room := s.Width - margin
+	if room < 20 {
+		return s.paint(look, text)
+	}
+	var lines []string
+	rest := []rune(plain.Line(text))
+	for len(rest) > room {
+		end, next := room, room
+		for i := room; i > room/2; i-- {
+			if rest[i] == ' ' {
+				end, next = i, i+1
+				break
+			}
+		}
+		lines, rest = append(lines, s.paint(look, string(rest[:end]))), rest[next:]
+	}
+	return strings.Join(append(lines, s.paint(look, string(rest))), "\n"+strings.Repeat(" ", margin))
+}
+
+const labelWidth = 12
+
+// field writes one row of a table of labels and texts, unless the text is empty.
+func (s Streams) field(out io.Writer, label string, look style, text string) {
+	if text != "" {
+		fmt.Fprintln(out, s.paint(faint, fmt.Sprintf("%-*s", labelWidth-1, label)), s.hang(labelWidth, look, text))
+	}
+}
+
+// note tells the person something that is not data.
+func (s Streams) note(format string, args ...any) {
+	fmt.Fprintln(s.Err, plain.Line(fmt.Sprintf(format, args...)))
+}
+
+func printJSON(out io.Writer, value any) error {
+	line, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	return printJSONLine(out, line)
+}
+
+// printJSONLine also escapes the hidden characters that JSON allows as they are, since JSON is read in terminals too.
+func printJSONLine(out io.Writer, line []byte) error {
+	safe := make([]byte, 0, len(line)+1)
+	for _, r := range string(line) {
+		switch {
+		case unicode.IsGraphic(r):
+			safe = utf8.AppendRune(safe, r)
+		case r < ' ': // Valid JSON has these only as blanks between values.
+			safe = append(safe, ' ')
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				safe = fmt.Appendf(safe, `\u%04x`, unit)
+			}
+		}
+	}
+	_, err := out.Write(append(safe, '\n'))
+	return err
+}
+
+// sayIfSlow shows a person a message if a second passes before done is called.
+func (s Streams) sayIfSlow(message string) (done func()) {
+	if !s.Interactive {
+		return func() {}
+	}
+	said := make(chan struct{})
+	timer := time.AfterFunc(time.Second, func() {
+		s.note("%s", message)
+		close(said)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-said
+		}
+	}
+}
