@@ -56,7 +56,7 @@ func writeSegment(t testing.TB, dir, text string) {
 
 func TestFilters(t *testing.T) {
 	dir, now := filepath.Join(t.TempDir(), "a #%20&é'"), time.Now()
-	ago := func(hours time.Duration) time.Time { return now.Add(-hours * time.Hour) }
+	ago := func(hours int) time.Time { return now.Add(-time.Duration(hours) * time.Hour) }
 	for _, entry := range []journal.Entry{
 		{Subject: "c", Time: ago(2), Agent: "codex", Verdict: "ask", Rule: "loss.git"},
 		{Subject: "a", Time: ago(4), Agent: "claude", Verdict: "allow"},

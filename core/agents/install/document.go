@@ -83,6 +83,7 @@ func checkStrict(text []byte) error {
 		cause = "a comment, which strict JSON does not allow"
 	case atComma && (next == '}' || next == ']'):
 		cause = "a comma after the last item, which strict JSON does not allow"
+		offset = bytes.LastIndexByte(text[:offset+1], ',')
 	}
 	return fmt.Errorf("line %d: %s", lineAt(text, offset), cause)
 }

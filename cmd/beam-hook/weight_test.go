@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const hookPackage = "github.com/beamguard/beam/cmd/beam-hook"
+
+func goTool(t *testing.T, env []string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), "go", args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(output)
+}
+
+// Whatever the hook links is paid for on every tool call.
+func TestHookLinksNothingHeavy(t *testing.T) {
+	barred := map[string]string{
+		"net":                    "the hook decides with no network",
+		"net/http":               "the hook decides with no network",
+		"os/exec":                "the hook runs no other program",
+		"runtime/cgo":            "cgo slows the start by half",
+		"database/sql":           "the hook writes the journal, never the store",
+		"modernc.org/sqlite":     "the hook writes the journal, never the store",
+		"github.com/spf13/cobra": "the hook has no commands",
+		"encoding/json":          "Beam has one JSON library",
+		"testing":                "it is for tests",
+	}
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		// With cgo allowed, a package that would use it shows.
+		listing := goTool(t, []string{"GOOS=" + system, "CGO_ENABLED=1"},
+			"list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, hookPackage)
+		if !strings.Contains(listing, hookPackage) {
+			t.Fatalf("go list printed %q", listing)
+		}
+		for line := range strings.Lines(listing) {
+			names := strings.Fields(line)
+			for _, imported := range names[1:] {
+				if imported == "C" {
+					imported = "runtime/cgo"
+				}
+				if why := barred[imported]; why != "" && barred[names[0]] == "" {
+					t.Errorf("on %s, %s imports %s, but %s", system, names[0], imported, why)
+				}
+			}
+		}
+	}
+}
+
+func TestHookIsSmall(t *testing.T) {
+	const limit = 7 << 20
+	program := filepath.Join(t.TempDir(), "beam-hook")
+	goTool(t, []string{"CGO_ENABLED=0"}, "build", "-trimpath", "-ldflags=-s -w", "-buildvcs=false", "-o", program, hookPackage)
+	info, err := os.Stat(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if info.Size() > limit {
+		t.Errorf("the hook is %d bytes, past its limit of %d", info.Size(), limit)
+	}
+}
