@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/platform/files"
@@ -75,7 +76,7 @@ func (a *Assessor) Assess(q Query) Loss {
 func (w *walk) start() {
 	a, path := w.assessor, w.query.Path
 	stat, err := files.Lstat(path)
-	if err != nil {
+	if err != nil && !errors.Is(err, syscall.ENAMETOOLONG) { // No program could reach such a path either.
 		w.fail(err)
 	}
 	choice := w.choose(w.query.Select == nil, path, stat.Dir)
@@ -101,7 +102,7 @@ func (w *walk) start() {
 	}
 	p, err := a.place(r, dir)
 	if err != nil {
-		w.fail(err)
+		w.unchecked(err)
 		return
 	}
 	p.scope, p.taken = w.query.Scope, choice == Take
@@ -133,7 +134,7 @@ func (a *Assessor) place(r *repo.Repo, dir string) (p place, err error) {
 		p = a.placeOutside(dir, namesOutside)
 	case len(dir) <= len(r.Root):
 		p.path = dir
-		p.folder, err = r.Folder(r.Root)
+		p.folder, err = r.Folder(dir)
 	default:
 		if p, err = a.place(r, filepath.Dir(dir)); err == nil {
 			p = a.judge(p.child(filepath.Base(dir)), &p)

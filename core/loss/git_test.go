@@ -210,6 +210,10 @@ func TestUnreadableIsNeverClean(t *testing.T) {
 		d.Write(".git/index", damaged)
 		removing(t, d, map[string]string{"a": "unchecked", "..": "unchecked"})
 	}
+	d.Write(".git/index", index)
+	d.Git("update-index", "--split-index")
+	d.Must(os.Remove(d.Path(d.Git("rev-parse", "--shared-index-path"))))
+	removing(t, d, map[string]string{"a": "unchecked", strings.Repeat("n", 300): ""})
 	d.Write(".git/index", index, ".git/config", "[extensions]\nrefStorage = reftable\n")
 	removing(t, d, map[string]string{"a": "", ".git": "unchecked"})
 	expect(t, d, ".", Query{Scope: Staged}, "unchecked")

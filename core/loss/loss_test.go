@@ -113,6 +113,19 @@ func TestNamesAboveAProjectDoNotCount(t *testing.T) {
 	})
 }
 
+func TestUnignoredOutputNeedsEvidence(t *testing.T) {
+	for output, sign := range map[string]string{
+		"target/a": "pom.xml", "build/a": "CMakeLists.txt", "out/a": "tsconfig.json", "bin/a": "App.csproj", "obj/a": "App.csproj",
+		"Pods/a": "Podfile", "vendor/a": "vendor/modules.txt", "deps/a": "mix.exs", "site/a": "mkdocs.yml", "tmp/a": "go.mod",
+	} {
+		d := gittest.Home(t).Sub("project")
+		d.Write(output, "a")
+		removing(t, d, map[string]string{output: "1 untracked"})
+		d.Write(sign, "sign")
+		removing(t, d, map[string]string{output: "", filepath.Dir(output): ""})
+	}
+}
+
 func TestSelectAndMade(t *testing.T) {
 	d := gittest.New(t)
 	d.Commit("a/x.go", "1", "a/x.md", "1")

@@ -118,10 +118,8 @@ func (w *walk) loseEdit(path string) {
 	}
 }
 
-func (w *walk) counted(path func() string) (counted bool) {
-	if w.known.Load() {
-		locked(&w.mu, func() { counted = len(w.edited) > 0 && w.edited[path()] })
-	}
+func (w *walk) countedAsEdit(path string) (counted bool) {
+	locked(&w.mu, func() { counted = w.edited[path] })
 	return counted
 }
 
@@ -167,7 +165,7 @@ func (w *walk) each(path string, visit func(dir files.Dir, entries []os.DirEntry
 	defer dir.Close()
 	for {
 		entries, err := dir.ReadDir(batch)
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			w.fail(err)
 		}
 		if len(entries) == 0 || !w.proceed(len(entries)) || !visit(dir, entries) || len(entries) < batch {
@@ -343,7 +341,8 @@ func (w *walk) file(p *place, name string, lstat func(string) (files.Stat, error
 func (w *walk) trackedFile(p *place, name string, entry repo.Entry, lstat func(string) (files.Stat, error)) {
 	stat, err := lstat(name)
 	if err == nil && stat.Size > 0 && !entry.Fresh(stat) {
-		path, edited := p.join(name), false
+		var edited bool
+		path := p.join(name)
 		if w.compared.Add(stat.Size) > maxCompared {
 			err = errors.New("there is too much to compare with the git index")
 		} else if edited, err = entry.Edited(path); err == nil && edited && !compiled(head(path)) {
@@ -354,7 +353,7 @@ func (w *walk) trackedFile(p *place, name string, entry repo.Entry, lstat func(s
 	if err != nil {
 		w.fail(err)
 	}
-	if !w.counted(func() string { return p.join(name) }) {
+	if !w.known.Load() || !w.countedAsEdit(p.join(name)) {
 		w.files.Add(1)
 	}
 }

@@ -114,7 +114,8 @@ func (s *store) unpack(at location, depth int) (object, error) {
 		}
 		size, data = size|high<<4, data[width:]
 	}
-	from, ok := location{pack: p}, true
+	var ok bool
+	from := location{pack: p}
 	switch kind {
 	case kindCommit, kindTree, kindBlob, kindTag:
 		content, err := s.inflateAt(data, size)
@@ -127,8 +128,6 @@ func (s *store) unpack(at location, depth int) (object, error) {
 			from.offset, ok = p.find(Hash(data[:p.hashSize]))
 			data = data[p.hashSize:]
 		}
-	default:
-		ok = false
 	}
 	if !ok {
 		return object{}, errDamaged

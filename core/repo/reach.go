@@ -215,7 +215,8 @@ func (r *Repo) exclusive(tips, kept []Hash) (map[*commit]bool, error) {
 		if len(isKept) > maxWalk+len(kept) {
 			return nil, fmt.Errorf("the history in %s is too long to compare", r.CommonDir)
 		}
-		c := heap.Pop(&queue).(*commit)
+		c := queue[0]
+		heap.Pop(&queue)
 		if !isKept[c] {
 			delete(waiting, c)
 			own[c], oldest = true, min(oldest, c.time)
@@ -233,7 +234,12 @@ type newestFirst []*commit
 func (q newestFirst) Len() int           { return len(q) }
 func (q newestFirst) Less(i, j int) bool { return q[i].time > q[j].time }
 func (q newestFirst) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *newestFirst) Push(c any)        { *q = append(*q, c.(*commit)) }
+
+func (q *newestFirst) Push(item any) {
+	if c, ok := item.(*commit); ok {
+		*q = append(*q, c)
+	}
+}
 
 func (q *newestFirst) Pop() any {
 	last := (*q)[len(*q)-1]
