@@ -73,12 +73,19 @@ linters:
           deny:
             - pkg: github.com/beamguard/beam
               desc: mdm knows nothing of app or core, and returns policy unparsed
-        leaves:
+        platform:
           list-mode: lax
-          files: ["${config-path}/platform/**", "${config-path}/resources/**", "${config-path}/extension/**", "!$test"]
+          files: ["${config-path}/platform/**"]
+          allow: [github.com/beamguard/beam/platform/]
           deny:
             - pkg: github.com/beamguard/beam
-              desc: platform, resources and extension import nothing of Beam's
+              desc: platform imports nothing else of Beam's
+        leaves:
+          list-mode: lax
+          files: ["${config-path}/resources/**", "${config-path}/extension/**", "!$test"]
+          deny:
+            - pkg: github.com/beamguard/beam
+              desc: resources and extension import nothing of Beam's
         one-json:
           list-mode: lax
           files: ["!$test"]

@@ -197,7 +197,7 @@ func (a *app) describeSample(out io.Writer, answer install.Answer, found []regis
 	fmt.Fprintln(out)
 	for _, r := range found {
 		if len(r.edit.Warnings) == 0 {
-			fmt.Fprintf(out, "New %s sessions are guarded. ", r.agent.Title())
+			fmt.Fprintf(out, "The hook applies to new %s sessions. ", r.agent.Title())
 		}
 	}
 	fmt.Fprintln(out, "See every decision with `beam log`.")
