@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -126,13 +127,19 @@ func (s *Store) explain(err error) error {
 	if isDamage(err) {
 		return s.damaged(err)
 	}
+	_, fromFile := errors.AsType[*fs.PathError](err)
+	if fromFile || hasCode(err, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) {
+		err = fmt.Errorf("%w; check that %s is a folder of yours, on a writable disk with room", err, s.stateDir)
+	}
 	return fmt.Errorf("use the store %s: %w", Path(s.stateDir), err)
 }
 
-func isDamage(err error) bool {
+func isDamage(err error) bool { return hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) }
+
+// hasCode reports whether SQLite failed with one of the primary result codes, which are the low byte.
+func hasCode(err error, codes ...int) bool {
 	cause, ok := errors.AsType[*sqlite.Error](err)
-	// The low byte is the primary result code.
-	return ok && (cause.Code()&0xff == sqlite3.SQLITE_CORRUPT || cause.Code()&0xff == sqlite3.SQLITE_NOTADB)
+	return ok && slices.Contains(codes, cause.Code()&0xff)
 }
 
 func (s *Store) damaged(cause error) error {
