@@ -4,7 +4,6 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/platform/files"
@@ -76,7 +75,7 @@ func (a *Assessor) Assess(q Query) Loss {
 func (w *walk) start() {
 	a, path := w.assessor, w.query.Path
 	stat, err := files.Lstat(path)
-	if err != nil && !errors.Is(err, syscall.ENAMETOOLONG) { // No program could reach such a path either.
+	if err != nil && !errors.Is(err, files.ErrNameTooLong) { // No program could reach such a path either.
 		w.fail(err)
 	}
 	choice := w.choose(w.query.Select == nil, path, stat.Dir)

@@ -7,6 +7,9 @@ import (
 	"syscall"
 )
 
+// ErrNameTooLong is returned for a path that the system will not look up.
+const ErrNameTooLong = syscall.ENAMETOOLONG
+
 // Stat is what tells whether a file has changed. Times are nanoseconds since 1970.
 type Stat struct {
 	Regular, Dir bool // neither for a symlink, socket, FIFO or device
