@@ -5,7 +5,8 @@ FUZZTIME ?= 5s
 # The hook comes first, so that an installed beam always has a hook beside it.
 PROGRAMS := beam-hook beam
 EXE = $(shell go env GOEXE)
-BINDIR = $(DESTDIR)$(PREFIX)/bin
+# Some shells leave the ~ in PREFIX=~/x as it is.
+BINDIR = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX)/bin)
 
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := 2.15.0
