@@ -65,7 +65,7 @@ func (s *scanner) matchCommand(row, start int) {
 			}
 		case b == open:
 			open = 0
-		case open == 0 && (b == '"' || b == '\'') && !is(text, i+1, space):
+		case open == 0 && (b == '"' || b == '\'') && (is(text, i-1, blank) || !is(text, i+1, space)):
 			open = b
 		case open == 0 && (is(text, i, lineBreak) || b == ';' || b == '|' || b == '&' && is(text, i+1, blank)),
 			c.form == leading && is(text, i-1, blank) && is(text, i, letter):
@@ -164,7 +164,8 @@ func (s *scanner) matchSQL(start, i int) {
 	if start < s.sqlEnd || is(text, start-1, identifier|dash|quote) {
 		return
 	}
-	if is(text, i-1, blank) {
+	switch {
+	case hasPrefixFold(text[start:], "identified"):
 		if hasPrefixFold(text[i:], "with ") {
 			i = skip(text, skip(text, i+len("with "), identifier|quote), blank)
 		}
@@ -172,14 +173,15 @@ func (s *scanner) matchSQL(start, i int) {
 			return
 		}
 		i += len("by")
-	} else if strings.HasPrefix(text[start:], "PASSWORD(") {
+	case strings.HasPrefix(text[start:], "PASSWORD("):
 		i++
-	} else if !is(text, i, blank) {
+	case !is(text, i, blank):
 		return
 	}
 	from := skip(text, i, blank)
 	v := readValue(text, from)
-	if !v.quoted || text[v.start-1] == '`' || closesString(text, from) || IsPlaceholder(text[v.start:v.end]) {
+	// Prose in lower case quotes with other marks than SQL does.
+	if !v.quoted || text[v.start-1] != '\'' && !is(text, start, upper) || closesString(text, from) || IsPlaceholder(text[v.start:v.end]) {
 		return
 	}
 	s.sqlEnd = finish(text, from)

@@ -167,8 +167,8 @@ func keyEnd(text string, i int) int {
 
 // isShortKey reports whether the little that stands between BEGIN and END is meant as a key, and not as code or dots.
 func isShortKey(body string) bool {
-	body = strings.Trim(strings.ReplaceAll(body, `\n`, "\n"), " \t\r\n")
-	return len(body) >= 4 && only(body, base64|base64URL|space) && !IsPlaceholder(body)
+	body = strings.Join(strings.Fields(strings.ReplaceAll(body, `\n`, " ")), "")
+	return len(body) >= 4 && only(body, base64|base64URL) && !IsPlaceholder(body)
 }
 
 // isKeyLine tells base64 from a long identifier or path by its share of capitals and digits.

@@ -34,7 +34,7 @@ func (s *scanner) matchName(at int) {
 	text := s.text
 	f := field{text: text, end: skip(text, at, dotted)}
 	s.nameEnd = f.end
-	if !is(text, f.end, equals|colon|blank|quote) && !isOneOf(text, f.end, `\>`) {
+	if !is(text, f.end, equals|colon|space|quote) && !isOneOf(text, f.end, `\>`) {
 		return
 	}
 	f.start = skipBack(text, at, dotted)
@@ -106,7 +106,8 @@ func (f *field) findValue() (syntax, int) {
 	case byteAt(text, i) == ':':
 		return f.afterColon(text, i+1, quoted)
 	case byteAt(text, i) == '>' && byteAt(text, f.start-1) == '<':
-		if strings.HasPrefix(f.text[readValue(f.text, i+1).end:], "</") {
+		// Each element's text ends at the next tag, so this reads nothing twice.
+		if n := strings.IndexByte(f.text[i:], '<'); n > 0 && byteAt(f.text, i+n+1) == '/' && !has(f.text[i:i+n], space) {
 			return assigned, i + 1
 		}
 	}
@@ -117,6 +118,9 @@ func (f *field) findValue() (syntax, int) {
 		return spaced, skip(text, i+1, blank)
 	}
 	if !quoted && i > f.end && f.takesArgument(i) {
+		if byteAt(text, i) == '\\' && is(text, i+1, lineBreak) {
+			i = skip(text, i+1, space)
+		}
 		return argument, i
 	}
 	return unrelated, 0
@@ -165,7 +169,7 @@ func (f *field) takesArgument(i int) bool {
 		return false
 	}
 	if is(name, 0, dash) {
-		return true
+		return byteAt(text, f.start-1) != ')'
 	}
 	before := wordBefore(text, f.start)
 	switch before {
@@ -193,11 +197,11 @@ func (f *field) holdsSecret() bool {
 	v := text[f.value.start:f.value.end]
 	switch {
 	case f.kind != passwordName && (len(v) < 3 || has(v, blank) && !isGenerated(v)),
-		f.kind == vagueName && !looksChosen(v) && !f.isLoginPair(v),
+		f.kind == vagueName && (len(v) < 7 || !looksChosen(v)) && !f.isLoginPair(v),
 		f.value.quoted && text[f.value.start-1] == '`' && f.syntax <= argument,
 		!f.value.quoted && !f.isBareSecret(v):
 		return false
-	case has(v, blank) && strings.Contains(strings.ToLower(v), "password"):
+	case f.syntax > argument && has(v, blank) && strings.Contains(strings.ToLower(v), "password"):
 		return false // a label or an error message
 	case strings.Contains(v, "://") && !strings.Contains(v, "@"):
 		return false // a secret in its query is matched by itself
@@ -218,22 +222,25 @@ func (f *field) isBareSecret(v string) bool {
 	text, name := f.text, f.name()
 	flag, env := is(name, 0, dash), !has(name, lower)
 	switch {
-	case v == "":
+	case v == "", isOneOf(v, 0, "|>"):
 		return false
 	case f.syntax == argument:
 		return !isProse(v) && !strings.HasPrefix(v, "id=") && !isOneOf(v, 0, "<>|&#([") &&
 			(!only(v, upper|underscore) || !IsSecretName(v))
-	case f.syntax == assigned && (flag || env || isOneOf(text, f.start-1, "?&")):
+	case f.syntax == assigned && (flag || env || isOneOf(text, f.start-1, "?&=")):
 		return !isOneOf(v, 0, "([") && (!isExpression(v) || !strings.ContainsAny(v, "([") && !isOneOf(text, f.value.end, ",)"))
-	case isExpression(v), isTypeName(v), name == "PASS":
+	case isExpression(v), isTypeName(v), name == "PASS", f.syntax == spaced && strings.HasPrefix(v, "0x") && len(v) < 20:
 		return false
-	case isGenerated(v):
-		return true
 	}
 	variable := only(strings.TrimLeft(v, "&*!@:"), identifier)
-	inCode := isOneOf(text, f.value.end, ",)") || f.syntax != assigned && isOneOf(text, f.value.end, ";")
+	next := byteAt(text, f.value.end)
+	inCode := next == ')' || next == ',' && !is(text, f.value.end+1, alnum) || next == ';' && f.syntax != assigned
 	switch {
-	case variable && (inCode || !env && !has(v, digit) && f.syntax != labelled && classify(v) != notSecret):
+	case inCode && strings.ContainsAny(v, "([{"), strings.Contains(v, ");"):
+		return false
+	case isGenerated(v), f.kind == passwordName && only(v, digit) && is(text, f.end, quote):
+		return true
+	case variable && (inCode || f.isCopyOf(v)):
 		return false
 	case f.syntax == assigned:
 		return true
@@ -246,7 +253,20 @@ func (f *field) isBareSecret(v string) bool {
 	}
 	// What is left is a plain word or number, which counts only as the whole line of a settings file.
 	return startsLine(text, f.start) && endsLine(text, f.value.end) && !inCode && has(v, alnum) &&
+		name != "passwd" && // a line of nsswitch.conf
 		(f.kind == passwordName || f.syntax == labelled && len(v) > 4 || !variable && len(v) > 7)
+}
+
+// isCopyOf reports whether v is another variable for the same thing, as in
+// self.token = token. A password is often just such a word, so it gets less doubt.
+func (f *field) isCopyOf(v string) bool {
+	if f.kind == passwordName && (f.syntax == labelled || has(v, digit) || !has(f.name(), lower)) {
+		return false
+	}
+	if f.syntax == assigned {
+		return strings.HasSuffix(f.name(), v)
+	}
+	return classify(v) != notSecret && (f.syntax == spaced || has(v, upper))
 }
 
 // isProse lists the words that follow a flag in a sentence about it.

@@ -94,7 +94,7 @@ func wordKind(before, word string, env bool) nameKind {
 			return tokenName
 		}
 	case "token":
-		if before == "id" || !isDataWord(before) {
+		if !isStreamWord(before) {
 			return tokenName
 		}
 	case "keys", "tokens":
@@ -171,21 +171,29 @@ func isAccountWord(word string) bool {
 	return false
 }
 
-// isDataWord lists the words after which a key, token or pass belongs to a
-// data structure, a parser, a keyboard or a test run.
+// isDataWord lists the words after which a key or pass belongs to a data structure, a keyboard or a test run.
 func isDataWord(word string) bool {
 	switch word {
 	case "sort", "cache", "primary", "foreign", "partition", "hash", "range", "row", "column", "index",
-		"unique", "composite", "lookup", "map", "object", "s", "routing", "shard", "group", "idempotency",
+		"unique", "composite", "lookup", "map", "object", "routing", "shard", "group",
 		"dedup", "storage", "state", "context", "config", "settings", "query", "search", "filter", "field",
 		"id", "name", "type", "label", "tag", "meta", "metadata", "translation", "message", "issue",
 		"project", "registry", "reg", "lock", "queue", "item", "entry", "parent", "theme", "site", "host",
 		"hot", "shift", "ctrl", "control", "alt", "escape", "enter", "arrow", "modifier", "prefix", "gpg",
-		"max", "min", "num", "per", "next", "prev", "previous", "last", "first", "second", "current", "cur",
-		"start", "end", "stop", "page", "pagination", "continuation", "cancel", "cancellation", "sync",
+		"old", "render", "single", "multi", "total", "tests", "all", "must", "should",
+		"s": // S3_KEY
+		return true
+	}
+	return isStreamWord(word)
+}
+
+// isStreamWord lists the words after which a token belongs to a parser, a model or a paged list.
+func isStreamWord(word string) bool {
+	switch word {
+	case "max", "min", "num", "per", "next", "prev", "previous", "last", "first", "second", "current", "cur",
+		"start", "end", "stop", "page", "pagination", "continuation", "cancel", "cancellation", "idempotency",
 		"eos", "bos", "pad", "unk", "sep", "cls", "mask", "eof", "special", "design", "unexpected",
-		"bad", "invalid", "unknown", "missing", "error", "err", "empty", "duplicate", "open", "close",
-		"old", "render", "single", "multi", "total", "tests", "all", "must", "should":
+		"bad", "invalid", "unknown", "missing", "error", "err", "empty", "duplicate", "open", "close":
 		return true
 	}
 	return false
@@ -213,7 +221,7 @@ func isAboutWord(word string) bool {
 		"enabled", "disabled", "required", "set", "exists", "present", "found", "missing", "valid", "invalid",
 		"error", "failed", "command", "cmd", "helper", "provider", "backend", "store", "manager", "source",
 		"policy", "pattern", "regex", "re", "prompt", "message", "issuer", "audience", "scope", "scopes",
-		"region", "user", "username", "email", "fingerprint", "info", "flag", "flags", "reset", "cache", "pub", "public":
+		"region", "user", "username", "email", "fingerprint", "info", "flag", "flags", "status", "reset", "cache", "pub", "public":
 		return true
 	}
 	return false

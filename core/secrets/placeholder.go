@@ -28,7 +28,7 @@ func isReference(value string) bool {
 	case strings.Contains(value, "$("), strings.Contains(value, "${"), strings.Contains(value, "#{") && last == '}',
 		strings.Contains(value, "{{") && strings.Contains(value, "}}"):
 		return true
-	case first == '<' && last == '>', first == '[' && last == ']', first == '{' && last == '}' && !has(value, quote):
+	case first == '<' && (last == '>' || only(value[1:], letter|dash|underscore)), first == '[' && last == ']', first == '{' && last == '}' && !has(value, quote):
 		return true
 	case first == '%':
 		// %VAR%, %(name)s or a formatting verb.

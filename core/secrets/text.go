@@ -125,9 +125,13 @@ func wordBefore(text string, i int) string {
 	return text[skipBack(text, end, base64URL):end]
 }
 
-// startsLine reports whether only indentation, a list dash, a diff sign or a line number comes before i.
+// startsLine reports whether only indentation, a list dash, a diff sign,
+// or grep's file name and line number come before i.
 func startsLine(text string, i int) bool {
 	i = skipBack(text, i, blank|dash|plus|digit|colon)
+	if file := skipBack(text, i, dotted|slash); byteAt(text, i) == ':' && has(text[file:i], dot) {
+		i = file
+	}
 	return is(text, i-1, lineBreak) || isEscapedSpace(text, i-2) ||
 		strings.HasSuffix(text[:i], "\ufeff") || strings.HasSuffix(text[:i], "→")
 }

@@ -81,7 +81,7 @@ func bareEnd(text string, start int) int {
 		if isEscapedSpace(text, end) || c == '\\' && is(text, end+1, lineBreak) || startsNextField(text, end) {
 			break
 		}
-		if after := skipQuote(text, end); after > end && !(is(text, end-1, alnum) && is(text, after, alnum)) {
+		if after := skipQuote(text, end); after > end && (!is(text, end-1, alnum) || !is(text, after, alnum)) {
 			break
 		}
 		if separator < 0 && isOneOf(text, end, ";&|<>") && text[start] != '<' {
@@ -114,6 +114,8 @@ func isTrailing(word string) bool {
 	switch last := word[len(word)-1]; last {
 	case ',', ';':
 		return true
+	case ':':
+		return strings.HasSuffix(word, "):")
 	case ')', ']', '}':
 		opening := "([{"[strings.IndexByte(")]}", last)]
 		return strings.IndexByte(near(word, 0), opening) < 0
@@ -140,7 +142,13 @@ func closesString(text string, i int) bool {
 }
 
 // isLiteral reports whether a value could be a secret, and not a stand-in for one or the place of one.
-func isLiteral(v string) bool { return !IsPlaceholder(v) && !isPath(v) }
+func isLiteral(v string) bool { return !IsPlaceholder(v) && !isPath(v) && !isPattern(v) }
+
+// isPattern reports whether v starts like a regular expression given to grep or sed.
+func isPattern(v string) bool {
+	return strings.HasPrefix(v, ".*") || strings.HasPrefix(v, ".+") || strings.HasPrefix(v, "[^") ||
+		byteAt(v, 0) == '\\' && isOneOf(v, 1, "KSsw(u")
+}
 
 func isPath(v string) bool {
 	if strings.HasPrefix(v, "./") || strings.HasPrefix(v, "../") || strings.HasPrefix(v, "~/") ||
@@ -176,7 +184,8 @@ func isExpression(v string) bool {
 	case rest == "":
 		return has(name, dot) && !is(name, len(name)-1, dot) && !is(name, strings.LastIndexByte(name, '.')+1, digit)
 	case isOneOf(rest, 0, "([{<"):
-		return len(rest) == 1 || isOneOf(rest, len(rest)-1, ")]}>(") || only(rest[1:], identifier|dot|equals) && !has(rest, digit)
+		return len(rest) == 1 || isOneOf(rest, len(rest)-1, ")]}>([") || strings.Contains(rest, ").") ||
+			only(rest[1:], identifier|dot|equals) && !has(rest, digit)
 	}
 	return strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
 }

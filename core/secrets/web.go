@@ -95,13 +95,13 @@ func (s *scanner) matchURL(start int) {
 	// People leave @, / and # unescaped in passwords, so the last @ before the host's end counts.
 	password, at, end := -1, -1, start
 	for ; !is(text, end, space|quote) && !isOneOf(text, end, `<>\`); end++ {
-		c := text[end]
-		if c == '@' {
-			at = end
-		} else if c == ':' && password < 0 && at < 0 {
-			password = end + 1
-		} else if isOneOf(text, end, "/?#,") && (at >= 0 || password < 0 || text[start] == '[' || isPort(text[password:end])) {
+		if isOneOf(text, end, "/?#,") && (at >= 0 || password < 0 || text[start] == '[' || isPort(text[password:end])) {
 			break
+		}
+		if text[end] == '@' {
+			at = end
+		} else if text[end] == ':' && password < 0 && at < 0 {
+			password = end + 1
 		}
 	}
 	s.urlEnd = end
