@@ -1,0 +1,389 @@
+package code
+
+import (
+	"slices"
+
+	"github.com/beamguard/beam/core/effects/mark"
+)
+
+// commonMethod is the table of methods that mean the same on any value.
+func commonMethod(name string) row {
+	switch name {
+	case "then", "tap":
+		return row{then, wholeArgs}
+	case "catch", "finally":
+		return row{eventually, wholeArgs}
+	case "forEach", "each", "each_line", "each_with_index", "each_pair", "map", "collect", "flatMap", "flat_map", "times":
+		return row{mapItems, wholeArgs}
+	case "filter", "select", "reject":
+		return row{filterItems, wholeArgs}
+	case "pipe", "pipeTo":
+		return row{run: pipe}
+	case "addCleanup", "submit":
+		return row{callLater, wholeArgs}
+	case "freeze", "dup", "to_a", "to_h", "valueOf", "lazy":
+		return row{receiver, wholeArgs}
+	case "nil?":
+		return row{isNil, wholeArgs}
+	case "length", "size":
+		return row{lengthOfReceiver, wholeArgs}
+	case "keys", "startswith", "endswith", "startsWith", "endsWith", "start_with?", "end_with?", "includes", "include?",
+		"has", "key?", "has_key?", "hasOwnProperty", "empty?", "count", "index", "indexOf", "test", "match?", "isdigit",
+		"hexdigest", "digest", "exists", "exist?", "is_file", "is_dir", "isFile", "isDirectory", "stat":
+		return row{revealsNothing, wholeArgs}
+	}
+	return row{}
+}
+
+func listMethod(name string) row {
+	switch name {
+	case "append", "push", "add", "<<":
+		return row{appendItems, wholeArgs}
+	case "extend", "concat", "update":
+		return row{extendList, wholeArgs}
+	case "insert", "unshift":
+		return row{insertItem, wholeArgs}
+	case "pop", "shift":
+		return row{takeItem, wholeArgs}
+	case "first", "last", "at":
+		return row{run: pickItem}
+	case "join":
+		return row{run: joinItems}
+	case "slice":
+		return row{run: sliceReceiver}
+	case "includes", "include?", "has":
+		return row{run: receiverContains}
+	case "copy", "values":
+		return row{receiver, wholeArgs}
+	case "sort", "reverse", "uniq", "compact", "flat", "flatten", "toSorted", "sort_by":
+		return row{reorder, wholeArgs}
+	case "find", "some", "every", "any?", "all?":
+		return row{searchItems, wholeArgs}
+	}
+	return row{}
+}
+
+func dictMethod(name string) row {
+	switch name {
+	case "get", "fetch", "pop":
+		return row{run: getEntry}
+	case "set", "setdefault", "add_header", "store":
+		return row{setEntry, wholeArgs}
+	case "update", "merge!":
+		return row{updateEntries, wholeArgs}
+	case "keys", "values", "items", "entries":
+		return row{entries, wholeArgs}
+	case "copy":
+		return row{makeDict, wholeArgs}
+	}
+	return row{}
+}
+
+func receiver(_ *reader, c *call) value { return c.self }
+func isNil(r *reader, c *call) value    { return r.equal(c.self, none()) }
+
+func lengthOfReceiver(r *reader, c *call) value { return r.length(c.self) }
+func sliceReceiver(r *reader, c *call) value    { return r.slice(c.self, c.arg(0), c.arg(1)) }
+func receiverContains(r *reader, c *call) value { return r.contains(c.self, c.arg(0)) }
+
+// revealsNothing is a test, a count or a hash: its result does not hold its input.
+func revealsNothing(*reader, *call) value { return anything() }
+
+func firstArgument(_ *reader, c *call) value {
+	if c.called = true; len(c.args) == 0 {
+		return anything()
+	}
+	return c.args[0]
+}
+
+// subject returns what a routine works on: its receiver or, when it is called as a function, its first argument.
+func (c *call) subject() value {
+	if c.self.kind != kAbsent {
+		return c.self
+	}
+	return c.arg(0)
+}
+
+func length(r *reader, c *call) value { return r.length(c.arg(0)) }
+func toBool(r *reader, c *call) value { return r.truth(c.arg(0)).value() }
+
+func then(r *reader, c *call) value {
+	if c.called = true; len(c.args) == 0 {
+		return c.self
+	}
+	return r.invoke(c.args[0], &call{args: []value{c.self}})
+}
+
+func eventually(r *reader, c *call) value {
+	if callback, ok := c.callback(); ok {
+		r.perhaps(func() value { return r.invoke(callback, &call{vague: true}) })
+	}
+	return c.self
+}
+
+// iteration returns the function and the items of items.map(f) or map(f, items).
+func (r *reader) iteration(c *call) (f, over value) {
+	if c.called = true; len(c.args) == 0 {
+		return anything(), c.self
+	}
+	switch {
+	case c.self.kind == kAbsent && r.lang == Perl:
+		over = listOf(r.flatten(c.args[1:])...)
+	case c.self.kind == kAbsent, r.lang == Python: // also pool.map(f, items)
+		over = c.arg(1).or(c.self)
+	case c.self.kind == kString:
+		over = r.lines(c.self.text, true)
+	default:
+		over = c.self
+	}
+	if f = c.args[0]; f.kind == kFunction && !over.isExact() {
+		r.forget(f.function.node.a, 0)
+	}
+	return f, over
+}
+
+func (r *reader) applyToItem(f, item value) value {
+	return r.invoke(f, &call{args: []value{item}, vague: true})
+}
+
+func mapItems(r *reader, c *call) value {
+	f, over := r.iteration(c)
+	if len(c.args) == 0 {
+		return over
+	}
+	made := listOf()
+	r.loop(over, func(item value) {
+		if v := r.applyToItem(f, item); c.name == "flatMap" || c.name == "flat_map" {
+			r.extend(made, v)
+		} else {
+			r.push(made.object, v)
+		}
+	})
+	return made
+}
+
+func filterItems(r *reader, c *call) value {
+	f, over := r.iteration(c)
+	made := listOf()
+	r.loop(over, func(item value) {
+		test := item
+		if f.kind == kPattern {
+			test = r.matches(item, f)
+		} else if f.kind != kNone {
+			test = r.applyToItem(f, item)
+		}
+		if c.name == "reject" {
+			test = r.unary("!", test)
+		}
+		r.branch(test, func() value {
+			r.push(made.object, item)
+			return value{}
+		}, nil)
+	})
+	return made
+}
+
+func searchItems(r *reader, c *call) value {
+	found := filterItems(r, c)
+	switch {
+	case c.name == "find" && found.isExact():
+		return r.index(found, number(0))
+	case c.name == "find":
+		return r.either(r.anyOf(found.items), none())
+	case c.name == "some" && found.isExact():
+		return boolean(len(found.items) > 0)
+	}
+	return anything()
+}
+
+// listAndRest returns the list and other arguments of list.push(x) or Perl's push(@list, x).
+func (r *reader) listAndRest(c *call) (list value, rest []value) {
+	if c.self.kind == kList {
+		return c.self, c.args
+	}
+	if c.arg(0).kind == kList {
+		return c.args[0], r.flatten(c.args[1:])
+	}
+	if len(c.args) > 0 {
+		return listOf(r.derive(c.args...)), nil
+	}
+	if list = r.lookUpName("@_"); list.kind != kList {
+		list = r.arguments()
+	}
+	return list, nil
+}
+
+func appendItems(r *reader, c *call) value {
+	c.called = true
+	list, items := r.listAndRest(c)
+	for _, item := range items {
+		r.push(list.object, item)
+	}
+	return list
+}
+
+func extendList(r *reader, c *call) value {
+	list := c.self
+	if r.lang == JavaScript {
+		list = r.slice(list, value{}, value{})
+	}
+	for _, arg := range c.args {
+		if arg.isText() {
+			arg = listOf(arg)
+		}
+		r.extend(list, arg)
+	}
+	list.loose = list.loose || r.unsure > 0
+	return list
+}
+
+func insertItem(r *reader, c *call) value {
+	at, items := 0, c.args
+	if c.name == "insert" {
+		at, _ = c.arg(0).integer()
+		items = c.from(1)
+	}
+	r.spend(len(c.self.items) * nodeWork)
+	c.self.items = slices.Insert(slices.Clone(c.self.items), min(max(at, 0), len(c.self.items)), items...)
+	c.self.loose = c.self.loose || r.unsure > 0
+	return none()
+}
+
+func takeItem(r *reader, c *call) value {
+	list, rest := r.listAndRest(c)
+	first := c.name == "shift" || len(rest) > 0 && rest[0] == number(0)
+	own := r.lang == Perl && len(c.args) == 0 // a sub's arguments are its own, even in a branch
+	if list.loose || r.unsure > 0 && !own || len(rest) > 0 && !first {
+		list.loose = true
+		return r.anyOf(r.items(list))
+	}
+	if len(list.items) == 0 {
+		return none()
+	}
+	last := len(list.items) - 1
+	item := list.items[last*count(!first)]
+	list.items = slices.Clip(list.items[count(first) : last+count(first)])
+	return item
+}
+
+func pickItem(r *reader, c *call) value {
+	if c.name != "at" && len(c.args) > 0 {
+		return reorder(r, c)
+	}
+	return r.index(c.self, c.arg(0).or(number(-count(c.name == "last"))))
+}
+
+// reorder is any routine that gives back the same items, or fewer, in some order.
+func reorder(r *reader, c *call) value {
+	c.called = true
+	made := listOf()
+	if of := c.subject(); r.lang == Perl {
+		made.items = r.flatten(slices.DeleteFunc(slices.Clone(c.args), func(v value) bool { return v.kind == kFunction }))
+	} else if of.kind != kAbsent {
+		r.extend(made, of)
+	}
+	if c.name == "flat" || c.name == "flatten" {
+		made.items = r.flatten(made.items)
+	}
+	if made.loose = made.loose || len(made.items) > 1 && !oneOf(c.name, "list tuple from Set set"); c.name == "from" && len(c.args) > 1 {
+		return mapItems(r, &call{self: made, args: c.args[1:]})
+	}
+	return made
+}
+
+func enumerate(r *reader, c *call) value {
+	made := reorder(r, c)
+	for i, item := range made.items {
+		made.items[i] = listOf(anything(), item)
+	}
+	return made
+}
+
+func joinItems(r *reader, c *call) value {
+	separator, items := c.arg(0), c.self
+	switch {
+	case r.lang == Python:
+		separator, items = c.self, c.arg(0)
+	case r.lang == Perl:
+		items = listOf(r.flatten(c.from(1))...)
+	case r.lang == JavaScript:
+		separator = separator.or(str(","))
+	}
+	return r.distribute(slices.Clone(r.items(items)), func(items []value) value { return str(r.join(items, r.text(separator))) })
+}
+
+func makeDict(r *reader, c *call) value {
+	made := newObject(kDict)
+	r.update(made, c.self)
+	updateEntries(r, &call{self: made, args: c.args, keywords: c.keywords})
+	return made
+}
+
+// assignEntries is Object.assign.
+func assignEntries(r *reader, c *call) value {
+	if c.arg(0).kind != kDict {
+		return r.derive(c.args...)
+	}
+	return updateEntries(r, &call{self: c.args[0], args: c.args[1:]})
+}
+
+func updateEntries(r *reader, c *call) value {
+	for _, arg := range c.args {
+		r.update(c.self, arg)
+	}
+	r.update(c.self, value{kind: kDict, object: &object{fields: c.keywords}})
+	c.self.loose = c.self.loose || r.unsure > 0
+	return c.self
+}
+
+func getEntry(r *reader, c *call) value {
+	return r.lookUp(c.self, c.arg(0)).or(c.arg(1).or(none()))
+}
+
+func setEntry(r *reader, c *call) value {
+	if old := c.self.fields.get(r.text(c.arg(0))); c.name == "setdefault" && old.kind != kAbsent {
+		return old
+	}
+	r.store(c.self, c.arg(0), c.arg(1).or(none()))
+	return c.arg(1)
+}
+
+// entries is keys, values, and items or entries, as a method or a function.
+func entries(r *reader, c *call) value {
+	of := c.subject()
+	if of.kind == kEnviron {
+		of = r.environment()
+	}
+	if of.kind != kDict {
+		if c.name == "keys" {
+			return anything()
+		}
+		return r.derive(of)
+	}
+	made := listOf()
+	r.spend(len(of.fields.slots) * nodeWork)
+	for _, field := range of.fields.slots {
+		switch c.name {
+		case "keys":
+			made.items = append(made.items, str(field.name))
+		case "values":
+			made.items = append(made.items, field.value)
+		default:
+			made.items = append(made.items, listOf(str(field.name), field.value))
+		}
+	}
+	if made.loose, made.rest = of.loose, of.rest; c.name == "keys" && of.rest != "" {
+		made.rest = mark.Unknown
+	}
+	return made
+}
+
+func getAttribute(r *reader, c *call) value {
+	if !c.arg(1).isKnown() {
+		if of := c.arg(0); of.kind == kInstance {
+			r.escape(of)
+		}
+		return r.derive(c.arg(0))
+	}
+	return r.attribute(c.arg(0), c.arg(1).text)
+}
