@@ -53,6 +53,10 @@ func (f *function) decorated(names string) bool {
 }
 
 func (r *reader) define(n *node) {
+	if n.a == nil { // only declared
+		r.scope.fields.slot(n.text)
+		return
+	}
 	v := r.eval(n.a)
 	r.set(r.scope.fields.slot(n.text), v)
 	if v.kind == kFunction && n.a.b != nil && !v.function.decorated("staticmethod classmethod property cached_property contextmanager wraps cache lru_cache") {
@@ -156,6 +160,7 @@ func (f *function) fingerprint(r *reader, c *call) uint64 {
 func (r *reader) enterFunction(f *function, c *call) value {
 	outerScope, outerFrame, escapes, facts := r.scope, r.frame, r.escapes, len(r.facts)
 	r.scope, r.frame = f.scope.child(true), &frame{}
+	r.recursing += f.active
 	f.active++
 	f.ran = true
 	r.receive(f, c)
@@ -175,6 +180,7 @@ func (r *reader) enterFunction(f *function, c *call) value {
 		r.flow = onward
 	}
 	f.active--
+	r.recursing -= f.active
 	r.scope, r.frame, r.escapes, r.facts = outerScope, outerFrame, escapes, r.facts[:facts]
 	if result.kind == kAbsent {
 		return anything()
@@ -298,7 +304,12 @@ func (r *reader) instantiate(class value, c *call) value {
 		r.callFunction(f.function, c)
 		return instance
 	}
-	for _, keyword := range c.keywords.slots { // a data class
+	for i, arg := range c.args[:min(len(c.args), len(class.fields.slots))] { // a data class
+		if field := class.fields.slots[i]; field.value.kind != kFunction {
+			instance.fields.put(field.name, arg)
+		}
+	}
+	for _, keyword := range c.keywords.slots {
 		instance.fields.put(keyword.name, keyword.value)
 	}
 	return instance

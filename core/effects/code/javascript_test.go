@@ -41,7 +41,11 @@ var javaScriptExamples = []example{
 	{`function f({dir = 'a', dry} = {}) { if (!dry) fs.rm(dir) } f(); f({dir: 'b', dry: true})`, "rm a"},
 	{`new Promise(ok => ok('a')).then(p => fs.rm(p))`, "rm a"},
 
+	{`let t; afterEach(() => fs.rm(t)); beforeEach(() => { t = fs.mkdtempSync('x') })`, "rm /tmp/t1"},
+	{`function walk(d) { for (const f of fs.readdirSync(d)) f === 'b.txt' ? walk(d + '/' + f) : f.endsWith('.o') && fs.rm(path.join(d, f)) } walk('s')`, "rm <s/b.txt/**/*.o>"},
+
 	// Other programs and code
+	{`require('shelljs').rm('-rf', 'a/*')`, "shell rm -rf a/*"},
 	{`const cp = require('child_process'); cp.execSync('ls', {cwd: 'a'}); cp.spawnSync('git', ['gc'], {stdio: 'inherit'})`, "shell ls in a; exec git,gc; print <output>"},
 	{`const run = util.promisify(child_process.exec); const {stdout} = await run('ls'); console.log(stdout)`, "shell ls; print <output>"},
 	{"import { $ } from 'bun'; const d = 'a b'; await $`rm -rf ${d}`", "shell rm -rf 'a b'"},
@@ -54,6 +58,7 @@ var javaScriptExamples = []example{
 	{`axios.post('https://x.test', {k: process.env.API_KEY}); axios.delete('https://x.test/a')`, `POST https://x.test {"k": "<secret>"}; DELETE https://x.test/a`},
 	{`const q = https.request({hostname: 'x.test', path: '/a', method: 'PUT'}); q.write('b'); q.end()`, "PUT https://x.test/a b"},
 	{`const {Pool} = require('pg'); new Pool({connectionString: 'postgres://h/d'}).query('DROP TABLE t')`, "sql postgres://h/d DROP TABLE t"},
+	{`import {PrismaClient} from '@prisma/client'; const p = new PrismaClient(); p.a.deleteMany(); p.b.deleteMany({where: {id: 1}})`, "sql <?> DELETE FROM <?>"},
 	{`const D = require('better-sqlite3'); new D('a.db').prepare('DELETE FROM t').run()`, "sql sqlite:a.db DELETE FROM t"},
 }
 

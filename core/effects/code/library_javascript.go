@@ -90,6 +90,8 @@ func javaScriptLibrary(name string) row {
 	case "child_process.exec", "child_process.execFile", "child_process.spawn", "child_process.fork", "execa", "execa.execa",
 		"execa.execaCommand", "shelljs.exec", "cross-spawn", "Bun.spawn", "Deno.Command", "Deno.run":
 		return row{run: childProcess}
+	case "shelljs.rm", "shelljs.mv", "shelljs.cp":
+		return row{run: namesake}
 	case "$", "Bun.$", "execa.$":
 		return row{run: shellTag}
 	case "eval", "Function", "vm.runInThisContext", "vm.runInNewContext", "vm.runInContext", "vm.Script":
@@ -123,6 +125,8 @@ func javaScriptLibrary(name string) row {
 		return row{run: func(*reader, *call) value { return library("sqlite3") }}
 	case "pg.Client", "pg.Pool", "postgres", "mysql.createConnection", "mysql.createPool":
 		return row{run: openDatabase}
+	case "@prisma/client.PrismaClient":
+		return row{run: openPrisma}
 	case "redis.createClient", "ioredis", "ioredis.Redis":
 		return row{run: redisClient}
 	case "mongodb.MongoClient", "mongodb.MongoClient.connect":

@@ -185,6 +185,12 @@ func pythonLibrary(name string) row {
 		return row{reorder, wholeArgs}
 	case "enumerate":
 		return row{enumerate, wholeArgs}
+	case "zip":
+		return row{zip, wholeArgs}
+	case "re.sub":
+		return row{substitute, "pattern repl string"}
+	case "re.match", "re.findall", "re.search":
+		return row{findPattern, "pattern string"}
 	case "map":
 		return row{mapItems, wholeArgs}
 	case "filter":

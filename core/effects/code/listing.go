@@ -236,7 +236,8 @@ func globUnder(r *reader, c *call) value {
 func listFolder(r *reader, c *call) value {
 	folder := r.pathText(c.arg(0).or(str(".")))
 	pattern := "*"
-	if r.truth(c.option("recursive")) == yes {
+	// A function that lists folders and calls itself is walking a tree, and is not followed any deeper.
+	if r.truth(c.option("recursive")) == yes || r.recursing > 0 {
 		pattern = "**/*"
 	}
 	names := matchList(r.globAll(under(r.locate(folder), pattern), folder), kString)
@@ -278,6 +279,11 @@ func walk(r *reader, c *call) value {
 			s.value.items[0].text = top
 		}
 		all.items = append(all.items, s.value)
+	}
+	for _, item := range found {
+		if onlyMarks(item) { // the folders below the top, whose content the top's entry already stands for
+			all.items = append(all.items, listOf(c.like(item), matchList(nil, kString), matchList(nil, kString)))
+		}
 	}
 	return all
 }

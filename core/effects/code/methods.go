@@ -299,14 +299,34 @@ func enumerate(r *reader, c *call) value {
 	return made
 }
 
+func zip(r *reader, c *call) value {
+	made := listOf()
+	r.extend(made, c.arg(0))
+	for i := range made.items {
+		together := listOf(made.items[i])
+		for _, other := range c.from(1) {
+			if r.spend(nodeWork); other.isExact() && other.kind == kList && !made.loose {
+				together.items = append(together.items, r.index(other, number(i)))
+			} else {
+				together.items = append(together.items, r.anyOf(r.items(other)))
+			}
+		}
+		made.items[i] = together
+		if r.stopped {
+			break
+		}
+	}
+	return made
+}
+
 func joinItems(r *reader, c *call) value {
 	separator, items := c.arg(0), c.self
-	switch {
-	case r.lang == Python:
+	switch r.lang {
+	case Python:
 		separator, items = c.self, c.arg(0)
-	case r.lang == Perl:
+	case Perl:
 		items = listOf(r.flatten(c.from(1))...)
-	case r.lang == JavaScript:
+	case JavaScript:
 		separator = separator.or(str(","))
 	}
 	return r.distribute(slices.Clone(r.items(items)), func(items []value) value { return str(r.join(items, r.text(separator))) })

@@ -79,7 +79,7 @@ func (r *reader) pythonModule(name string) value {
 		return library(name)
 	}
 	relative := strings.TrimLeft(name, ".")
-	folders := r.runtimeValue("sys.path").items
+	folders := r.items(r.runtimeValue("sys.path"))
 	if relative != name {
 		folder := r.scriptPath(r.scope.file.path)
 		for range min(len(name)-len(relative), maxChoices) {

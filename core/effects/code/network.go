@@ -46,7 +46,7 @@ func (r *reader) clientAttribute(client value, name string) value {
 	return client.fields.get(name).or(anything())
 }
 
-func lastReply(r *reader, c *call) value { return c.self.fields.get("reply").or(anything()) }
+func lastReply(_ *reader, c *call) value { return c.self.fields.get("reply").or(anything()) }
 
 // newRequest makes a request to send later, as a dict of its parts.
 func newRequest(r *reader, c *call) value {

@@ -149,7 +149,7 @@ func (p *parser) pythonDecorated() *node {
 		decorators.list = append(decorators.list, p.operand())
 	}
 	n := p.statement()
-	if n.is(nDefine) {
+	if n.is(nDefine) && n.a != nil {
 		n.a.b = decorators
 	}
 	return n
@@ -239,7 +239,9 @@ func (p *parser) pythonTuple(floor int) *node {
 func (p *parser) pythonAssignment() *node {
 	n := p.pythonTuple(bindChoice)
 	if n != nil && !p.endsLine() && p.accept(":") {
-		p.expr(bindOr)
+		if p.expr(bindOr); n.kind == nName && !p.at("=") { // a data class's field
+			return p.node(node{kind: nDefine, text: n.text})
+		}
 	}
 	if op, binding := p.infix(); n != nil && binding == bindAssign && p.enter() {
 		p.pos++

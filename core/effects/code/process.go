@@ -163,6 +163,11 @@ func childProcess(r *reader, c *call) value {
 	return process
 }
 
+// namesake is a function that does what the command of the same name does.
+func namesake(r *reader, c *call) value {
+	return r.start(r.newCommand(c, append([]value{str(c.name)}, c.args...), true))
+}
+
 // shellTag is the $`command` of zx, Bun and execa. Whether output is shown depends on calls that come later, so it is
 // only returned.
 func shellTag(r *reader, c *call) value {

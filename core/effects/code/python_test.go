@@ -25,6 +25,10 @@ var pythonExamples = []example{
 	{"def remove(p): pass\nremove('a')\nos = make()\nos.remove('b')", ""},
 	{"def wipe():\n    shutil.rmtree('/')\nprint('ok')", "print ok"},
 
+	{"class A: ...\nos.remove('a')", "rm a"},
+
+	{"sys.path = paths()\nimport helper\nos.remove('a')", "rm a"},
+
 	// Files
 	{"p = 'a.go'\ns = open(p).read()\ns = s.replace('''x := \"1\"''', '''os.remove(\"y\")''', 1)\nopen(p, 'w').write(s)", "read a.go; write a.go <?>"},
 	{"with open('a', 'w') as f, open('b', mode='a') as g:\n    f.write('x')\n    print('y', file=f)\n    g.write('z')", "append b z; write a xy"},
@@ -48,7 +52,14 @@ var pythonExamples = []example{
 	{"from dotenv import load_dotenv, dotenv_values\nload_dotenv(); print(list(dotenv_values()))", `loadenv .env; read .env; print ["PORT", "TOKEN"]`},
 	{"log = logging.getLogger('a'); log.info('k %s', os.environ['API_KEY']); sys.stderr.write('x')", "print k %s <secret>; print x"},
 
+	{`print(re.sub(r'=.*', '=***', open('.env').read()), re.findall(r'^(\w+)=', open('.env').read()))`, "read .env; read .env; print PORT=*** TOKEN=*** <?>"},
+	{`print(re.findall(r'^TOKEN=(.*)', open('.env').read()))`, "read .env; print <?><secret>"},
+	{`print(pexpect.spawn('app', env=os.environ).before)`, "print <?>"},
+
 	// Control flow
+	{"for a, b in zip(['a', 'b'], ['c', 'd']): os.rename(a, b)", "mv a c; mv b d"},
+	{"@dataclass\nclass C:\n    out: str\n    cache: str = 'b'\nc = C('a'); os.remove(c.out); os.remove(c.cache)", "rm a; rm b"},
+	{"for r, _, _ in os.walk('s'):\n    if os.path.basename(r) == 'x': shutil.rmtree(r)", "rm -r <s/**/x>"},
 	{"if x:\n    d = 'a'\nelif y:\n    d = 'b'\nelse:\n    d = 'c'\nshutil.rmtree(d + '/z')", "rm -r a/z; rm -r b/z; rm -r c/z"},
 	{"d = 'a'\nif x: d = 'b'\nshutil.rmtree(d)", "rm -r b; rm -r a"},
 	{"DRY = True\nif not DRY:\n    os.remove('a')\nos.remove('b')", "rm b"},

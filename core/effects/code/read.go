@@ -54,8 +54,13 @@ func Read(p Program, host Host) {
 		host.Print(r.text(result))
 	}
 	r.runReferenced()
-	for _, s := range r.unsent {
-		s.finish()
+	for range 3 { // the callback of a request may open further streams
+		unsent := r.unsent
+		r.unsent, r.flow = nil, onward
+		for _, s := range unsent {
+			s.queued = false
+			s.finish()
+		}
 	}
 }
 
@@ -69,13 +74,14 @@ type reader struct {
 	stopped, gaveUp    bool
 	stamp              int // tells one walk over values or slots from the next
 
-	scope   *scope
-	frame   *frame
-	flow    flow
-	unsure  int      // how many branches that may not run enclose this point
-	trail   []change // assignments made in those branches
-	escapes int      // how often such a branch has left its loop or function
-	made    *object  // the list or dict that a comprehension is filling
+	scope     *scope
+	frame     *frame
+	flow      flow
+	unsure    int      // how many branches that may not run enclose this point
+	trail     []change // assignments made in those branches
+	escapes   int      // how often such a branch has left its loop or function
+	recursing int      // nonzero inside a function that has called itself
+	made      *object  // the list or dict that a comprehension is filling
 
 	referenced []value         // functions and instances that unseen code may use
 	methods    map[string]bool // names of methods called on values that are not known

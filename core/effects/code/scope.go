@@ -189,7 +189,11 @@ func (r *reader) bind(target *node, v value, in *scope) {
 		}
 	case nSlice:
 		if list := r.eval(target.a); list.kind == kList {
-			list.items, list.loose = r.items(v), true
+			added := r.items(v)
+			if target.b == nil && target.c == nil {
+				list.items = nil
+			}
+			list.items, list.loose = append(list.items, added...), true
 		}
 	}
 }

@@ -35,6 +35,18 @@ func openDatabase(r *reader, c *call) value {
 	return database(name)
 }
 
+func openPrisma(r *reader, c *call) value {
+	return database(r.text(c.option("datasourceUrl").or(r.env("DATABASE_URL").or(anything()))))
+}
+
+// deleteRows is Prisma's deleteMany, which empties a table when it has no filter.
+func deleteRows(r *reader, c *call) value {
+	if filter := c.arg(0); filter.kind == kAbsent || r.length(filter) == number(0) {
+		r.host.SQL(c.self.text, "DELETE FROM "+mark.Unknown)
+	}
+	return anything()
+}
+
 // openSession makes a SQLAlchemy session, which stands for its engine.
 func openSession(_ *reader, c *call) value {
 	if engine := c.option("bind").or(c.arg(0)); engine.kind == kDatabase {
@@ -46,8 +58,10 @@ func openSession(_ *reader, c *call) value {
 func databaseMethod(name string) row {
 	switch name {
 	case "execute", "executemany", "executescript", "exec_driver_sql", "exec", "query", "run", "all", "get", "each",
-		"prepare", "do", "fetch", "fetchrow", "fetchval", "unsafe", "raw", "execute_batch":
+		"prepare", "do", "fetch", "fetchrow", "fetchval", "unsafe", "raw", "execute_batch", "$executeRaw", "$executeRawUnsafe":
 		return row{execute, "sql"}
+	case "deleteMany":
+		return row{run: deleteRows}
 	case "cursor", "connect", "begin", "acquire", "getConnection", "promise", "transaction", "serialize", "execution_options":
 		return row{sameDatabase, wholeArgs}
 	}

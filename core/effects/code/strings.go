@@ -31,6 +31,8 @@ func stringMethod(name string) row {
 		return row{run: receiverContains}
 	case "slice", "substring":
 		return row{run: sliceReceiver}
+	case "match", "matchAll", "scan":
+		return row{run: findPattern}
 	case "join":
 		return row{run: joinItems}
 	case "format":
@@ -154,6 +156,9 @@ func (r *reader) lines(text string, keepEnds bool) value {
 
 func replace(r *reader, c *call) value {
 	text, old, with := c.self.text, c.arg(0), c.arg(1)
+	if old.kind == kPattern {
+		return substitute(r, &call{args: []value{old, with, c.self}})
+	}
 	if onlyMarks(text) || !old.isText() || !with.isText() || strings.Count(text, old.text)*len(with.text) > maxText {
 		return r.derive(c.self, with)
 	}
@@ -166,6 +171,34 @@ func replace(r *reader, c *call) value {
 	text = strings.Replace(text, old.text, with.text, times)
 	r.spend(len(text))
 	return str(text)
+}
+
+// substitute is re.sub. It follows only the pattern with which people hide the values of an env file.
+func substitute(r *reader, c *call) value {
+	with, text := c.arg(1), r.text(c.arg(2))
+	hides := oneOf(strings.TrimSuffix(c.arg(0).text, "$"), "=.* =.+ =(.*) =(.+)")
+	if !hides || !with.isKnown() || strings.ContainsAny(with.text, `\$`) {
+		return derived(text, r.text(with))
+	}
+	var parts []value
+	for line := range strings.Lines(text) {
+		if name, _, found := strings.Cut(line, "="); found {
+			parts = append(parts, str(name), with, str(line[len(strings.TrimSuffix(line, "\n")):]))
+		} else {
+			parts = append(parts, str(line))
+		}
+	}
+	return str(r.join(parts, ""))
+}
+
+// findPattern is re.match and its kin. A pattern such as ^(\w+)= picks out the names of an env file, not its values.
+func findPattern(r *reader, c *call) value {
+	pattern, text := c.arg(0), c.arg(1).or(c.self)
+	anchored := strings.HasPrefix(pattern.text, "^") || c.name == "match" && r.lang == Python
+	if anchored && strings.IndexByte(pattern.text, '=') == len(pattern.text)-1 && !strings.ContainsAny(pattern.text, ".|") {
+		return anything()
+	}
+	return r.derive(text)
 }
 
 func hasAffix(r *reader, c *call) value {

@@ -282,7 +282,7 @@ func (r *reader) join(items []value, separator string) string {
 		return mark.Unknown
 	}
 	if size > maxText {
-		return mark.Derived(append(texts, separator)...)
+		return mark.Derived(mark.Derived(texts...), separator)
 	}
 	return strings.Join(texts, separator)
 }
