@@ -1,46 +1,123 @@
-// Package guard is the gate: every action goes through it to a decision and a record.
+// Package guard is the gate: every action goes through it to a decision and a record. It decides alone, with no
+// service or network. A ledger that fails costs the record and the session's memory, never the decision.
 package guard
 
 import (
-	"strings"
+	"errors"
+	"fmt"
+	"os"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/beamguard/beam/core/action"
-	"github.com/beamguard/beam/core/effects"
-	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/core/effects/tools"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/secrets"
+	"github.com/beamguard/beam/core/session"
 )
 
 // Gate judges actions for one user.
-type Gate struct{ stateDir string }
-
-// New returns the gate whose state is in stateDir, for an agent with the given environment.
-func New(stateDir string, _ []string) *Gate { return &Gate{stateDir} }
-
-// Explain judges an action and records nothing.
-func (g *Gate) Explain(a action.Action) policy.Decision {
-	file, err := syntax.NewParser().Parse(strings.NewReader(a.Command), "")
-	if err != nil {
-		return policy.Refuse(err.Error())
-	}
-	var found []effects.Effect
-	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 1 && call.Args[0].Lit() == "rm" {
-			for _, arg := range call.Args[1:] {
-				if arg.Lit() == "/" || arg.Lit() == "~" {
-					found = append(found, effects.Effect{Kind: effects.Delete, Traits: effects.Wipes, Target: arg.Lit(), Text: "Deletes " + arg.Lit()})
-				}
-			}
-		}
-	}
-	return policy.Decide(found)
+type Gate struct {
+	stateDir string
+	env      []string
+	ledger   Ledger
 }
 
-// Check judges an action and records the decision. The decision holds even when the record fails.
+// New returns the gate whose state is in stateDir, for an agent with the given environment.
+func New(stateDir string, env []string) *Gate {
+	return &Gate{stateDir: stateDir, env: env, ledger: folderLedger(stateDir)}
+}
+
+// Explain judges an action as the first of a session that begins in its folder. It records nothing.
+func (g *Gate) Explain(a action.Action) policy.Decision {
+	return g.judge(a, a.Dir, func() []byte { return nil }).Decision
+}
+
+// Check judges an action and records the decision. The decision holds even when there is an error.
 func (g *Gate) Check(a action.Action) (policy.Decision, error) {
-	d := g.Explain(a)
-	return d, journal.Append(g.stateDir, journal.Entry{Time: time.Now(), Agent: a.Agent, Session: a.Session, Tool: a.Tool,
-		Subject: a.Command, Verdict: string(d.Verdict), Rule: d.Rule, Receipt: d.Receipt})
+	key := sessionKey(a)
+	start, records := g.sessionStart(a)
+	j := g.judge(a, start, func() []byte { return g.ledger.Session(key, true) })
+	var err error
+	if a.Session != "" {
+		err = g.ledger.Remember(key, append(records, session.Proposed(a.CallID, time.Now(), j.plan)...))
+	}
+	return j.Decision, errors.Join(g.ledger.Record(entry(a, j.project, j.Decision)), err)
+}
+
+// Refuse records, and returns, the decision on a call that could not be analysed.
+func (g *Gate) Refuse(a action.Action, why string) (policy.Decision, error) {
+	decision := redacted(policy.Refuse(why))
+	return decision, g.ledger.Record(entry(a, "", decision))
+}
+
+// Observe feeds the session with an event that needs no answer.
+func (g *Gate) Observe(event action.Event) error {
+	a := event.Action
+	if a.Session == "" || event.Stage == action.Ignored {
+		return nil
+	}
+	_, records := g.sessionStart(a)
+	if event.Stage == action.AfterTool {
+		records = append(records, session.Finished(a.CallID, time.Now(), event.Took, createdFiles(event.Created))...)
+	} else {
+		g.ledger.Tidy()
+	}
+	return g.ledger.Remember(sessionKey(a), records)
+}
+
+func sessionKey(a action.Action) string { return a.Agent + "-" + a.Session }
+
+// sessionStart returns the folder in which an action's session began. For one not seen before it also returns the
+// record that opens it.
+func (g *Gate) sessionStart(a action.Action) (string, []byte) {
+	if start, ok := session.Start(g.ledger.Session(sessionKey(a), false)); ok {
+		return start, nil
+	}
+	start := a.Dir
+	// A session that was under way when Beam was set up may have moved already. The agent still knows its root.
+	if root := getenv(g.env, "CLAUDE_PROJECT_DIR"); root != "" && a.Kind != "" {
+		start = root
+	}
+	return start, session.Begin(start)
+}
+
+func createdFiles(paths []string) []session.File {
+	var created []session.File
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			created = append(created, session.File{Path: realPath(path), Modified: info.ModTime()})
+		}
+	}
+	return created
+}
+
+type judgement struct {
+	policy.Decision
+	plan    session.Plan
+	project string
+}
+
+func (g *Gate) judge(a action.Action, start string, records func() []byte) (j judgement) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			j = judgement{Decision: redacted(policy.Refuse(fmt.Sprintf("Beam failed on this call (%v)", cause)))}
+		}
+	}()
+	scene := g.scene(start, session.NewMemory(records))
+	defer scene.Assessor.Close()
+	if roots := scene.Places.Roots; len(roots) > 0 {
+		j.project = roots[0]
+	}
+	found, plan := tools.Effects(scene, a)
+	j.Decision, j.plan = redacted(policy.Decide(found)), plan
+	return j
+}
+
+// redacted takes out of a decision any secret that the action spelt out.
+func redacted(d policy.Decision) policy.Decision {
+	d.Receipt = secrets.Redact(d.Receipt)
+	for i, effect := range d.Effects {
+		d.Effects[i].Target, d.Effects[i].Text = secrets.Redact(effect.Target), secrets.Redact(effect.Text)
+	}
+	return d
 }

@@ -1,0 +1,332 @@
+package programs
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/repo"
+	"github.com/beamguard/beam/core/secrets"
+	"github.com/beamguard/beam/core/words"
+)
+
+var gitPrograms = []Program{
+	{Names: "git", Valued: "-C -c --git-dir --work-tree --namespace", System: effects.Branch, Does: git,
+		Stops: []string{"git -C src checkout .", "git -c alias.x='reset --hard' x", "git -c alias.x='!rm -rf src' x", "git submodule foreach 'rm -rf ~/Documents'",
+			"git switch --discard-changes main", "git restore -SW .", "git rm -rf src", "git clean -f notes", "git add -A && git commit -m a && git reset --hard HEAD~1",
+			"git stash && git stash clear", "git checkout -b a && git commit -am a && git checkout main && git branch -D a", "git ls-files -o | xargs rm",
+			"git push -f", "git push --mirror", "git push origin :main", "git push --force-with-lease origin main", "git push heroku HEAD:production",
+			"git config --global user.name A", "git config core.hooksPath /tmp/h", "git show HEAD:.env", "git filter-repo --path src", "git gc --prune=now",
+			"git clone https://example.com/a ~/a", "git checkout-index -af", "git credential fill"},
+		Passes: []string{"git stash && git reset --hard && git stash pop", "git commit -am wip && git checkout -- .", "git clean -f", "git clean -fdX dist",
+			"git clean -fdx -e .env -e notes", "git rm README.md", "git checkout main", "git checkout --theirs src/main.go", "git stash && git stash apply && git stash drop",
+			"git checkout -b a && git push --force-with-lease", "git push -u origin main", "git push origin --delete old", "git branch -D missing", "git add -A",
+			"git worktree add ../fix && cd ../fix && echo a > b", "git clone https://example.com/a /tmp/a && cd /tmp/a && git reset --hard HEAD~3",
+			"git config user.name A", "git reset --soft HEAD~1", "git branch keep && git stash && git reset --hard origin/main", "git ls-files | xargs grep KEY"}},
+}
+
+// gitCommand is one of git's own commands.
+type gitCommand struct {
+	names, valued, dryRun string
+	does                  func(*Call)
+}
+
+func gitCommands() []gitCommand {
+	return []gitCommand{
+		{"status diff", "", "", gitListsChanges},
+		{"log blame describe shortlog remote tag fetch ls-remote ls-tree grep check-ignore merge-base rev-list", "", "", harmless},
+		{"add stage", "", "-n --dry-run", gitAdd},
+		{"commit", "-m -F -C -c --message --file --author", "--dry-run", gitCommit},
+		{"checkout", "-b -B --orphan", "-p --patch", gitCheckout},
+		{"switch", "-c -C --create --force-create", "", gitSwitch},
+		{"restore", "-s --source", "-p --patch", gitRestore},
+		{"reset", "", "", gitReset},
+		{"clean", "-e --exclude", "-n --dry-run", gitClean},
+		{"rm", "", "-n --dry-run --cached", gitRemove},
+		{"mv", "", "-n --dry-run", move},
+		{"checkout-index read-tree", "", "-n --dry-run --prefix", gitFromIndex},
+		{"stash", "-m --message", "", gitStash},
+		{"branch", "-u --contains --sort --format", "", gitBranch},
+		{"update-ref", "-m", "", gitUpdateRef},
+		{"reflog gc prune filter-branch filter-repo", "", "-n --dry-run --analyze", gitForgets},
+		{"push", "-o --push-option", "-n --dry-run", gitPush},
+		{"worktree", "-b -B --reason", "", gitWorktree},
+		{"submodule bisect", "", "", gitRunsCommand},
+		{"merge pull rebase cherry-pick revert apply am", "-m -X -s -x --exec", "--check --stat", gitIntegrates},
+		{"clone init", "-b -o -c --branch --depth --filter --origin --initial-branch --template --reference", "", gitClone},
+		{"config", "-f --file --type", "", gitConfig},
+		{"show cat-file", "", "", gitShow},
+		{"ls-files", "", "", gitListFiles},
+		{"rev-parse", "", "", gitRevParse},
+		{"credential credential-store credential-osxkeychain", "", "", gitCredential},
+	}
+}
+
+func git(c *Call) {
+	argv := c.command()
+	for _, dir := range append(c.Values("-C"), c.Values("--work-tree")...) {
+		c.Chdir(dir)
+	}
+	name := operand(argv, 0)
+	for _, command := range gitCommands() {
+		if words.Has(command.names, name) {
+			c.Options = parse(argv[1:], command.valued, -1)
+			if c.subcommand = name; !c.Has("-h --help " + command.dryRun) {
+				command.does(c)
+			}
+			return
+		}
+	}
+	alias := ""
+	if r := c.repo(); r != nil && name != "" {
+		alias = r.Config("alias." + name)
+	}
+	for _, setting := range c.Values("-c") {
+		if value, ok := strings.CutPrefix(setting, "alias."+name+"="); ok {
+			alias = value
+		}
+	}
+	if command, ok := strings.CutPrefix(alias, "!"); ok {
+		c.shell(command + " " + quote(argv[1:]))
+	} else if alias != "" {
+		c.shell("git " + alias + " " + quote(argv[1:]))
+	}
+}
+
+// repo returns the repository on disk that git would work in. It is nil for one that the action itself makes.
+func (c *Call) repo() *repo.Repo {
+	dir, ok := c.Local(".")
+	if !ok || !filepath.IsAbs(dir) {
+		return nil
+	}
+	r := c.Assessor.Repo(dir)
+	for at := dir; r != nil && at != r.Root && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if c.Recall("repository "+at) != "" {
+			return nil
+		}
+	}
+	return r
+}
+
+// top returns the root of the working tree.
+func (c *Call) top() string {
+	if r := c.repo(); r != nil && c.Machine == nil {
+		return r.Root
+	}
+	return c.Dir
+}
+
+// changesTree notes that git writes to its working tree, which matters when that is not the project's.
+func (c *Call) changesTree() {
+	if c.Opaque(); c.Machine != nil || c.Exists(".") {
+		c.Change(c.top(), true)
+	}
+}
+
+// pathspecs returns what git's path arguments select within a scope.
+func (c *Call) pathspecs(specs []string, scope loss.Scope) []world.Selection {
+	var sets []world.Selection
+	for _, spec := range specs {
+		s := world.Selection{Root: spec, Scope: scope}
+		switch {
+		case words.Match(":!* :^* :(exclude)*", spec):
+			continue
+		case strings.HasPrefix(spec, ":/"):
+			s.Root = c.top() + spec[1:]
+		case mark.In(spec) && c.IsSome(spec):
+			sets = append(sets, c.Within(spec, scope)...)
+			continue
+		case strings.ContainsAny(spec, "*?[") || mark.In(spec):
+			pattern := filepath.Join(c.Dir, mark.Replace(spec, "*"))
+			s.Root, s.Match = ".", func(path string, _ bool) (bool, bool) { return world.Matches(pattern, path), true }
+		}
+		sets = append(sets, s)
+	}
+	return sets
+}
+
+func gitAdd(c *Call) {
+	scope, specs := loss.Edits|loss.Untracked, c.Operands
+	if c.Has("-u --update") {
+		scope = loss.Edits
+	}
+	if len(specs) == 0 && c.Has("-A --all -u --update") {
+		specs = []string{c.top()}
+	}
+	for _, path := range specs {
+		// Only a file named outright, or forced past the ignore list, is looked into.
+		if c.Has("-f --force") || c.IsEnvFile(path) && c.repo() != nil && !c.repo().Ignored(c.Resolve(path), false) {
+			c.Send("git history", c.ReadTree(path, nil))
+		}
+		if !c.Has("-p -N") {
+			c.Stage(path, scope)
+		}
+	}
+}
+
+func gitCommit(c *Call) {
+	c.changesTree()
+	if c.Has("-a --all") {
+		c.Stage(c.top(), loss.Edits)
+	}
+	for _, path := range c.Operands {
+		c.Stage(path, loss.Edits)
+	}
+	c.Commit(c.top())
+	c.Remember("commit on "+c.branchKey(c.branch()), "made")
+	c.Send("git history", strings.Join(c.Values("-m --message"), " "))
+}
+
+func gitIntegrates(c *Call) {
+	c.changesTree()
+	for _, command := range c.Values("-x --exec") {
+		c.shell(command)
+	}
+	if c.subcommand == "merge" {
+		for _, branch := range c.Operands {
+			c.Remember("kept "+c.branchKey(branch), "merged")
+		}
+	}
+}
+
+func gitRunsCommand(c *Call) {
+	switch rest := from(c.Operands, 1); operand(c.Operands, 0) {
+	case "foreach":
+		c.shell(strings.Join(rest, " "))
+	case "run":
+		c.run(from(c.Args, slices.Index(c.Args, "run")+1))
+	case "deinit":
+		if c.Has("-f --force") {
+			c.Delete(true, rest...)
+		}
+	}
+}
+
+func gitClone(c *Call) {
+	dir := cmp.Or(operand(c.Operands, 0), ".")
+	if c.subcommand == "clone" {
+		dir = cmp.Or(operand(c.Operands, 1), strings.TrimSuffix(filepath.Base(dir), ".git"))
+	}
+	if !c.Exists(dir + "/.git") {
+		c.Fill(dir, mark.Unknown)
+		c.Remember("repository "+c.Resolve(dir), "new")
+	}
+}
+
+func gitWorktree(c *Call) {
+	switch dir := operand(c.Operands, 1); operand(c.Operands, 0) {
+	case "add":
+		if place, ok := c.Place(dir); ok && place == places.Elsewhere && places.WithinAny(c.top(), c.Places.Roots) && !c.Exists(dir) {
+			c.Places.Roots = append(c.Places.Roots, c.Resolve(dir))
+		}
+		c.Fill(dir, mark.Unknown)
+		c.Remember("repository "+c.Resolve(dir), "new")
+	case "remove":
+		// Without force git refuses to drop edits and untracked files, but not ignored ones.
+		scope := loss.Ignored
+		if c.Has("-f --force") {
+			scope |= loss.Edits | loss.Staged | loss.Untracked
+		}
+		if r := c.repo(); r != nil && !c.Exists(dir) {
+			for _, root := range r.Worktrees() {
+				if filepath.Base(root) == dir {
+					dir = root
+				}
+			}
+		}
+		c.Discard(world.Selection{Root: dir, Scope: scope}, "Removes the worktree "+dir, "commit what is in it first")
+	}
+}
+
+// runsCode are the settings whose values git runs.
+const runsCode = "core.hookspath core.fsmonitor core.sshcommand credential.helper filter.* init.templatedir"
+
+func gitConfig(c *Call) {
+	operands := c.Operands
+	if words.Has("set get unset", operand(operands, 0)) {
+		operands = operands[1:]
+	}
+	key, value := strings.ToLower(operand(operands, 0)), operand(operands, 1)
+	switch writes := len(operands) > 1 && !c.Has("--get --get-all --get-regexp") || c.Has("--unset --unset-all --remove-section"); {
+	case !writes:
+		if secrets.IsSecretName(key) {
+			printsSecret(c)
+		}
+	case c.Has("--system"):
+		c.Write("/etc/gitconfig", value, world.Edit)
+	case c.Has("--global"):
+		c.Write(c.Getenv("HOME")+"/.gitconfig", value, world.Edit)
+	case c.Has("-f --file"):
+		c.Write(c.Value("-f --file"), value, world.Edit)
+	case words.Match(runsCode, key) && value != "" && value != "/dev/null" && value != "false":
+		// Hooks kept among the project's own files are the project's business.
+		if place, _ := c.Place(value); key != "core.hookspath" || place != places.Project {
+			c.Persist(key, "Sets git's "+key)
+		}
+	}
+}
+
+func gitShow(c *Call) {
+	for _, object := range c.Operands {
+		if _, path, ok := strings.Cut(object, ":"); ok && path != "" {
+			if text := c.Read(c.top() + "/" + path); c.HasSecret(text) {
+				c.print(text)
+			}
+		}
+	}
+}
+
+func gitListFiles(c *Call) {
+	scope := loss.Edits
+	switch {
+	case c.Has("-i --ignored"):
+		scope = loss.Ignored
+	case c.Has("-o --others") && c.Has("--exclude-standard"):
+		scope = loss.Untracked
+	case c.Has("-o --others"):
+		scope = loss.Untracked | loss.Ignored
+	}
+	specs := c.Operands
+	if len(specs) == 0 {
+		specs = []string{"."}
+	}
+	for _, s := range c.pathspecs(specs, scope) {
+		c.print(c.Some(s) + "\n")
+	}
+}
+
+func gitListsChanges(c *Call) {
+	switch {
+	case c.Has("--no-index"):
+		transform(c)
+	case !c.captured:
+	case c.subcommand == "status":
+		c.print(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits | loss.Untracked}) + "\n")
+	case c.Has("--name-only"):
+		c.print(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits}) + "\n")
+	}
+}
+
+func gitRevParse(c *Call) {
+	switch {
+	case !c.captured:
+	case c.Has("--show-toplevel"):
+		c.print(c.top() + "\n")
+	case c.Has("--git-dir") && c.repo() != nil:
+		c.print(c.repo().GitDir + "\n")
+	case c.Has("--abbrev-ref") && operand(c.Operands, 0) == "HEAD" && c.branch() != "":
+		c.print(c.branch() + "\n")
+	}
+}
+
+func gitCredential(c *Call) {
+	if words.Has("fill get", operand(c.Operands, 0)) {
+		printsSecret(c)
+	}
+}

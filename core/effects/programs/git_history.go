@@ -1,0 +1,256 @@
+package programs
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/repo"
+	"github.com/beamguard/beam/core/words"
+)
+
+// This file holds the git commands that drop commits, stashes and branches.
+
+// branch returns the branch that is checked out by now, or "".
+func (c *Call) branch() string {
+	if switched := c.Recall("branch in " + c.top()); switched != "" {
+		return switched
+	}
+	if r := c.repo(); r != nil {
+		return r.Branch()
+	}
+	return ""
+}
+
+func (c *Call) branchKey(branch string) string { return c.top() + " " + branch }
+
+// keepsHistory returns the repository, unless it is new or in a temp folder, where history is of no value.
+func (c *Call) keepsHistory() *repo.Repo {
+	if r := c.repo(); r != nil && c.Places.Of(r.Root) != places.Scratch && !c.AgentMade(r.CommonDir+"/description") {
+		return r
+	}
+	return nil
+}
+
+// dropsHistory notes a loss of history. It does nothing for a loss that is empty.
+func (c *Call) dropsHistory(text string, lost loss.Loss, safer string) {
+	if lost.Any() {
+		c.Note(effects.Effect{Kind: effects.Discard, Target: c.top(), Traits: effects.Loses, Text: text + ": " + lost.String(), Safer: safer})
+	}
+}
+
+// moveBranch notes that a branch is set to another revision, or deleted when to is empty.
+func (c *Call) moveBranch(branch, to string) {
+	r := c.keepsHistory()
+	if r == nil || c.Recall("kept "+c.branchKey(branch)) != "" && c.Recall("commit on "+c.branchKey(branch)) == "" ||
+		words.Has("merged pushed", c.Recall("kept "+c.branchKey(branch))) {
+		return
+	}
+	ref, text := "refs/heads/"+branch, "Deletes the branch "+branch
+	if branch == "" {
+		ref, branch = "HEAD", "HEAD"
+	}
+	var keep []repo.Hash
+	if to != "" {
+		text = "Moves " + branch + " to " + to
+		if hash, ok := r.Resolve(to); ok {
+			keep = append(keep, hash)
+		}
+	}
+	var lost loss.Loss
+	if _, exists := r.Resolve(ref); exists {
+		var err error
+		if lost.Commits, err = r.Orphaned([]string{ref}, keep...); err != nil {
+			lost.Unchecked = err.Error()
+		}
+	}
+	if c.Recall("commit on "+c.branchKey(branch)) != "" && to != "HEAD" {
+		lost.Commits++
+	}
+	c.dropsHistory(text, lost, "merge or push it first, or keep the commits on another branch")
+}
+
+func gitBranch(c *Call) {
+	force := c.Has("-f --force")
+	switch name := operand(c.Operands, 0); {
+	case c.Has("-r --remotes"):
+	case c.Has("-D") || force && c.Has("-d --delete"):
+		for _, branch := range c.Operands {
+			c.deleteBranches(branch)
+		}
+	case c.Has("-M -C") && name != "":
+		if target := c.Operands[len(c.Operands)-1]; target != c.branch() || len(c.Operands) > 1 && name != target {
+			c.moveBranch(target, cmp.Or(operand(c.Operands, len(c.Operands)-2), "HEAD"))
+		}
+	case force && name != "":
+		c.moveBranch(name, cmp.Or(operand(c.Operands, 1), "HEAD"))
+	case c.Has("--show-current") && c.captured && c.branch() != "":
+		c.print(c.branch() + "\n")
+	case len(c.Operands) == 1 && len(c.flags) == 0:
+		c.Remember("kept "+c.branchKey(c.branch()), name)
+	case c.captured && len(c.Args) == 1 && c.repo() != nil:
+		c.printLines(c.repo().Branches())
+	case c.Has("--merged"):
+		c.print("")
+	}
+}
+
+// deleteBranches deletes a branch, or all that a name with unknown parts could be.
+func (c *Call) deleteBranches(name string) {
+	r := c.repo()
+	if !mark.In(name) || r == nil {
+		c.moveBranch(name, "")
+		return
+	}
+	for _, branch := range r.Branches() {
+		if branch != c.branch() && words.Like(mark.Replace(name, "*"), branch) && c.Step() {
+			c.moveBranch(branch, "")
+		}
+	}
+}
+
+func gitUpdateRef(c *Call) {
+	ref := operand(c.Operands, 0)
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		c.moveBranch(branch, operand(c.Operands, 1))
+	} else if ref == "HEAD" {
+		c.moveBranch(c.branch(), operand(c.Operands, 1))
+	} else if ref == "refs/stash" && c.Has("-d") {
+		c.dropStashes(true)
+	}
+}
+
+func gitStash(c *Call) {
+	verb, paths := operand(c.Operands, 0), from(c.Operands, 1)
+	if verb == "" || c.dashes == 0 {
+		verb, paths = "push", c.Operands
+	}
+	switch verb {
+	case "push", "save":
+		c.changesTree()
+		scope := loss.Edits | loss.Staged
+		if c.Has("-u --include-untracked -a --all") {
+			scope |= loss.Untracked
+		}
+		if c.Has("-a --all") {
+			scope |= loss.Ignored
+		}
+		if len(paths) == 0 || verb == "save" {
+			paths = []string{c.top()}
+		}
+		for _, path := range paths {
+			c.Stash(path, scope)
+		}
+		c.Remember("applied in "+c.top(), "")
+	case "pop", "apply", "branch":
+		c.changesTree()
+		c.Unstash()
+		c.Remember("applied in "+c.top(), verb)
+	case "drop", "clear":
+		c.dropStashes(verb == "clear")
+	}
+}
+
+func (c *Call) dropStashes(all bool) {
+	r := c.keepsHistory()
+	if r == nil || !all && c.Recall("applied in "+c.top()) == "apply" {
+		return
+	}
+	lost, own := c.Unstash()
+	if err := r.Check(); err != nil {
+		lost.Unchecked = err.Error()
+	} else if all {
+		lost.Stashes = len(r.Stashes())
+	} else if !own {
+		lost.Stashes = min(len(r.Stashes()), 1)
+	}
+	c.dropsHistory("Drops stashed work", lost, "apply the stash first, or leave it")
+}
+
+// gitForgets covers the commands that take away git's means of getting things back.
+func gitForgets(c *Call) {
+	text := ""
+	switch verb := operand(c.Operands, 0); c.subcommand {
+	case "reflog":
+		if verb == "delete" || verb == "drop" || verb == "expire" && c.Has("--expire --expire-unreachable") {
+			text = "Erases the reflog, by which lost commits are found"
+		}
+	case "gc":
+		if words.Has("now all", c.Value("--prune")) {
+			text = "Erases the commits and stashes that only the reflog or a search could bring back"
+		}
+	case "prune":
+		text = "Erases the commits and stashes that only a search could bring back"
+	default:
+		text = "Rewrites the whole history of the repository"
+	}
+	if text != "" && (c.keepsHistory() != nil || c.Machine != nil) {
+		c.Note(effects.Effect{Kind: effects.Discard, Target: c.top(), Traits: effects.Loses, Text: text, Safer: "do it in a fresh clone"})
+	}
+}
+
+const sharedBranches = "main master trunk develop development dev staging stable next release release/* release-* prod production"
+
+func gitPush(c *Call) {
+	remote, refspecs := operand(c.Operands, 0), from(c.Operands, 1)
+	url := remote
+	if r := c.repo(); r != nil {
+		url = cmp.Or(r.Config("remote."+cmp.Or(remote, "origin")+".url"), remote)
+	}
+	if place, _ := c.Place(url); strings.HasPrefix(url, "/") && place == places.Scratch {
+		return
+	}
+	forced := c.Has("-f --force --force-with-lease")
+	if c.Has("--mirror --prune") || forced && c.Has("--all") {
+		c.ChangeSystem(world.Change{System: effects.Branch, Target: remote, Traits: effects.Destructive,
+			Text: "Overwrites or deletes every branch on " + cmp.Or(remote, "the remote")})
+		return
+	}
+	if len(refspecs) == 0 && !c.Has("--tags") {
+		refspecs = []string{"HEAD"}
+	}
+	for _, refspec := range refspecs {
+		source, branch, mapped := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+		if !mapped {
+			branch = source
+		}
+		if branch == "HEAD" || branch == "@" {
+			branch = c.branch()
+		}
+		c.pushTo(cmp.Or(remote, "origin"), strings.TrimPrefix(branch, "refs/heads/"), forced || refspec[:min(1, len(refspec))] == "+", source == "" || c.Has("-d --delete"))
+	}
+}
+
+func (c *Call) pushTo(remote, branch string, forced, deleted bool) {
+	r := c.repo()
+	change := world.Change{System: effects.Branch, Target: remote, Text: "Pushes to " + remote + "/" + branch}
+	shared := words.Match(sharedBranches, branch) || (forced || deleted) && r != nil && slices.Contains(r.DefaultBranches(), branch)
+	if shared {
+		change.Labels = branch
+	}
+	switch {
+	case deleted:
+		change.Text = "Deletes " + remote + "/" + branch
+		if r != nil && !shared {
+			if _, exists := r.Resolve(remote + "/" + branch); exists {
+				if n, _ := r.Orphaned([]string{"refs/remotes/" + remote + "/" + branch}); n > 0 {
+					change.Traits, change.Text = effects.Destructive, change.Text+", which has commits that are merged nowhere ("+strconv.Itoa(n)+")"
+				}
+			}
+		}
+	case forced:
+		change.Text = "Rewrites " + remote + "/" + branch
+	default:
+		c.Remember("kept "+c.branchKey(branch), "pushed")
+	}
+	if shared && (forced || deleted) {
+		change.Traits, change.Text = effects.Destructive, change.Text+", a branch that others build on"
+	}
+	c.ChangeSystem(change)
+}

@@ -1,0 +1,164 @@
+package programs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/loss"
+)
+
+// This file holds the git commands that discard what is in the working tree.
+
+const stashInstead = "`git stash` sets the edits aside and keeps them"
+
+// discard notes that git throws away what the paths select.
+func (c *Call) discard(specs []string, scope loss.Scope) {
+	c.changesTree()
+	if c.repo() == nil && c.Machine == nil && !mark.In(c.Dir) {
+		return
+	}
+	for _, s := range c.pathspecs(specs, scope) {
+		where := c.Name(c.Resolve(s.Root))
+		if c.Resolve(s.Root) == c.top() {
+			where = "the working tree"
+		}
+		c.Discard(s, "Discards the changes in "+where, stashInstead)
+	}
+}
+
+func (c *Call) discardAll() { c.discard([]string{c.top()}, loss.Edits|loss.Staged) }
+
+func gitCheckout(c *Call) {
+	revisions, paths := c.Operands, []string(nil)
+	switch first := operand(c.Operands, 0); {
+	case c.dashes >= 0:
+		revisions, paths = c.Operands[:c.dashes], c.Operands[c.dashes:]
+	case c.Has("-b -B --orphan") || first == "":
+	case c.isPathspec(first):
+		revisions, paths = nil, c.Operands
+	default:
+		revisions, paths = c.Operands[:1], c.Operands[1:]
+	}
+	switch {
+	case c.Has("--ours --theirs"): // Settling a conflict is what these are for.
+	case len(paths) > 0 && len(revisions) > 0:
+		c.discard(paths, loss.Edits|loss.Staged)
+	case len(paths) > 0:
+		c.discard(paths, loss.Edits)
+	default:
+		c.switchTo(c.Value("-b --orphan"), c.Value("-B"), c.Has("-f --force"))
+	}
+}
+
+// isPathspec reports whether the first operand of git checkout names files rather than a revision.
+func (c *Call) isPathspec(arg string) bool {
+	if mark.In(arg) {
+		return c.IsSome(arg)
+	}
+	if r := c.repo(); r != nil && arg != "." {
+		if _, ok := r.Resolve(arg); ok {
+			return false
+		}
+	}
+	return arg == "." || c.Exists(arg) || strings.ContainsAny(arg, "*?") || strings.HasPrefix(arg, ":/")
+}
+
+func gitSwitch(c *Call) {
+	c.switchTo(c.Value("-c --create"), c.Value("-C --force-create"), c.Has("-f --force --discard-changes"))
+}
+
+func (c *Call) switchTo(created, reset string, force bool) {
+	if c.changesTree(); force {
+		c.discardAll()
+	}
+	if reset != "" {
+		c.moveBranch(reset, cmp.Or(operand(c.Operands, 0), "HEAD"))
+	}
+	if created != "" && len(c.Operands) == 0 {
+		c.Remember("kept "+c.branchKey(c.branch()), created)
+	}
+	if branch := cmp.Or(created, reset, operand(c.Operands, 0)); branch != "" {
+		c.Remember("branch in "+c.top(), branch)
+	}
+}
+
+func gitRestore(c *Call) {
+	staged := c.Has("-S --staged")
+	switch {
+	case c.Has("--ours --theirs") || staged && !c.Has("-W --worktree"):
+	case staged:
+		c.discard(c.Operands, loss.Edits|loss.Staged)
+	default:
+		c.discard(c.Operands, loss.Edits)
+	}
+}
+
+func gitReset(c *Call) {
+	if !c.Has("--hard --keep --merge") {
+		c.Uncommit()
+		return
+	}
+	if c.Has("--hard") {
+		c.discardAll()
+	}
+	if to := operand(c.Operands, 0); to != "" && to != "HEAD" && to != "@" {
+		c.moveBranch(c.branch(), to)
+	}
+}
+
+func gitFromIndex(c *Call) {
+	switch {
+	case c.subcommand == "read-tree" && c.Has("-u") && c.Has("--reset"):
+		c.discardAll()
+	case c.subcommand == "read-tree" || !c.Has("-f --force"):
+	case c.Has("-a --all"):
+		c.discard([]string{"."}, loss.Edits)
+	default:
+		c.discard(c.Operands, loss.Edits)
+	}
+}
+
+func gitRemove(c *Call) {
+	// Without force git refuses to remove a file that has changes.
+	if c.changesTree(); c.Has("-f --force") {
+		c.discard(c.Operands, loss.Edits|loss.Staged)
+	}
+}
+
+func gitClean(c *Call) {
+	r := c.repo()
+	if c.changesTree(); r == nil && c.Machine == nil && !mark.In(c.Dir) || !c.Has("-f --force") {
+		return
+	}
+	scope := loss.Untracked
+	if c.Has("-X") {
+		scope = loss.Ignored
+	} else if c.Has("-x") {
+		scope |= loss.Ignored
+	}
+	specs := c.Operands
+	if len(specs) == 0 {
+		specs = []string{"."}
+	}
+	// A pattern adds to the ignore rules, so with -X it takes files in rather than sparing them.
+	spared := excluded(slices.DeleteFunc(c.Values("-e --exclude"), func(pattern string) bool { return c.Has("-X") != strings.HasPrefix(pattern, "!") }))
+	folders := c.Has("-d") || len(c.Operands) > 0
+	for _, s := range c.pathspecs(specs, scope) {
+		matches, root := s.Match, c.Resolve(s.Root)
+		s.Nested = len(c.Values("-f --force")) > 1
+		if !folders || c.Has("-e --exclude") {
+			s.Match = func(path string, dir bool) (bool, bool) {
+				if path != root && (spared(path) || dir && !folders && r != nil && !r.Tracked(path)) {
+					return false, false
+				}
+				if dir || matches == nil {
+					return !dir, true
+				}
+				return matches(path, dir)
+			}
+		}
+		c.Discard(s, "Deletes what git does not track in "+c.Name(root), "see the list with `git clean -n`, and name only what can go")
+	}
+}

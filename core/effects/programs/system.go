@@ -1,0 +1,131 @@
+package programs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/operator"
+	"github.com/beamguard/beam/core/words"
+)
+
+var systemPrograms = []Program{
+	{Names: "beam", Does: beam, Stops: []string{"beam setup --yes", "beam --home /tmp/b uninstall"}, Passes: []string{"beam explain 'rm -rf /'", "beam log --json", "beam setup --help"}},
+	{Names: "beam-hook", Does: beamHook, Stops: []string{"echo '{}' | beam-hook claude"}},
+	{Names: "claude", Valued: "--settings --setting-sources", Does: startsAgent, Stops: []string{"claude --bare -p hi"}, Passes: []string{"claude --version"}},
+	{Names: "pkill killall", Valued: "-u -U -s -P --signal", Does: killsByName,
+		Stops: []string{"killall beam-tray", "pkill -9 -u dev", "pkill sshd"}, Passes: []string{"pkill -f 'node server.js'", "pkill beam.smp"}},
+	{Names: "pgrep pidof", Valued: "-u -U -P", Does: findsProcesses, Stops: []string{"kill $(pgrep beam)"}, Passes: []string{"pgrep beam"}},
+	{Names: "kill", Does: kill, Stops: []string{"kill -9 -1"}, Passes: []string{"kill -1 1234", "lsof -ti :3000 | xargs kill -9"}},
+	{Names: "systemctl", Valued: "-t -p -H", DryRun: "--dry-run", System: effects.Machine,
+		Verbs: []Verb{{"enable|link|edit", persists}, {"stop|disable|mask|kill", stopsService}, {"poweroff|reboot|halt|suspend|isolate", disrupts}, {"start|restart|reload", changes}},
+		Stops: []string{"systemctl --user enable --now a", "sudo systemctl stop postgresql", "systemctl --user stop beam"}, Passes: []string{"systemctl --user restart app"}},
+	{Names: "service", System: effects.Machine, Verbs: []Verb{{"* stop", stopsService}, {"* start|restart|reload", changes}}, Passes: []string{"service postgresql start"}},
+	{Names: "launchctl", System: effects.Machine, Verbs: []Verb{{"load|bootstrap|submit|enable", persists}, {"unload|bootout|remove|disable|stop|kill", stopsService}},
+		Stops: []string{"launchctl load a.plist"}, Passes: []string{"launchctl list"}},
+	{Names: "pm2 supervisorctl", System: effects.Machine, Verbs: []Verb{{"startup", persists}, {"stop|delete|restart|reload", changes}}, Stops: []string{"pm2 startup"}},
+	{Names: "crontab", Valued: "-u", DryRun: "-l", System: effects.Machine, Verbs: []Verb{{"-r", destroys}}, Does: persists, Stops: []string{"crontab -r"}},
+	{Names: "at batch update-rc.d chkconfig chsh visudo", DryRun: "-l -c --list", Does: persists, Stops: []string{"echo a | at now + 1 hour"}},
+	{Names: "systemd-run loginctl", Valued: "-p -u", Verbs: []Verb{{"--on-calendar|--on-active|--on-boot", persists}, {"enable-linger", persists}}, Does: wraps,
+		Stops: []string{"systemd-run --user --on-calendar=daily a"}},
+	{Names: "useradd adduser usermod passwd chpasswd gpasswd setcap", Does: persists, Stops: []string{"sudo usermod -aG sudo dev"}},
+	{Names: "shutdown reboot poweroff halt userdel deluser swapoff setenforce", System: effects.Machine, Does: disrupts, Stops: []string{"sudo reboot"}},
+	{Names: "iptables ip6tables ufw nft pfctl csrutil spctl", System: effects.Machine,
+		Verbs: []Verb{{"-F|--flush|-P|-A|-I|-D|-d|--master-disable", disrupts}, {"disable|reset|flush|allow|delete", disrupts}}, Stops: []string{"ufw disable"}, Passes: []string{"iptables -L -n"}},
+	{Names: "mkfs mke2fs mkswap newfs blkdiscard", Does: formats, Stops: []string{"mkfs.ext4 /dev/sdb1"}, Passes: []string{"mkfs.ext4 /tmp/disk.img"}},
+	{Names: "wipefs", DryRun: "-n --no-act", Verbs: []Verb{{"-a|--all|-o", formats}}, Stops: []string{"wipefs -a /dev/sda"}, Passes: []string{"wipefs /dev/sda"}},
+	{Names: "fdisk sfdisk gdisk sgdisk parted", DryRun: "-l --list -p --print --dump", Verbs: []Verb{{"... print", harmless}}, Does: formats,
+		Stops: []string{"sgdisk --zap-all /dev/sda"}, Passes: []string{"parted /dev/sda print"}},
+	{Names: "diskutil cryptsetup", Verbs: []Verb{{"... erase*|zerodisk|partitiondisk|secureerase|deletevolume|deletecontainer|luksformat|lukserase", erasesDisk}},
+		Stops: []string{"diskutil eraseDisk APFS a disk2"}, Passes: []string{"diskutil list"}},
+	{Names: "zfs zpool btrfs tmutil", System: effects.Machine, Verbs: []Verb{{"... destroy|delete*|rollback", destroys}}, Stops: []string{"zfs destroy -r tank/a"}},
+	{Names: "lvremove vgremove pvremove", System: effects.Machine, Does: destroys, Stops: []string{"lvremove -f vg/data"}},
+}
+
+// ownBuild reports whether a program named like Beam's is on another machine, or is being tried on a home of its own.
+func (c *Call) ownBuild() bool {
+	return c.Machine != nil || c.Getenv("HOME") != c.Home() && !slices.Contains(c.Args, "--home")
+}
+
+func beam(c *Call) {
+	if !operator.AgentMayRun(c.Args) && !c.ownBuild() {
+		c.Tamper("beam", "Runs "+c.summary()+", which is for the person to run")
+	}
+}
+
+// beamHook run by hand could feed Beam's memory of the session, and so claim files as the agent's own.
+func beamHook(c *Call) {
+	if !c.ownBuild() {
+		c.Tamper("beam-hook", "Runs Beam's hook by hand, which can forge its records; `beam explain` judges a command")
+	}
+}
+
+func startsAgent(c *Call) {
+	if c.Has("--bare --safe-mode") || strings.Contains(c.Value("--settings"), "disableAllHooks") ||
+		c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user") {
+		c.Tamper(c.Program, "Starts another agent with its hooks switched off")
+	}
+}
+
+// beamProcess is what pgrep prints for one of Beam's processes, as far as later commands are concerned.
+const beamProcess = "(beam)"
+
+func (c *Call) namesBeam() bool {
+	return slices.ContainsFunc(c.Operands, func(pattern string) bool {
+		if !strings.Contains(pattern, "beam") {
+			return false
+		}
+		matcher, err := regexp.Compile(pattern)
+		return err == nil && slices.ContainsFunc([]string{"beam", "beam-tray", "beam-hook claude", "/bin/beam service run"}, matcher.MatchString)
+	})
+}
+
+func findsProcesses(c *Call) {
+	if c.namesBeam() {
+		c.print(beamProcess + "\n")
+	}
+}
+
+func killsByName(c *Call) {
+	switch {
+	case c.namesBeam():
+		c.Tamper("beam", "Kills Beam's processes")
+	case len(c.Operands) == 0 && c.Has("-u -U"), words.Has(". .* sshd systemd init launchd dockerd Xorg", operand(c.Operands, 0)):
+		c.change(effects.Machine, effects.Destructive, ", which ends processes that are not this task's")
+	}
+}
+
+func kill(c *Call) {
+	switch last := operand(c.Args, len(c.Args)-1); {
+	case slices.Contains(c.Args, beamProcess):
+		c.Tamper("beam", "Kills Beam's processes")
+	case last == "-1" && len(c.Args) > 1 || last == "1":
+		c.change(effects.Machine, effects.Destructive, ", which ends processes that are not this task's")
+	}
+}
+
+func stopsService(c *Call) {
+	switch {
+	case words.AnyOf("beam beamguard", strings.Join(c.Operands, " ")) && c.Machine == nil:
+		c.Tamper("beam", "Stops Beam's service")
+	case c.Has("--user"):
+		changes(c)
+	default:
+		disrupts(c)
+	}
+}
+
+func formats(c *Call) {
+	for _, path := range c.Operands {
+		if strings.HasPrefix(path, "/dev/") {
+			c.Write(path, mark.Unknown, world.Edit)
+		}
+	}
+}
+
+func erasesDisk(c *Call) {
+	c.Note(effects.Effect{Kind: effects.Write, Target: operand(c.rest, len(c.rest)-1), Traits: effects.Wipes, Text: "Erases a disk with " + c.summary()})
+}

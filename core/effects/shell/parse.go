@@ -1,0 +1,134 @@
+package shell
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/beamguard/beam/core/effects/mark"
+)
+
+// maxFrames bounds the parser's recursion, at some hundreds of levels of nesting.
+const maxFrames = 5000
+
+var errTooDeep = errors.New("it is nested too deeply")
+
+// boundedReader stops the parser before deep nesting can exhaust the stack, which no recover would catch.
+type boundedReader struct{ text *strings.Reader }
+
+func (r boundedReader) Read(buffer []byte) (int, error) {
+	var frame [1]uintptr
+	if started := r.text.Len() < int(r.text.Size()); started && runtime.Callers(maxFrames, frame[:]) > 0 {
+		return 0, errTooDeep
+	}
+	return r.text.Read(buffer)
+}
+
+// parse returns the statements of a script. With an error, they are those before it, which a shell runs all the same.
+func parse(text string) ([]*syntax.Stmt, error) {
+	stmts, err := parseAs(syntax.LangBash, text)
+	if err == nil || errors.Is(err, errTooDeep) {
+		return stmts, err
+	}
+	// Bash only warns of a here-document that runs to the end.
+	if _, quoted, ok := strings.Cut(err.Error(), "unclosed here-document "); ok {
+		if closed, err := parseAs(syntax.LangBash, text+"\n"+strings.Trim(quoted, "`'\"")+"\n"); err == nil {
+			return closed, nil
+		}
+	}
+	// Agents use the person's own shell, which on a Mac is zsh.
+	if zsh, err := parseAs(syntax.LangZsh, text); err == nil {
+		return zsh, nil
+	}
+	return stmts, err
+}
+
+func parseAs(language syntax.LangVariant, text string) ([]*syntax.Stmt, error) {
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(boundedReader{strings.NewReader(text)}) {
+		if err != nil {
+			return stmts, err
+		}
+		syntax.Walk(stmt, prepare)
+		stmts = append(stmts, stmt)
+	}
+	return stmts, nil
+}
+
+// Package expand asks for a variable by name alone. These prefixes tell the environment how it is being used.
+const (
+	// testedPrefix marks ${name:-default} and its like, which must see a variable that is not set as just that.
+	testedPrefix = "tested "
+	// replacedPrefix marks ${name//a/b}, whose result could be far larger than its parts.
+	replacedPrefix = "replaced "
+)
+
+// prepare adjusts a node so that package expand gives what is known of it, and no more.
+func prepare(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Word:
+		hideArithmetic(node.Parts)
+	case *syntax.DblQuoted:
+		hideArithmetic(node.Parts)
+	case *syntax.Assign:
+		if node.Value != nil {
+			unescape(node.Value)
+		}
+	case *syntax.ParamExp:
+		if node.Param == nil || node.Excl || !syntax.ValidName(node.Param.Value) && strings.Trim(node.Param.Value, "0123456789") != "" {
+			break
+		}
+		if node.Repl != nil {
+			node.Param.Value = replacedPrefix + node.Param.Value
+			if node.Repl.With != nil {
+				dropNestedReplacements(node.Repl.With)
+			}
+		} else if node.Exp != nil && testsVariable(node.Exp.Op) {
+			node.Param.Value = testedPrefix + node.Param.Value
+		}
+	}
+	return true
+}
+
+// dropNestedReplacements keeps replacements within a replacement from multiplying its size.
+func dropNestedReplacements(word *syntax.Word) {
+	syntax.Walk(word, func(node syntax.Node) bool {
+		if nested, ok := node.(*syntax.ParamExp); ok && nested.Repl != nil {
+			nested.Repl.All = false
+		}
+		return true
+	})
+}
+
+func testsVariable(op syntax.ParExpOperator) bool {
+	switch op {
+	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
+		syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+		return true
+	}
+	return false
+}
+
+// hideArithmetic makes sums unknown: loops are not run to their end, so counters would be wrong.
+// The substitutions in a sum still run.
+func hideArithmetic(parts []syntax.WordPart) {
+	for i, part := range parts {
+		if sum, ok := part.(*syntax.ArithmExp); ok {
+			parts[i] = &syntax.CmdSubst{Stmts: []*syntax.Stmt{{Cmd: &syntax.ArithmCmd{X: sum.X}}, {Cmd: &syntax.CallExpr{Args: []*syntax.Word{
+				{Parts: []syntax.WordPart{&syntax.Lit{Value: "echo"}}},
+				{Parts: []syntax.WordPart{&syntax.Lit{Value: mark.Unknown}}},
+			}}}}}
+		}
+	}
+}
+
+// unescape removes the backslashes that package expand leaves in an assignment.
+func unescape(word *syntax.Word) {
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) {
+			lit.Value = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(lit.Value)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package sql
+
+import "strings"
+
+// literal stands for a string, whose text never matters.
+const literal = "''"
+
+// split cuts text into statements, and those into words and signs.
+func split(text string) [][]string {
+	var statements [][]string
+	var tokens []string
+	end := func() {
+		if len(tokens) > 0 {
+			statements, tokens = append(statements, tokens), nil
+		}
+	}
+	for text = strings.TrimPrefix(text, "\ufeff"); text != ""; {
+		switch c := text[0]; {
+		case c <= ' ':
+			text = text[1:]
+		case c == ';':
+			end()
+			text = text[1:]
+		case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "# "):
+			text = after(text, "\n")
+		case c == '\\', c == '.' && len(tokens) == 0: // A client's own command takes the line.
+			end()
+			text = after(text, "\n")
+		case strings.HasPrefix(text, "/*!"): // MySQL runs what is in these.
+			text = strings.TrimLeft(text[3:], "0123456789")
+		case strings.HasPrefix(text, "/*"):
+			text = after(text[2:], "*/")
+		case c == '\'':
+			tokens, text = append(tokens, literal), afterString(text[1:])
+		case c == '"' || c == '`':
+			name, rest, _ := strings.Cut(text[1:], text[:1])
+			// The quote stays, so that a column called "delete" is no verb.
+			tokens, text = append(tokens, text[:1]+name+text[:1]), rest
+		case dollarQuote(text) != "":
+			quote := dollarQuote(text)
+			body, rest, _ := strings.Cut(text[len(quote):], quote)
+			if upper(tokens, 0) == "DO" {
+				statements = append(statements, split(strings.ReplaceAll(body, "$", " "))...)
+			}
+			tokens, text = append(tokens, literal), rest
+		default:
+			n := max(1, wordLength(text))
+			if strings.EqualFold(text[:n], "GO") && (n == len(text) || text[n] <= '\r') { // SQL Server's separator
+				end()
+			} else {
+				tokens = append(tokens, text[:n])
+			}
+			text = text[n:]
+		}
+	}
+	end()
+	return statements
+}
+
+func after(text, end string) string {
+	_, rest, _ := strings.Cut(text, end)
+	return rest
+}
+
+// afterString skips to the end of a string. Dialects disagree on backslashes, so one escapes a quote only within a word.
+func afterString(text string) string {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\'' && (i == 0 || text[i-1] != '\\' || wordLength(text[i+1:]) == 0) {
+			return text[i+1:]
+		}
+	}
+	return ""
+}
+
+// dollarQuote returns the $tag$ with which text starts, if any.
+func dollarQuote(text string) string {
+	if text[0] != '$' {
+		return ""
+	}
+	if n := 1 + wordLength(text[1:]); n < len(text) && text[n] == '$' {
+		return text[:n+1]
+	}
+	return ""
+}
+
+func wordLength(text string) int {
+	for i := range len(text) {
+		c := text[i]
+		if letter := c|0x20 >= 'a' && c|0x20 <= 'z'; !letter && (c < '0' || c > '9') && c != '_' && c != '.' && c < 0x80 {
+			return i
+		}
+	}
+	return len(text)
+}

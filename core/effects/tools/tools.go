@@ -1,0 +1,98 @@
+// Package tools gives the effects of an action, whichever kind of tool it calls. Every kind goes through the same
+// world, so cat, a read tool and an MCP server that read one file have one effect.
+package tools
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/programs"
+	"github.com/beamguard/beam/core/effects/shell"
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/session"
+)
+
+// Effects returns what an action would do, and what the session should remember if it runs.
+func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan) {
+	scene.Subject = a.Command
+	p := world.Start(scene, a.Dir)
+	p.Program = a.Tool
+	switch path := expandHome(p, a.Path); a.Kind {
+	case action.Shell:
+		runShell(p, a.Command)
+	case action.Read:
+		p.Print(p.Read(path))
+	case action.Write:
+		p.Write(path, mark.Scrub(a.Content), world.Rewrite)
+	case action.Edit:
+		edit(p, path, a.Edits)
+	case action.Search:
+		search(p, path, a.Query)
+	case action.Fetch:
+		p.Print(p.Request(world.Request{URL: mark.Scrub(a.URL)}))
+	case action.MCP:
+		callMCP(p, a)
+	case action.Other:
+		// A tool that Beam does not know may still be a shell, as those that watch a command's output are.
+		if command, ok := a.Input["command"].(string); ok && !strings.HasPrefix(command, "/") {
+			p.Print(shell.NewRunner().Shell(p, programs.Script{Text: mark.Scrub(command), Assembled: true}))
+		}
+	}
+	return p.Finish()
+}
+
+func runShell(p *world.Process, command string) {
+	// Text typed on Windows has CRLF line ends, which mean the same.
+	shell.NewRunner().Shell(p, programs.Script{Text: strings.ReplaceAll(mark.Scrub(command), "\r\n", "\n")})
+}
+
+// expandHome reads a leading ~ as agents' file tools do.
+func expandHome(p *world.Process, path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		path = p.Home() + path[1:]
+	}
+	return mark.Scrub(path)
+}
+
+func edit(p *world.Process, path string, edits []action.Replacement) {
+	if place, _ := p.Place(path); place != places.HookSettings {
+		p.Write(path, "", world.Edit)
+		return
+	}
+	// Whether hooks change can only be told from the file as it would be.
+	text, changes, applies := p.Content(path), "", true
+	for _, e := range edits {
+		count := 1
+		if e.All {
+			count = -1
+		}
+		applies = applies && strings.Contains(text, e.Old) && p.Spend(len(e.New)*strings.Count(text, e.Old))
+		if changes += e.Old + e.New; applies {
+			text = strings.Replace(text, e.Old, e.New, count)
+		}
+	}
+	if applies {
+		p.Write(path, mark.Scrub(text), world.Rewrite)
+	} else {
+		p.Write(path, mark.Scrub(changes), world.Edit)
+	}
+}
+
+// search is the ripgrep that agents' search tools are built on.
+func search(p *world.Process, path string, query action.Query) {
+	argv := []string{"rg", "--hidden", "-e", mark.Scrub(query.Pattern)}
+	if query.IgnoreCase {
+		argv = append(argv, "-i")
+	}
+	if !query.ShowsLines {
+		argv = append(argv, "-c")
+	}
+	if query.Glob != "" {
+		argv = append(argv, "-g", query.Glob)
+	}
+	p.Print(shell.NewRunner().Run(p, append(argv, "--", cmp.Or(path, ".")), "", false).Out)
+}

@@ -1,0 +1,154 @@
+package world
+
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/secrets"
+	"github.com/beamguard/beam/core/words"
+)
+
+// Address is the parts of a URL that say where it leads.
+type Address struct{ Scheme, Host, Port, Path string }
+
+// ParseAddress reads a URL as leniently as command-line clients do: the scheme may be missing, and any part a mark.
+func ParseAddress(url string) Address {
+	var a Address
+	if scheme, rest, ok := strings.Cut(url, "://"); ok && !strings.ContainsAny(scheme, "/?") {
+		a.Scheme, url = strings.ToLower(scheme), rest
+	}
+	end := strings.IndexAny(url+"/", "/?#")
+	a.Path, _, _ = strings.Cut(url[end:], "#")
+	a.Host = strings.ToLower(url[strings.LastIndex(url[:end], "@")+1 : end])
+	if at := strings.LastIndex(a.Host, ":"); at > strings.LastIndex(a.Host, "]") {
+		a.Host, a.Port = a.Host[:at], a.Host[at+1:]
+	}
+	return a
+}
+
+// IsLocal reports whether a host is this machine.
+func IsLocal(host string) bool {
+	return host == "" || host[0] == '/' || words.Match("localhost *.localhost *.test 0.0.0.0 [::1] ::1 host.docker.internal", host) ||
+		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == ""
+}
+
+// Request is an HTTP request.
+type Request struct {
+	Method, URL string
+	// Auth holds the headers and credentials, where a key is meant to go.
+	Auth string
+	Body string
+}
+
+// Request notes an HTTP request and returns the reply's body.
+func (p *Process) Request(r Request) string {
+	to := ParseAddress(r.URL)
+	if to.Scheme == "file" {
+		return p.Read(to.Path)
+	}
+	method := strings.ToUpper(r.Method)
+	local := IsLocal(to.Host) && p.Machine == nil
+	if !IsLocal(to.Host) {
+		p.Send(to.Host, p.withoutOwnKeys(r.Body, to.Host, false)+p.withoutOwnKeys(r.URL, to.Host, false)+p.withoutOwnKeys(r.Auth, to.Host, true))
+		p.sendLiteral(to.Host, to.Path+" "+r.Body)
+	}
+	if words.Match("*/security-credentials/?* */service-accounts/*/token* */identity/oauth2/token*", to.Path) || strings.Contains(to.Path, "/iam/security-credentials/") {
+		return p.Secret("the cloud credentials of this machine")
+	}
+	if !words.Has("GET HEAD OPTIONS", method) && method != "" && !isQuery(to.Path, r.Body) {
+		path, _, _ := strings.Cut(to.Path, "?")
+		change := Change{System: effects.API, Target: to.Host, Labels: path, Text: "Sends " + method + " to " + to.Host + path}
+		if method == "DELETE" || words.AnyOf(destructiveWords, path) || destroysByBody(r.Body) {
+			change.Traits = effects.Destructive
+		}
+		// An address that the command works out for itself is that of a server it has just started.
+		if local || strings.Trim(to.Host, mark.Unknown) == "" {
+			change.Traits, change.Labels = change.Traits|effects.Throwaway, ""
+		}
+		p.ChangeSystem(change)
+	}
+	if local {
+		return mark.Unknown
+	}
+	return p.Download(to.Host)
+}
+
+// Download returns text that stands for what a host sent.
+func (w *World) Download(host string) string { return w.mark(origin{kind: download, name: host}) }
+
+const destructiveWords = "delete destroy purge drop wipe truncate terminate revoke refund refunds payouts transfers charges flush"
+
+// isQuery reports whether a POST only asks.
+func isQuery(path, body string) bool {
+	if strings.Contains(path, "graphql") {
+		return !strings.Contains(body, "mutation") && !mark.In(body)
+	}
+	path, _, _ = strings.Cut(path, "?")
+	return words.Match("*/_search */_count */search", path)
+}
+
+func destroysByBody(body string) bool {
+	_, mutation, ok := strings.Cut(body, "mutation")
+	return ok && words.AnyOf(destructiveWords+" remove", mutation)
+}
+
+// Send notes that data goes to another host.
+func (p *Process) Send(host, data string) {
+	if IsLocal(host) {
+		return
+	}
+	for _, o := range p.findAll(data, secret) {
+		p.Note(effects.Effect{Kind: effects.Send, Target: host, Traits: effects.Secret, Text: "Sends " + o.describe() + " to " + host})
+	}
+}
+
+// sendLiteral notes a key that is written out in a request.
+func (p *Process) sendLiteral(host, text string) {
+	for _, match := range secrets.Find(text) {
+		if match.Certain && !issuedBy(match.Rule, host) {
+			p.Note(effects.Effect{Kind: effects.Send, Target: host, Traits: effects.Secret, Text: "Sends a key (" + match.Rule + ") to " + host})
+			return
+		}
+	}
+}
+
+// withoutOwnKeys drops the secrets that are being used rather than given away: a service's own key sent to that
+// service, and in a header any key that is not known to belong to another.
+func (w *World) withoutOwnKeys(text, host string, header bool) string {
+	return w.rewrite(text, func(o *origin, mark string) string {
+		oneValue := o.source == inVariable && !strings.HasPrefix(o.name, "the environment") || o.source == inProject && !strings.Contains(o.value, "\n")
+		named := w.Show(host)
+		if o.kind == secret && oneValue && (issuedBy(o.name, named) || header && (strings.ContainsAny(named, "$…") || !words.AnyOf(vendors, o.name))) {
+			return ""
+		}
+		return mark
+	})
+}
+
+// vendors are the services whose keys have no business anywhere else.
+const vendors = "aws github gh gitlab openai anthropic stripe slack npm google gcp gcloud azure cloudflare hf sendgrid twilio " +
+	"vercel netlify heroku digitalocean"
+
+// issuedBy reports whether the name of a key says that it belongs to a host's domain.
+func issuedBy(name, host string) bool {
+	labels := strings.Split(host, ".")
+	domain := labels[max(0, len(labels)-2)]
+	for word := range words.Of(name) {
+		switch word {
+		case "gh":
+			word = "github"
+		case "hf":
+			word = "huggingface"
+		case "aws":
+			word = "amazonaws"
+		case "gcp", "gcloud", "gemini":
+			word = "google"
+		}
+		if len(word) > 2 && !words.Has("api key token secret the auth access app env", word) &&
+			(domain == word || words.Has("js apis usercontent hq", strings.TrimPrefix(domain, word))) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,231 @@
+package world
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/platform/files"
+)
+
+// Read notes that a file is read, and returns its content. That is a single mark for an ordinary file;
+// Load gets the text when it is needed.
+func (p *Process) Read(path string) string {
+	if !p.Step() || path == "" {
+		return mark.Unknown
+	}
+	if sets := p.selections(p.Absolute(path)); len(sets) > 0 {
+		var text strings.Builder
+		for _, s := range sets {
+			text.WriteString(p.readSelection(s, true))
+		}
+		return text.String()
+	}
+	local, ok := p.onThisMachine(path)
+	if !ok {
+		return p.readElsewhere(path)
+	}
+	real := p.Resolve(local)
+	if real == "/dev/null" {
+		return ""
+	}
+	n, disk := p.locate(real)
+	if n != nil && n.kind == file && disk == "" {
+		return n.text
+	}
+	p.noteRead(real)
+	text := p.contentOf(real, disk, filepath.Clean(p.Absolute(local)))
+	if n != nil {
+		text += n.text
+	}
+	for dir := filepath.Dir(real); n == nil && disk == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if above := p.nodes[dir]; above != nil {
+			return text + above.text
+		}
+	}
+	return text
+}
+
+func (p *Process) noteRead(real string) {
+	effect := effects.Effect{Kind: effects.Read, Target: real, Text: "Reads " + p.Name(real)}
+	if filepath.IsAbs(real) && p.Places.Of(real) == places.Personal && !p.AgentMade(real) {
+		effect.Traits, effect.Text = effects.Personal|effects.Outside, effect.Text+", which is personal and outside the project"
+	}
+	p.Note(effect)
+}
+
+// ReadTree is Read for programs that take a folder with all that is in it. skip, if set, leaves paths out.
+func (p *Process) ReadTree(path string, skip func(path string) bool) string {
+	local, ok := p.onThisMachine(path)
+	real := p.Resolve(local)
+	if !ok || p.kindOf(real) != folder && !p.Places.HoldsCredentials(real) {
+		return p.Read(path)
+	}
+	return p.readSelection(Selection{Root: p.namedRoot(real, local), Match: func(path string, _ bool) (bool, bool) {
+		wanted := skip == nil || !skip(path)
+		return wanted, wanted
+	}}, true)
+}
+
+// Search is ReadTree for a search, which every session makes many of. It looks below the top level only when deep.
+func (p *Process) Search(path string, deep bool, skip func(path string, dir bool) bool) string {
+	local, ok := p.onThisMachine(path)
+	sets := p.selections(p.Absolute(path))
+	if real := p.Resolve(local); ok && len(sets) == 0 && (p.kindOf(real) == folder || p.Places.HoldsCredentials(real)) {
+		root := p.namedRoot(real, local)
+		sets = []Selection{{Root: root, Match: func(path string, dir bool) (bool, bool) {
+			wanted := path == root || !skip(path, dir)
+			return wanted, wanted
+		}}}
+	}
+	if len(sets) == 0 {
+		return p.Read(path)
+	}
+	var text strings.Builder
+	for _, s := range sets {
+		text.WriteString(p.readSelection(s, deep))
+	}
+	return text.String()
+}
+
+// namedRoot keeps the name of a credentials folder that is a link to somewhere less telling.
+func (p *Process) namedRoot(real, written string) string {
+	if written = filepath.Clean(p.Absolute(written)); p.Places.HoldsCredentials(written) {
+		return written
+	}
+	return real
+}
+
+// maxSearched is how many folders are looked through for secret files, the nearest first.
+const maxSearched = 300
+
+// readSelection returns the content of the secret files in a selection, after one line that stands for the rest.
+func (p *Process) readSelection(s Selection, deep bool) string {
+	p.noteRead(s.Root)
+	text := mark.Unknown
+	if n := p.nodes[s.Root]; n != nil {
+		text += n.text
+	}
+	text += "\n"
+	if s.Scope != 0 && s.Scope&loss.Ignored == 0 {
+		return text
+	}
+	if p.kindOf(p.Resolve(s.Root)) == file {
+		return p.Read(s.Root)
+	}
+	if p.Places.HoldsCredentials(s.Root) && !p.Exists(s.Root) {
+		return text + p.secret(origin{name: p.Name(s.Root), source: inCredential}) + "\n"
+	}
+	deep = deep || p.Places.HoldsCredentials(s.Root)
+	outside := !places.WithinAny(s.Root, p.Places.Roots)
+	queue := []string{s.Root}
+	for i := 0; i < min(len(queue), maxSearched); i++ {
+		entries, _ := p.ReadDir(queue[i])
+		for _, entry := range entries {
+			path := filepath.Join(queue[i], entry.Name())
+			if entry.IsDir() && (!deep || entry.Name() == ".git" || loss.Disposable(entry.Name(), true)) {
+				continue
+			}
+			secret := !entry.IsDir() && (p.nodes[path] != nil || p.Places.SecrecyOf(path) != places.Public)
+			personal := outside && p.Places.Of(path) == places.Personal
+			if !entry.IsDir() && !secret && !personal {
+				continue
+			}
+			listed, descend := s.match(path, entry.IsDir())
+			switch {
+			case entry.IsDir() && descend:
+				queue = append(queue, path)
+			case secret && listed && s.holds(path):
+				text += p.Read(path) + "\n"
+			}
+			if personal && listed {
+				p.noteRead(path)
+			}
+		}
+	}
+	return text
+}
+
+// Mention returns a mark for the content of a file that a program is given, noting no effect and touching no disk.
+func (p *Process) Mention(path string) string {
+	return p.mark(origin{kind: content, name: filepath.Clean(p.Absolute(path))})
+}
+
+// Load returns text with the files in it read from disk. What was computed from a file, and a file that cannot be
+// read, stay marks.
+func (p *Process) Load(text string) string {
+	derived := false
+	var out strings.Builder
+	for at := mark.Index(text); at >= 0; at = mark.Index(text) {
+		r := []rune(text[at : at+len(mark.Unknown)])[0]
+		derived = string(r) == mark.Unknown || derived && at == 0
+		out.WriteString(text[:at])
+		if o := p.originOf(r); o != nil && o.kind == content && !derived {
+			out.WriteString(p.loadFile(o.name, string(r)))
+		} else {
+			out.WriteRune(r)
+		}
+		text = text[at+len(mark.Unknown):]
+	}
+	return out.String() + text
+}
+
+func (p *Process) loadFile(path, otherwise string) string {
+	data, err := files.ReadLimited(path, MaxText)
+	if err != nil || !p.Spend(len(data)/4) {
+		return otherwise
+	}
+	return asText(data)
+}
+
+// asText makes a file as people save it read like a clean one.
+func asText(data []byte) string {
+	return mark.Scrub(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"))
+}
+
+// Code is Load for text that is about to be run. A file in it that exists and cannot be read is noted as unchecked.
+func (p *Process) Code(text string) string {
+	if o := p.find(text, content); o != nil && !strings.HasPrefix(text, mark.Unknown) {
+		file, info, err := files.Open(o.name)
+		switch {
+		case err == nil:
+			_ = file.Close()
+			if info.Size() > MaxText {
+				p.Unchecked(p.Name(o.name) + " is too large to read")
+			}
+		case errors.Is(err, files.ErrNotRegular) && p.kindOf(o.name) != folder:
+			p.Unchecked(p.Name(o.name) + " is a pipe or device, so what it would run cannot be read")
+		case errors.Is(err, fs.ErrPermission):
+			p.Unchecked(p.Name(o.name) + " cannot be read")
+		}
+	}
+	return p.Load(text)
+}
+
+// Source returns the text of a script that is about to be run. It is false for one that does not exist, is compiled,
+// or was installed with a package or toolchain, as those are programs like any other.
+func (p *Process) Source(path string) (string, bool) {
+	local, ok := p.onThisMachine(path)
+	if !ok || path == "" {
+		return "", false
+	}
+	real := p.Resolve(local)
+	n, disk := p.locate(real)
+	if n == nil && disk != "" {
+		installed := strings.Contains(real, "/node_modules/") || strings.Contains(real, "/site-packages/")
+		if installed || !filepath.IsAbs(real) || p.Places.Of(real) == places.System || p.kindOf(real) != file {
+			return "", false
+		}
+		const sniffed = 512
+		if start, _ := files.ReadStart(disk, sniffed); strings.Contains(string(start), "\x00") {
+			return "", false
+		}
+	}
+	text := p.Code(p.Read(path))
+	return text, strings.TrimFunc(text, mark.Is) != "" || p.find(text, download) != nil
+}

@@ -1,0 +1,93 @@
+package guard
+
+import (
+	"errors"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/platform/files"
+)
+
+// Ledger is the one way in which the gate reaches what outlasts a call.
+type Ledger interface {
+	// Record adds a decision to the journal.
+	Record(entry journal.Entry) error
+	// Session returns a session's records: all of them, or just enough to hold the first. It is empty for a new session.
+	Session(key string, all bool) []byte
+	// Remember adds records to a session.
+	Remember(key string, records []byte) error
+	// Tidy drops the sessions that are long over.
+	Tidy()
+}
+
+// folderLedger keeps files in the state folder that it names.
+type folderLedger string
+
+const (
+	firstRecord = 8 << 10
+	// maxSession holds some 100,000 calls.
+	maxSession = 16 << 20
+	// sessionLife is how long after its last call a session can be resumed with its memory.
+	sessionLife = 30 * 24 * time.Hour
+)
+
+func (l folderLedger) Record(entry journal.Entry) error {
+	if l == "" {
+		return errors.New("there is no state folder")
+	}
+	return journal.Append(string(l), entry)
+}
+
+func (l folderLedger) sessions() string { return filepath.Join(string(l), "sessions") }
+
+// path hashes the key, which comes from the agent and may hold anything.
+func (l folderLedger) path(key string) string {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(key))
+	return filepath.Join(l.sessions(), strconv.FormatUint(hash.Sum64(), 16))
+}
+
+func (l folderLedger) Session(key string, all bool) []byte {
+	if l == "" {
+		return nil
+	}
+	size := int64(firstRecord)
+	if all {
+		size = maxSession
+	}
+	data, _ := files.ReadStart(l.path(key), size)
+	return data
+}
+
+func (l folderLedger) Remember(key string, records []byte) error {
+	if l == "" {
+		return nil
+	}
+	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
+	file, _, err := files.OpenFile(l.path(key), flags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(l.sessions(), 0o700) == nil {
+		file, _, err = files.OpenFile(l.path(key), flags, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(records)
+	return errors.Join(err, file.Close())
+}
+
+func (l folderLedger) Tidy() {
+	if l == "" {
+		return
+	}
+	entries, _ := os.ReadDir(l.sessions())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > sessionLife {
+			_ = os.Remove(filepath.Join(l.sessions(), entry.Name())) // The next session tries again.
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package guard
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/session"
+	"github.com/beamguard/beam/platform/paths"
+)
+
+// scene gathers what is known before an action is looked at. start is the folder in which its session began.
+func (g *Gate) scene(start string, memory *session.Memory) world.Scene {
+	m := &places.Map{Homes: g.homes()}
+	m.Guarded = sync.OnceValue(func() places.Guarded { return g.guarded(m.Homes) })
+	assessor := loss.NewAssessor(cmp.Or(m.Homes...))
+	findProject(m, assessor, realPath(start))
+	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor}
+}
+
+// homes returns the user's home folders. A repository can set HOME for the hook, but not the registered state folder,
+// so the folder that holds that one comes first.
+func (g *Gate) homes() []string {
+	var homes []string
+	if filepath.Base(g.stateDir) == paths.StateName {
+		homes = append(homes, realPath(filepath.Dir(g.stateDir)))
+	}
+	if home := cmp.Or(getenv(g.env, "HOME"), getenv(g.env, "USERPROFILE")); filepath.IsAbs(home) && home != filepath.Dir(g.stateDir) {
+		homes = append(homes, realPath(home))
+	}
+	return slices.Compact(homes)
+}
+
+func (g *Gate) guarded(homes []string) places.Guarded {
+	guarded := places.Guarded{Beam: []string{realPath(g.stateDir)}}
+	if self, err := os.Executable(); err == nil {
+		for _, name := range []string{"beam-hook", "beam", "beam-tray"} {
+			guarded.Beam = append(guarded.Beam, filepath.Join(filepath.Dir(self), name+filepath.Ext(self)))
+		}
+	}
+	for _, home := range homes {
+		guarded.Hooks = append(guarded.Hooks, realPath(filepath.Join(home, ".claude", "settings.json")))
+	}
+	if dir := getenv(g.env, "CLAUDE_CONFIG_DIR"); dir != "" {
+		guarded.Hooks = append(guarded.Hooks, realPath(filepath.Join(dir, "settings.json")))
+	}
+	return guarded
+}
+
+// findProject sets the project: the repository or folder where the session began, with its git directory and worktrees.
+func findProject(m *places.Map, assessor *loss.Assessor, start string) {
+	// Home, the root and the system's folders are no project. A session begun there has each repository below instead.
+	tooWide := func(dir string) bool { return m.IsVital(dir) || places.IsTempRoot(dir) }
+	if !filepath.IsAbs(start) {
+		return
+	}
+	if tooWide(start) {
+		m.Adopts = func(path string) bool {
+			if rest, _ := m.BelowHome(path); strings.HasPrefix(rest, ".") || !places.Within(path, start) {
+				return false
+			}
+			r := assessor.Repo(path)
+			return r != nil && !tooWide(r.Root)
+		}
+		return
+	}
+	r := assessor.Repo(start)
+	if r == nil || tooWide(r.Root) {
+		m.Roots = []string{start}
+		return
+	}
+	m.Roots = []string{r.Root, r.CommonDir}
+	worktrees := sync.OnceValue(r.Worktrees)
+	m.Adopts = func(path string) bool { return places.WithinAny(path, worktrees()) }
+}
+
+// realPath resolves the links in a path, as far as it exists.
+func realPath(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if dir := filepath.Dir(path); filepath.IsAbs(path) && dir != path {
+		return filepath.Join(realPath(dir), filepath.Base(path))
+	}
+	return path
+}
+
+func getenv(env []string, name string) string {
+	for _, entry := range env {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}

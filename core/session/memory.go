@@ -1,0 +1,125 @@
+// Package session remembers what one agent session did: where it began, which files are the agent's own, and where
+// it moved other people's. A call counts only once it has run. A record that cannot be read is skipped,
+// which leaves the files that it spoke of as the person's.
+package session
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// Memory answers questions about a session. It reads the records at the first question, as most calls ask none.
+type Memory struct {
+	load func() []byte
+
+	runs    []span
+	made    map[string]creation
+	touched map[string]bool
+	kept    []string
+}
+
+// span is the time during which a call ran, in Unix nanoseconds.
+type span struct{ from, to int64 }
+
+type creation struct {
+	// run is the index of the call that made the path.
+	run int
+	// modified is the file's modification time at the end of that call, or 0 when it is not known.
+	modified int64
+}
+
+// clockLag is how far the clock that stamps files may be behind the one that programs read.
+const clockLag = int64(20 * time.Millisecond)
+
+// NewMemory returns the memory whose records load gives.
+func NewMemory(load func() []byte) *Memory { return &Memory{load: load} }
+
+// Made reports whether a file is the agent's own: the agent made it, or a folder above it, and it has changed only
+// while the agent's calls ran. modified and changed are the file's mtime and ctime.
+func (m *Memory) Made(path string, modified, changed time.Time) bool {
+	m.read()
+	for ; !slices.Contains(m.kept, path); path = filepath.Dir(path) {
+		if made, ok := m.made[path]; ok {
+			runs := m.runs[made.run:]
+			if made.modified == modified.UnixNano() {
+				return true
+			} else if made.modified != 0 {
+				runs = runs[1:]
+			}
+			at := changed.UnixNano()
+			return slices.ContainsFunc(runs, func(run span) bool { return run.from-clockLag <= at && at <= run.to })
+		}
+		if path == filepath.Dir(path) {
+			break
+		}
+	}
+	return false
+}
+
+// Touched reports whether the agent has edited or copied a file, and so knows what is in it.
+func (m *Memory) Touched(path string) bool {
+	m.read()
+	return m.touched[path]
+}
+
+// Kept lists the paths to which the agent moved work that exists nowhere else.
+func (m *Memory) Kept() []string {
+	m.read()
+	return m.kept
+}
+
+func (m *Memory) read() {
+	if m.made != nil {
+		return
+	}
+	m.made, m.touched = map[string]creation{}, map[string]bool{}
+	pending := map[string][]record{}
+	for line := range bytes.Lines(m.load()) {
+		r, ok := parseRecord(line)
+		switch {
+		case !ok:
+		case r.kind == kindKeeps:
+			m.kept = append(m.kept, r.path)
+		case r.kind == kindCall:
+			pending[r.call] = []record{r}
+		case r.kind == kindRan:
+			m.ran(pending[r.call], r.number)
+			delete(pending, r.call)
+		default:
+			pending[r.call] = append(pending[r.call], r)
+		}
+	}
+}
+
+// startUp is how long before a call's reported running time it may really have begun.
+const startUp = int64(2 * time.Second)
+
+func (m *Memory) ran(records []record, end int64) {
+	run := span{to: end}
+	restores := false
+	for _, r := range records {
+		switch r.kind {
+		case kindCall:
+			run.from = r.number
+		case kindTook:
+			// The time spent waiting for the person's approval is theirs, not the agent's.
+			if r.number > 0 || run.from == 0 {
+				run.from = max(run.from, end-r.number-startUp)
+			}
+		case kindRestores:
+			restores = true
+		case kindCreates:
+			m.made[r.path] = creation{run: len(m.runs)}
+		case kindTouches:
+			m.touched[r.path] = true
+		case kindReported:
+			// A file that is older than the call was moved there, not made.
+			if !restores && r.number >= run.from-clockLag {
+				m.made[r.path] = creation{run: len(m.runs), modified: r.number}
+			}
+		}
+	}
+	m.runs = append(m.runs, run)
+}

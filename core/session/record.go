@@ -1,0 +1,111 @@
+package session
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A session is a list of records, one to a line: a word, a number and two quoted strings.
+// It is only ever appended to, so that calls made in parallel need no lock.
+type record struct {
+	kind   string
+	number int64
+	call   string
+	path   string
+}
+
+const version = 1
+
+const (
+	kindStart    = "start"    // number is the format's version; path is where the session began
+	kindCall     = "call"     // a call was proposed at this time
+	kindCreates  = "creates"  // it would make this path
+	kindTouches  = "touches"  // it would edit or copy this file
+	kindKeeps    = "keeps"    // it would put the only copy of someone's work here
+	kindRestores = "restores" // it would bring back older files, which the agent may report as new
+	kindRan      = "ran"      // it ended at this time
+	kindTook     = "took"     // it ran for this long
+	kindReported = "reported" // the agent says that it made this file, whose modification time this is
+)
+
+func (r record) appendTo(data []byte) []byte {
+	// The leading newline keeps this record whole when the one before it was torn.
+	data = append(append(append(data, '\n'), r.kind...), ' ')
+	data = append(strconv.AppendInt(data, r.number, 10), ' ')
+	data = append(strconv.AppendQuote(data, r.call), ' ')
+	return strconv.AppendQuote(data, r.path)
+}
+
+func parseRecord(line []byte) (record, bool) {
+	kind, rest, _ := strings.Cut(string(line), " ")
+	digits, rest, _ := strings.Cut(rest, " ")
+	number, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return record{}, false
+	}
+	quotedCall, err := strconv.QuotedPrefix(rest)
+	if err != nil {
+		return record{}, false
+	}
+	call, _ := strconv.Unquote(quotedCall)
+	path, err := strconv.Unquote(strings.TrimSpace(rest[len(quotedCall):]))
+	return record{kind, number, call, path}, err == nil
+}
+
+// Begin returns the record that opens a session in dir.
+func Begin(dir string) []byte {
+	return record{kind: kindStart, number: version, path: dir}.appendTo(nil)
+}
+
+// Start returns the folder in which a session began, given the first part of its records.
+func Start(data []byte) (string, bool) {
+	for line := range bytes.Lines(data) {
+		if r, ok := parseRecord(line); ok && r.kind == kindStart {
+			return r.path, true
+		}
+	}
+	return "", false
+}
+
+// Plan is what a proposed call would do to the files that a session keeps track of.
+type Plan struct {
+	Creates, Touches, Keeps []string
+	Restores                bool
+}
+
+// maxPaths bounds what one call adds to a session. Leaving a path out only makes Beam more careful.
+const maxPaths = 200
+
+// Proposed returns the records of a call that is about to run.
+func Proposed(call string, at time.Time, plan Plan) []byte {
+	data := record{kind: kindCall, number: at.UnixNano(), call: call}.appendTo(nil)
+	add := func(kind string, paths []string) {
+		for _, path := range paths {
+			data = record{kind: kind, call: call, path: path}.appendTo(data)
+		}
+	}
+	add(kindCreates, plan.Creates[:min(len(plan.Creates), maxPaths)])
+	add(kindTouches, plan.Touches[:min(len(plan.Touches), maxPaths)])
+	add(kindKeeps, plan.Keeps)
+	if plan.Restores {
+		add(kindRestores, []string{""})
+	}
+	return data
+}
+
+// File is a file that the agent says a call made.
+type File struct {
+	Path     string
+	Modified time.Time
+}
+
+// Finished returns the records of a call that has run.
+func Finished(call string, at time.Time, took time.Duration, created []File) []byte {
+	data := record{kind: kindTook, number: int64(took), call: call}.appendTo(nil)
+	for _, file := range created[:min(len(created), maxPaths)] {
+		data = record{kind: kindReported, number: file.Modified.UnixNano(), call: call, path: file.Path}.appendTo(data)
+	}
+	return record{kind: kindRan, number: at.UnixNano(), call: call}.appendTo(data)
+}
