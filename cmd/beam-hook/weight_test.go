@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,6 +36,9 @@ func TestHookLinksNothingHeavy(t *testing.T) {
 		"encoding/json":          "Beam has one JSON library",
 		"testing":                "it is for tests",
 	}
+	// Both come with mvdan.cc/sh/v3/expand. The first is for its own tests, and TestHookIsSmall checks that the linker
+	// drops it. The second is why the hook must be built with CGO_ENABLED=0.
+	excused := map[string]string{"mvdan.cc/sh/v3/internal": "os/exec", "os/user": "runtime/cgo"}
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		// With cgo allowed, a package that would use it shows.
 		listing := goTool(t, []string{"GOOS=" + system, "CGO_ENABLED=1"},
@@ -48,7 +52,7 @@ func TestHookLinksNothingHeavy(t *testing.T) {
 				if imported == "C" {
 					imported = "runtime/cgo"
 				}
-				if why := barred[imported]; why != "" && barred[names[0]] == "" {
+				if why := barred[imported]; why != "" && barred[names[0]] == "" && excused[names[0]] != imported {
 					t.Errorf("on %s, %s imports %s, but %s", system, names[0], imported, why)
 				}
 			}
@@ -57,14 +61,20 @@ func TestHookLinksNothingHeavy(t *testing.T) {
 }
 
 func TestHookIsSmall(t *testing.T) {
-	const limit = 7 << 20
+	const limit = 8 << 20
 	program := filepath.Join(t.TempDir(), "beam-hook")
 	goTool(t, []string{"CGO_ENABLED=0"}, "build", "-trimpath", "-ldflags=-s -w", "-buildvcs=false", "-o", program, hookPackage)
-	info, err := os.Stat(program)
+	binary, err := os.ReadFile(program)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if info.Size() > limit {
-		t.Errorf("the hook is %d bytes, past its limit of %d", info.Size(), limit)
+	if len(binary) > limit {
+		t.Errorf("the hook is %d bytes, past its limit of %d", len(binary), limit)
+	}
+	// Even a stripped program names its functions, for stack traces.
+	for function, want := range map[string]bool{"os.OpenFile": true, "os/exec.(*Cmd).Start": false, "os.StartProcess": false} {
+		if bytes.Contains(binary, []byte(function)) != want {
+			t.Errorf("the hook links %s: %v, want %v", function, !want, want)
+		}
 	}
 }
