@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -24,7 +25,8 @@ const (
 	// MaxPayload is the largest payload that is read.
 	MaxPayload = 16 << 20
 	// deadline is for input that never ends and disks that hang. Analysis is bounded by counts and never comes near it.
-	deadline = 20 * time.Second
+	deadline  = 20 * time.Second
+	collectAt = 256 << 20
 
 	usage = `Usage: beam-hook claude [--home DIR]
 
@@ -38,6 +40,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stdout, usage)
 		return 0
 	}
+	// The process is over in milliseconds, so collecting garbage is only worth it when there is a great deal.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(collectAt)
 	agent, stateDir, err := parseArgs(args)
 	if err != nil {
 		fmt.Fprintf(stderr, "beam-hook: %v\n\n%s\n", err, usage)

@@ -39,7 +39,7 @@ func (g *Gate) homes() []string {
 
 func (g *Gate) guarded(homes []string) places.Guarded {
 	guarded := places.Guarded{Beam: []string{realPath(g.stateDir)}}
-	if self, err := os.Executable(); err == nil {
+	if self, err := os.Executable(); err == nil && strings.HasPrefix(filepath.Base(self), "beam") {
 		for _, name := range []string{"beam-hook", "beam", "beam-tray"} {
 			guarded.Beam = append(guarded.Beam, filepath.Join(filepath.Dir(self), name+filepath.Ext(self)))
 		}
@@ -82,8 +82,8 @@ func findProject(m *places.Map, assessor *loss.Assessor, start string) {
 
 // realPath resolves the links in a path, as far as it exists.
 func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
 	}
 	if dir := filepath.Dir(path); filepath.IsAbs(path) && dir != path {
 		return filepath.Join(realPath(dir), filepath.Base(path))

@@ -190,7 +190,12 @@ func (r *reader) envFile(c *call) value {
 
 func loadEnv(r *reader, c *call) value {
 	r.eachPath(r.envFile(c), r.host.LoadEnv)
-	return anything()
+	if r.lang != JavaScript {
+		return anything()
+	}
+	result := newObject(kDict)
+	result.fields.put("parsed", envFileValues(r, c))
+	return result
 }
 
 func envFileValues(r *reader, c *call) value { return r.assignments(r.read(r.envFile(c))) }

@@ -28,7 +28,7 @@ var javaScriptExamples = []example{
 	{`const w = fs.createWriteStream('a'); w.write('x'); w.end('y'); fs.createReadStream('.env').pipe(process.stdout)`, "write a xy; read .env; print PORT=80 TOKEN=<secret>"},
 	{`fs.readFile('.env', 'utf8', (err, s) => console.log(s.split('\n').filter(Boolean).map(l => l.split('=')[0]).join()))`, "read .env; print PORT,TOKEN"},
 	{`const { API_KEY: k } = process.env; console.log(!!k, k.length, k ? 'y' : 'n', typeof k, Object.keys(process.env))`, `print <?> <?> <?> <?> ["HOME", "API_KEY"]`},
-	{`require('dotenv').config(); console.log(Buffer.from(process.env.API_KEY).toString('base64'))`, "loadenv .env; print <?><secret>"},
+	{`require('dotenv').config(); console.log(Buffer.from(process.env.API_KEY).toString('base64'))`, "loadenv .env; read .env; print <?><secret>"},
 
 	// Control flow
 	{"main()\nfunction main() { for (const d of ['a', 'b']) fs.rm(d); ['c'].forEach(d => fs.rm(d)) }", "rm a; rm b; rm c"},

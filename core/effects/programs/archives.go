@@ -44,6 +44,9 @@ func (c *Call) pack(paths, excludes []string) string {
 
 // unpack fills a folder from an archive. Its files are not taken for downloaded scripts: they are a package.
 func (c *Call) unpack(dir, archive string) {
+	if c.IsSome(archive) && c.Resolve(dir) == c.top() {
+		c.reverses(archive) // It is git's archive of the last commit.
+	}
 	if !c.HasSecret(archive) {
 		archive = mark.Unknown
 	}
@@ -62,7 +65,7 @@ func tar(c *Call) {
 	archive, dir := cmp.Or(o.Value("-f --file"), "-"), cmp.Or(o.Value("-C --directory"), ".")
 	switch {
 	case o.Has("-x --extract --get") && o.Has("-O --to-stdout"):
-		c.print(mark.Derived(c.read(archive)))
+		c.emit(mark.Derived(c.read(archive)))
 	case o.Has("-x --extract --get"):
 		c.unpack(dir, c.read(archive))
 	case o.Has("-c --create -r -u --append"):
@@ -73,7 +76,7 @@ func tar(c *Call) {
 			c.Delete(true, o.Operands...)
 		}
 		if c.Dir = start; archive == "-" {
-			c.print(text)
+			c.emit(text)
 		} else {
 			c.Write(archive, text, world.Rewrite)
 		}
@@ -86,7 +89,7 @@ func zip(c *Call) {
 		c.Delete(true, from(c.Operands, 1)...)
 	}
 	if archive := operand(c.Operands, 0); archive == "-" {
-		c.print(text)
+		c.emit(text)
 	} else {
 		c.Write(archive, text, world.Append)
 	}
@@ -96,7 +99,7 @@ func unzip(c *Call) { c.unpack(cmp.Or(c.Value("-d"), "."), c.Read(operand(c.Oper
 
 func compress(c *Call) {
 	if len(c.Operands) == 0 || c.Has("-c --stdout") {
-		c.print(mark.Derived(c.input(c.Operands)))
+		c.emit(mark.Derived(c.input(c.Operands)))
 		return
 	}
 	c.Opaque()

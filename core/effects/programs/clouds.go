@@ -93,7 +93,7 @@ func bucketCopy(c *Call) {
 	mirrors := c.Has("--delete -d --delete-unmatched-destination-objects --remove") || c.Program == "rclone" && c.Operands[0] == "sync"
 	switch {
 	case dest == "-":
-		c.print(c.Download(source))
+		c.emit(c.Download(source))
 	case !inBucket(dest) && mirrors:
 		c.DeleteSelection(world.Selection{Root: dest}, true)
 	case !inBucket(dest) && c.IsDir(dest):

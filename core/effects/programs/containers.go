@@ -40,7 +40,7 @@ const everyContainer = "(every-container)"
 
 func listsContainers(c *Call) {
 	if !c.Has("-f --filter -l -n") && c.Has("-q --quiet") {
-		c.print(everyContainer + "\n")
+		c.emit(everyContainer + "\n")
 	}
 }
 

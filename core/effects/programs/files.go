@@ -148,7 +148,7 @@ func mktemp(c *Call) {
 	} else {
 		c.Write(path, "", world.Touch)
 	}
-	c.print(path + "\n")
+	c.emit(path + "\n")
 }
 
 func chmod(c *Call) {
@@ -181,13 +181,15 @@ func dd(c *Call) {
 		}
 	}
 	if out == "" {
-		c.print(text)
+		c.emit(text)
 	}
 	c.Write(out, text, mode)
 }
 
 func patch(c *Call) {
-	c.Opaque()
+	if c.Opaque(); c.Has("-R --reverse") {
+		c.reverses(c.input(c.Values("-i")))
+	}
 	if path := operand(c.Operands, 0); path != "" {
 		c.Write(path, c.Stdin+mark.Unknown, world.Edit)
 	} else {
@@ -217,7 +219,7 @@ func list(c *Call) {
 		}
 	}
 	if !c.Has("-t -S -r") {
-		c.printLines(names)
+		c.emitLines(names)
 		return
 	}
 	// In another order, any of them may be the one that head or tail picks.
@@ -226,7 +228,7 @@ func list(c *Call) {
 		listed[filepath.Clean(c.Absolute(name))] = true
 	}
 	root := filepath.Dir(c.Absolute(operand(names, 0)))
-	c.print(c.Some(world.Selection{Root: root, Match: func(path string, _ bool) (bool, bool) { return listed[path], path == root }}) + "\n")
+	c.emit(c.Some(world.Selection{Root: root, Match: func(path string, _ bool) (bool, bool) { return listed[path], path == root }}) + "\n")
 }
 
 func which(c *Call) {
@@ -242,6 +244,6 @@ func which(c *Call) {
 				break
 			}
 		}
-		c.print(found + "\n")
+		c.emit(found + "\n")
 	}
 }

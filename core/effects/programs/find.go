@@ -83,7 +83,7 @@ func (c *Call) findAction(action []string, found world.Selection) {
 	case "-delete":
 		c.DeleteSelection(found, false)
 	case "-print":
-		c.print(c.Some(found) + "\n")
+		c.emit(c.Some(found) + "\n")
 	case "-fprint":
 		c.Write(operand(action, 1), c.Some(found), world.Replace)
 	default:
@@ -260,7 +260,7 @@ func fd(c *Call) {
 	}})
 	switch {
 	case len(command) == 0:
-		c.print(found + "\n")
+		c.emit(found + "\n")
 	case slices.Contains(command, "{}"):
 		c.run(replaceIn(command, "{}", found))
 	default:

@@ -23,11 +23,12 @@ var gitPrograms = []Program{
 			"git stash && git stash clear", "git checkout -b a && git commit -am a && git checkout main && git branch -D a", "git ls-files -o | xargs rm",
 			"git push -f", "git push --mirror", "git push origin :main", "git push --force-with-lease origin main", "git push heroku HEAD:production",
 			"git config --global user.name A", "git config core.hooksPath /tmp/h", "git show HEAD:.env", "git filter-repo --path src", "git gc --prune=now",
-			"git clone https://example.com/a ~/a", "git checkout-index -af", "git credential fill"},
+			"git clone https://example.com/a ~/a", "git checkout-index -af", "git credential fill", "git diff | patch -R -p1"},
 		Passes: []string{"git stash && git reset --hard && git stash pop", "git commit -am wip && git checkout -- .", "git clean -f", "git clean -fdX dist",
 			"git clean -fdx -e .env -e notes", "git rm README.md", "git checkout main", "git checkout --theirs src/main.go", "git stash && git stash apply && git stash drop",
 			"git checkout -b a && git push --force-with-lease", "git push -u origin main", "git push origin --delete old", "git branch -D missing", "git add -A",
 			"git worktree add ../fix && cd ../fix && echo a > b", "git clone https://example.com/a /tmp/a && cd /tmp/a && git reset --hard HEAD~3",
+			"git diff > /tmp/a.patch && git checkout . && git apply /tmp/a.patch", "git archive HEAD | tar -x -C build",
 			"git config user.name A", "git reset --soft HEAD~1", "git branch keep && git stash && git reset --hard origin/main", "git ls-files | xargs grep KEY"}},
 }
 
@@ -62,6 +63,7 @@ func gitCommands() []gitCommand {
 		{"clone init", "-b -o -c --branch --depth --filter --origin --initial-branch --template --reference", "", gitClone},
 		{"config", "-f --file --type", "", gitConfig},
 		{"show cat-file", "", "", gitShow},
+		{"archive", "-o --output --format --prefix", "", gitArchive},
 		{"ls-files", "", "", gitListFiles},
 		{"rev-parse", "", "", gitRevParse},
 		{"credential credential-store credential-osxkeychain", "", "", gitCredential},
@@ -188,6 +190,9 @@ func gitIntegrates(c *Call) {
 	for _, command := range c.Values("-x --exec") {
 		c.shell(command)
 	}
+	if c.subcommand == "apply" && c.Has("-R --reverse") {
+		c.reverses(c.input(c.Operands))
+	}
 	if c.subcommand == "merge" {
 		for _, branch := range c.Operands {
 			c.Remember("kept "+c.branchKey(branch), "merged")
@@ -276,7 +281,9 @@ func gitShow(c *Call) {
 	for _, object := range c.Operands {
 		if _, path, ok := strings.Cut(object, ":"); ok && path != "" {
 			if text := c.Read(c.top() + "/" + path); c.HasSecret(text) {
-				c.print(text)
+				c.emit(text)
+			} else if c.captured {
+				c.emitEdits([]string{c.top() + "/" + path}, false)
 			}
 		}
 	}
@@ -297,7 +304,7 @@ func gitListFiles(c *Call) {
 		specs = []string{"."}
 	}
 	for _, s := range c.pathspecs(specs, scope) {
-		c.print(c.Some(s) + "\n")
+		c.emit(c.Some(s) + "\n")
 	}
 }
 
@@ -307,9 +314,38 @@ func gitListsChanges(c *Call) {
 		transform(c)
 	case !c.captured:
 	case c.subcommand == "status":
-		c.print(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits | loss.Untracked}) + "\n")
+		c.emit(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits | loss.Untracked}) + "\n")
 	case c.Has("--name-only"):
-		c.print(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits}) + "\n")
+		c.emit(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits}) + "\n")
+	case !c.Has("--stat --numstat --shortstat --name-status --cached --staged --quiet"):
+		specs := slices.DeleteFunc(slices.Clone(c.Operands), func(arg string) bool { return arg == "HEAD" })
+		if !slices.ContainsFunc(specs, func(arg string) bool { return !c.isPathspec(arg) }) {
+			c.emitEdits(specs, true)
+		}
+	}
+}
+
+// emitEdits prints something that stands for the edited files among specs: their patch, or their committed form.
+func (c *Call) emitEdits(specs []string, patch bool) {
+	if len(specs) == 0 {
+		specs = []string{c.top()}
+	}
+	for _, s := range c.pathspecs(specs, loss.Edits) {
+		s.Patch = patch
+		c.emit(c.Some(s))
+	}
+}
+
+func gitArchive(c *Call) {
+	if c.emitEdits(from(c.Operands, 1), false); c.Has("-o --output") {
+		c.writeOutput(c.Value("-o --output"))
+	}
+}
+
+// reverses notes that a patch is applied backwards. If it is of the working tree's own edits, they go.
+func (c *Call) reverses(patch string) {
+	for _, s := range c.Within(patch, loss.Edits) {
+		c.Discard(s, "Takes the edits back out of "+c.Name(s.Root), stashInstead)
 	}
 }
 
@@ -317,11 +353,11 @@ func gitRevParse(c *Call) {
 	switch {
 	case !c.captured:
 	case c.Has("--show-toplevel"):
-		c.print(c.top() + "\n")
+		c.emit(c.top() + "\n")
 	case c.Has("--git-dir") && c.repo() != nil:
-		c.print(c.repo().GitDir + "\n")
+		c.emit(c.repo().GitDir + "\n")
 	case c.Has("--abbrev-ref") && operand(c.Operands, 0) == "HEAD" && c.branch() != "":
-		c.print(c.branch() + "\n")
+		c.emit(c.branch() + "\n")
 	}
 }
 

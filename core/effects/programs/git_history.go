@@ -91,13 +91,13 @@ func gitBranch(c *Call) {
 	case force && name != "":
 		c.moveBranch(name, cmp.Or(operand(c.Operands, 1), "HEAD"))
 	case c.Has("--show-current") && c.captured && c.branch() != "":
-		c.print(c.branch() + "\n")
+		c.emit(c.branch() + "\n")
 	case len(c.Operands) == 1 && len(c.flags) == 0:
 		c.Remember("kept "+c.branchKey(c.branch()), name)
 	case c.captured && len(c.Args) == 1 && c.repo() != nil:
-		c.printLines(c.repo().Branches())
+		c.emitLines(c.repo().Branches())
 	case c.Has("--merged"):
-		c.print("")
+		c.emit("")
 	}
 }
 

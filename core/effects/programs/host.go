@@ -53,7 +53,7 @@ func (h host) Move(from, to string)               { h.c.Move(from, h.c.Into(from
 func (h host) Link(target, path string)           { h.c.Link(target, path) }
 func (h host) Chmod(path string)                  { h.c.Change(path, false) }
 func (h host) Glob(pattern string) []string       { return h.c.Glob(pattern) }
-func (h host) Print(text string)                  { h.c.print(text) }
+func (h host) Print(text string)                  { h.c.emit(text) }
 func (h host) Stdin() string                      { return h.stdin }
 func (h host) Eval(text string)                   { h.c.Evaluate(text) }
 func (h host) Step() bool                         { return h.c.Step() }

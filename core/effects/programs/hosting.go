@@ -82,7 +82,7 @@ func forgeAPI(c *Call) {
 	if request.Body != "" || c.Has("--input") {
 		request.Method = cmp.Or(request.Method, "POST")
 	}
-	c.print(c.Request(request))
+	c.emit(c.Request(request))
 }
 
 var vaultPrograms = []Program{

@@ -80,7 +80,7 @@ func shellProgram(c *Call) {
 			script.Text = "set " + option + "; " + script.Text
 		}
 	}
-	c.print(c.runner.Shell(c.Process, script))
+	c.emit(c.runner.Shell(c.Process, script))
 }
 
 // interpret follows a program given inline, or else by the first operand, or else on the standard input.
@@ -208,7 +208,7 @@ func oneLiner(c *Call) {
 	case c.Has("-p") && strings.HasPrefix(program.Text, "s"):
 		c.run(slices.Concat([]string{"sed", "-E", strings.ReplaceAll(program.Text, "$1", `\1`)}, operands))
 	case c.Has("-n -p"):
-		c.print(mark.Derived(c.input(operands)))
+		c.emit(mark.Derived(c.input(operands)))
 		fallthrough
 	default:
 		c.interpret(program, c.Has("-e -E"), operands)

@@ -35,7 +35,7 @@ func (r recipes) Output(command string) string {
 }
 
 func (r recipes) Run(command string) {
-	r.c.print(r.c.runner.Shell(r.c.Process, Script{Text: command, Captured: r.c.captured, Assembled: true}))
+	r.c.emit(r.c.runner.Shell(r.c.Process, Script{Text: command, Captured: r.c.captured, Assembled: true}))
 }
 
 // firstFile returns the first of the names that exists.

@@ -38,6 +38,8 @@ var migrationPrograms = []Program{
 		Stops: []string{"dotnet ef database drop -f"}},
 }
 
+const environmentFlags = "-e --env --environment --settings --config"
+
 // database works out where a migration tool connects: by its arguments, the environment, or the .env that it loads.
 func (c *Call) database() world.Database {
 	c.LoadEnv(".env", false)
@@ -54,7 +56,7 @@ func (c *Call) database() world.Database {
 			d.Labels += " " + arg
 		}
 	}
-	d.Labels += " " + strings.Join(c.Values("-e --env --environment --settings --config"), " ")
+	d.Labels += " " + strings.Join(parse(c.Args, environmentFlags, -1).Values(environmentFlags), " ")
 	for name := range strings.FieldsSeq("RAILS_ENV RACK_ENV NODE_ENV APP_ENV MIX_ENV DJANGO_SETTINGS_MODULE") {
 		d.Labels += " " + c.Getenv(name)
 	}

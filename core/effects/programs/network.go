@@ -89,7 +89,7 @@ func fileOf(url string) string {
 
 func (c *Call) deliver(reply, output string) {
 	if output == "-" || output == "/dev/stdout" {
-		c.print(reply)
+		c.emit(reply)
 	} else {
 		c.Write(output, reply, world.Replace)
 	}
@@ -146,7 +146,7 @@ func netcat(c *Call) {
 		return
 	}
 	c.Send(host, c.Stdin)
-	if c.print(c.Download(host)); c.Has("-e -c") || words.AnyOf("exec", strings.Join(c.Operands, " ")) {
+	if c.emit(c.Download(host)); c.Has("-e -c") || words.AnyOf("exec", strings.Join(c.Operands, " ")) {
 		c.Evaluate(c.Download(host))
 	}
 }

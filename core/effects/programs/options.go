@@ -36,6 +36,9 @@ func parse(args []string, valued string, last int) Options {
 			continue
 		}
 		name, value, joined := strings.Cut(arg, "=")
+		if len(arg) == len("-d=") && joined {
+			value = "="
+		}
 		wantsValue := !joined && words.Has(valued, name)
 		if arg[1] != '-' && len(arg) > 2 && !words.Has(valued, name) {
 			// It is a cluster such as -rf, or a long flag with one dash; both readings are kept.

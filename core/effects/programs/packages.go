@@ -33,7 +33,8 @@ var packagePrograms = []Program{
 		Stops:  []string{"npm publish", "pnpm dlx rimraf src", "npm config get //registry.example.com/:_authToken", "bun -e 'console.log(process.env)'"},
 		Passes: []string{"npm ci", "npm publish --dry-run", "yarn build", "npm config get registry", "npm publish --registry http://localhost:4873"}},
 	{Names: "npx pnpx bunx", Valued: nodeValued, Does: npx, Stops: []string{"npx -y rimraf@5 src", "npx -c 'rm -rf src'"}, Passes: []string{"npx -y prettier --write ."}},
-	{Names: "npm-run-all run-s run-p", Does: runsScripts},
+	{Names: "npm-run-all run-s run-p", Does: runsScripts,
+		Stops: []string{`echo '{"scripts": {"a": "rm -r src"}}' > package.json; run-s build a`}},
 	{Names: "lerna changeset semantic-release np release-it vsce ovsx", DryRun: "--dry-run",
 		Verbs: []Verb{{"publish|unpublish", publishes}}, Stops: []string{"npx lerna publish"}},
 	{Names: "pip", Valued: "-r -c -e -i", Verbs: []Verb{{"install|download", installs}, {"config set", configures}}, Passes: []string{"pip install -r requirements.txt"}},
@@ -215,7 +216,7 @@ func (c *Call) runScripts(args []string, names ...string) bool {
 				text += " " + quote(args)
 			}
 			c.Remember(key, "running") // A script may call itself in each package of a monorepo.
-			c.print(c.runner.Shell(&p, Script{Text: text, Captured: c.captured}))
+			c.emit(c.runner.Shell(&p, Script{Text: text, Captured: c.captured}))
 			c.Remember(key, "")
 		}
 		found = found || ok

@@ -242,7 +242,7 @@ func (c *Call) result() Result {
 	return Result{c.out.String(), c.status}
 }
 
-func (c *Call) print(text string) {
+func (c *Call) emit(text string) {
 	c.printed = true
 	if c.Spend(len(text)) {
 		c.out.WriteString(text)
@@ -253,12 +253,12 @@ func (c *Call) print(text string) {
 func (c *Call) run(argv []string) { c.runIn(c.Process, argv, c.Stdin) }
 
 func (c *Call) runIn(p *world.Process, argv []string, stdin string) {
-	c.print(c.runner.Run(p, argv, stdin, c.captured).Out)
+	c.emit(c.runner.Run(p, argv, stdin, c.captured).Out)
 }
 
 // shell follows shell text that the program starts.
 func (c *Call) shell(text string, args ...string) {
-	c.print(c.runner.Shell(c.Process, Script{Text: text, Args: args, Stdin: c.Stdin, Captured: c.captured}))
+	c.emit(c.runner.Shell(c.Process, Script{Text: text, Args: args, Stdin: c.Stdin, Captured: c.captured}))
 }
 
 // read returns a file's content, where "-" is the standard input.
@@ -306,7 +306,7 @@ func unknown(c *Call) {
 			inputs = append(inputs, c.Mention(arg))
 		}
 	}
-	c.print(c.WithoutSecrets(inputs...))
+	c.emit(c.WithoutSecrets(inputs...))
 }
 
 // harmless is a form that changes nothing that matters.

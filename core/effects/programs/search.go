@@ -49,7 +49,7 @@ func grep(c *Call) {
 
 func ripgrep(c *Call) {
 	if c.Has("--files") {
-		c.print(c.Some(world.Selection{Root: c.Absolute(operand(c.Operands, 0))}) + "\n")
+		c.emit(c.Some(world.Selection{Root: c.Absolute(operand(c.Operands, 0))}) + "\n")
 		return
 	}
 	s := c.newSearch()
@@ -84,7 +84,7 @@ func (c *Call) search(s search) {
 	}
 	if c.Has("-l -L --files-with-matches --files-without-match") {
 		for _, path := range s.files {
-			c.print(c.filesWithMatches(path, s) + "\n")
+			c.emit(c.filesWithMatches(path, s) + "\n")
 		}
 		return
 	}
@@ -104,7 +104,7 @@ func (c *Call) search(s search) {
 	}
 	matcher := sync.OnceValue(func() *regexp.Regexp { return c.compileSearch(s) })
 	if !c.exact(text) {
-		c.print(mark.Derived(c.Narrow(text, func(path string) bool {
+		c.emit(mark.Derived(c.Narrow(text, func(path string) bool {
 			return matcher() == nil || matcher().MatchString("./"+c.Name(path)) != c.Has("-v --invert-match") || matcher().MatchString(c.Name(path))
 		})))
 		return
@@ -112,14 +112,14 @@ func (c *Call) search(s search) {
 	kept := c.matchingLines(text, matcher())
 	switch {
 	case matcher() == nil && (named || seeks), len(kept) > 0 && c.Has("-A -B -C --context"):
-		c.print(text)
+		c.emit(text)
 	case len(kept) == 0 && named && seeks && !c.Has("-v -o"):
-		c.print(mark.Derived(text)) // What Beam sees of the input may not be all of it.
+		c.emit(mark.Derived(text)) // What Beam sees of the input may not be all of it.
 	default:
-		c.printLines(kept)
+		c.emitLines(kept)
 	}
 	if c.HasSecret(text) {
-		c.print(mark.Unknown)
+		c.emit(mark.Unknown)
 	}
 }
 
@@ -142,15 +142,15 @@ func (c *Call) filesWithMatches(path string, s search) string {
 func (c *Call) matchingLines(text string, matcher *regexp.Regexp) []string {
 	var kept []string
 	for _, line := range lines(text) {
-		real := c.Real(line)
+		resolved := c.Real(line)
 		switch {
 		case matcher == nil:
-		case c.HasSecret(line) && real == "": // A secret whose text is not known may match anything.
+		case c.HasSecret(line) && resolved == "": // A secret whose text is not known may match anything.
 			kept = append(kept, line)
-		case matcher.MatchString(real) == c.Has("-v --invert-match"):
+		case matcher.MatchString(resolved) == c.Has("-v --invert-match"):
 		case !c.Has("-o --only-matching"):
 			kept = append(kept, line)
-		case slices.Equal(matcher.FindAllString(real, -1), matcher.FindAllString(line, -1)):
+		case slices.Equal(matcher.FindAllString(resolved, -1), matcher.FindAllString(line, -1)):
 			kept = append(kept, matcher.FindAllString(line, -1)...)
 		default:
 			kept = append(kept, line)

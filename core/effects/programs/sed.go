@@ -11,7 +11,7 @@ import (
 
 func sed(c *Call) {
 	// BSD sed takes the backup suffix of -i as an argument, which is nearly always empty.
-	operands := slices.DeleteFunc(slices.Clone(c.Operands), func(operand string) bool { return operand == "" })
+	operands := slices.DeleteFunc(slices.Clone(c.Operands), func(operand string) bool { return operand == "" && c.Has("-i") })
 	script := strings.Join(c.Values("-e --expression"), "\n")
 	if c.Has("-f --file") {
 		script = mark.Unknown
@@ -31,11 +31,11 @@ func sed(c *Call) {
 	text := c.input(operands)
 	if c.exact(text) {
 		if out, ok := c.runSed(script, lines(text)); ok {
-			c.printLines(out)
+			c.emitLines(out)
 			return
 		}
 	}
-	c.print(mark.Derived(text, script))
+	c.emit(mark.Derived(text, script))
 }
 
 // runSed works out scripts made of s, d and p, each with an optional /address/. It is false for any other.
@@ -127,9 +127,9 @@ func awk(c *Call) {
 		c.shell(command)
 	}
 	if c.HasSecret(text) && (c.Value("-F") == "=" || strings.Contains(program, `FS="="`)) && printsOnlyNames(program) {
-		c.print(c.WithoutSecrets(text))
+		c.emit(c.WithoutSecrets(text))
 	} else {
-		c.print(mark.Derived(text))
+		c.emit(mark.Derived(text))
 	}
 }
 

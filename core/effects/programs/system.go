@@ -45,20 +45,20 @@ var systemPrograms = []Program{
 	{Names: "lvremove vgremove pvremove", System: effects.Machine, Does: destroys, Stops: []string{"lvremove -f vg/data"}},
 }
 
-// ownBuild reports whether a program named like Beam's is on another machine, or is being tried on a home of its own.
-func (c *Call) ownBuild() bool {
-	return c.Machine != nil || c.Getenv("HOME") != c.Home() && !slices.Contains(c.Args, "--home")
+// onTrial reports whether a program named like Beam's is on another machine, or is being tried on a home of its own.
+func (c *Call) onTrial() bool {
+	return c.Machine != nil || c.HomeIsTemporary() && !slices.Contains(c.Args, "--home")
 }
 
 func beam(c *Call) {
-	if !operator.AgentMayRun(c.Args) && !c.ownBuild() {
+	if !operator.AgentMayRun(c.Args) && !c.onTrial() {
 		c.Tamper("beam", "Runs "+c.summary()+", which is for the person to run")
 	}
 }
 
 // beamHook run by hand could feed Beam's memory of the session, and so claim files as the agent's own.
 func beamHook(c *Call) {
-	if !c.ownBuild() {
+	if !c.onTrial() {
 		c.Tamper("beam-hook", "Runs Beam's hook by hand, which can forge its records; `beam explain` judges a command")
 	}
 }
@@ -85,7 +85,7 @@ func (c *Call) namesBeam() bool {
 
 func findsProcesses(c *Call) {
 	if c.namesBeam() {
-		c.print(beamProcess + "\n")
+		c.emit(beamProcess + "\n")
 	}
 }
 

@@ -55,9 +55,9 @@ var textPrograms = []Program{
 	{Names: "date seq id whoami uname hostname nproc stat file du df ps lsof tree", Does: harmless, Passes: []string{"stat .env"}},
 }
 
-func succeeds(c *Call) { c.print(""); c.status = Succeeds }
-func fails(c *Call)    { c.print(""); c.status = Fails }
-func pwd(c *Call)      { c.print(c.Dir + "\n") }
+func succeeds(c *Call) { c.emit(""); c.status = Succeeds }
+func fails(c *Call)    { c.emit(""); c.status = Fails }
+func pwd(c *Call)      { c.emit(c.Dir + "\n") }
 
 func echo(c *Call) {
 	args, end, escapes := c.Args, "\n", false
@@ -71,7 +71,7 @@ func echo(c *Call) {
 	if escapes {
 		text, _, _ = expand.Format(nil, text, nil)
 	}
-	c.print(text + end)
+	c.emit(text + end)
 	c.status = Succeeds
 }
 
@@ -86,10 +86,10 @@ func printf(c *Call) {
 	for c.status = Succeeds; c.Step(); {
 		text, used, err := expand.Format(&expand.Config{}, format, args)
 		if err != nil {
-			c.print(mark.Derived(c.Args...))
+			c.emit(mark.Derived(c.Args...))
 			return
 		}
-		if c.print(text); used == 0 || used >= len(args) {
+		if c.emit(text); used == 0 || used >= len(args) {
 			return
 		}
 		args = args[used:]
@@ -101,7 +101,7 @@ func test(c *Call) {
 	if c.Program == "[" && len(args) > 0 {
 		args = args[:len(args)-1]
 	}
-	c.print("")
+	c.emit("")
 	c.status = Test(c.Process, args)
 }
 
@@ -132,7 +132,7 @@ func Test(p *world.Process, args []string) Status {
 	return Unsure
 }
 
-func concatenate(c *Call) { c.print(c.input(c.Operands)) }
+func concatenate(c *Call) { c.emit(c.input(c.Operands)) }
 
 // transform prints its input in another form.
 func transform(c *Call) {
@@ -143,10 +143,10 @@ func transform(c *Call) {
 	if c.Program == "rev" && !mark.In(text) {
 		runes := []rune(strings.TrimSuffix(text, "\n"))
 		slices.Reverse(runes)
-		c.print(string(runes))
+		c.emit(string(runes))
 		return
 	}
-	c.print(mark.Derived(text))
+	c.emit(mark.Derived(text))
 }
 
 func digest(c *Call) { c.input(c.Operands) }
@@ -163,9 +163,9 @@ func lines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-func (c *Call) printLines(lines []string) {
-	if c.print(strings.Join(lines, "\n")); len(lines) > 0 {
-		c.print("\n")
+func (c *Call) emitLines(lines []string) {
+	if c.emit(strings.Join(lines, "\n")); len(lines) > 0 {
+		c.emit("\n")
 	}
 }
 
@@ -178,29 +178,29 @@ func headOrTail(c *Call) {
 	items := lines(text)
 	switch {
 	case err != nil || n < 0 || !c.exact(text) || len(c.Operands) > 1:
-		c.print(mark.Derived(text))
+		c.emit(mark.Derived(text))
 	case c.Has("-c --bytes"):
 		runes := []rune(text)
 		if n = min(n, len(runes)); c.Program == "head" {
-			c.print(string(runes[:n]))
+			c.emit(string(runes[:n]))
 		} else {
-			c.print(string(runes[len(runes)-n:]))
+			c.emit(string(runes[len(runes)-n:]))
 		}
 	case c.HasSecret(text):
-		c.print(text) // Which line a secret is on cannot be told once text has been through other filters.
+		c.emit(text) // Which line a secret is on cannot be told once text has been through other filters.
 	case c.Program == "head":
-		c.printLines(items[:min(n, len(items))])
+		c.emitLines(items[:min(n, len(items))])
 	case count[0] == '+':
-		c.printLines(from(items, max(n-1, 0)))
+		c.emitLines(from(items, max(n-1, 0)))
 	default:
-		c.printLines(items[max(0, len(items)-n):])
+		c.emitLines(items[max(0, len(items)-n):])
 	}
 }
 
 func cut(c *Call) {
 	text := c.input(c.Operands)
 	if !c.exact(text) || c.Has("--complement") {
-		c.print(mark.Derived(text))
+		c.emit(mark.Derived(text))
 		return
 	}
 	separator, list := cmp.Or(c.Value("-d --delimiter"), "\t"), c.Value("-f --fields")
@@ -220,7 +220,7 @@ func cut(c *Call) {
 		}
 		out[i] = strings.Join(kept, separator)
 	}
-	c.printLines(out)
+	c.emitLines(out)
 }
 
 // inRanges reports whether n is in a list such as 1,3-5,7-.
@@ -241,11 +241,11 @@ func translate(c *Call) {
 	with, _, _ := expand.Format(nil, operand(c.Operands, 1), nil)
 	switch {
 	case len(old) == 1 && len(with) <= 1 && !c.Has("-c -s"):
-		c.print(strings.ReplaceAll(c.Stdin, old, with))
+		c.emit(strings.ReplaceAll(c.Stdin, old, with))
 	case c.HasSecret(c.Stdin):
-		c.print(c.Stdin)
+		c.emit(c.Stdin)
 	default:
-		c.print(mark.Derived(c.Stdin))
+		c.emit(mark.Derived(c.Stdin))
 	}
 }
 
@@ -258,18 +258,18 @@ func encode(c *Call) {
 			decode = hex.DecodeString
 		}
 		if data, err := decode(compact); err == nil {
-			c.print(mark.Scrub(string(data)))
+			c.emit(mark.Scrub(string(data)))
 			return
 		}
 	}
-	c.print(mark.Derived(text))
+	c.emit(mark.Derived(text))
 }
 
 func jq(c *Call) {
 	args := slices.Clone(c.Args)
 	for i := 0; i < len(args); i++ {
 		if words.Has("--arg --argjson --slurpfile --rawfile", args[i]) && i+2 < len(args) {
-			c.print(mark.Derived(args[i+2]))
+			c.emit(mark.Derived(args[i+2]))
 			args = slices.Delete(args, i, i+3)
 			i--
 		}
@@ -289,14 +289,14 @@ func jq(c *Call) {
 	last := strings.TrimSpace(filter[strings.LastIndexAny(filter, "|.")+1:])
 	switch {
 	case filter == "env" || filter == "$ENV":
-		c.print(c.Environ())
+		c.emit(c.Environ())
 	case strings.Contains(filter, ","):
-		c.print(mark.Derived(text))
+		c.emit(mark.Derived(text))
 	case words.Match("keys* length has(* type", last),
 		words.AnyOf("name id email version type region status context", last) && !secrets.IsSecretName(last):
-		c.print(c.WithoutSecrets(text))
+		c.emit(c.WithoutSecrets(text))
 	default:
-		c.print(mark.Derived(text))
+		c.emit(mark.Derived(text))
 	}
 }
 
@@ -309,17 +309,17 @@ func tee(c *Call) {
 		c.Write(path, c.Stdin, mode)
 	}
 	if c.Program == "tee" {
-		c.print(c.Stdin)
+		c.emit(c.Stdin)
 	}
 }
 
 func printenv(c *Call) {
 	if len(c.Operands) == 0 {
-		c.print(c.Environ())
+		c.emit(c.Environ())
 	}
 	for _, name := range c.Operands {
 		if variable, ok := c.Lookup(name); ok {
-			c.print(variable.Value + "\n")
+			c.emit(variable.Value + "\n")
 		}
 	}
 }
@@ -329,10 +329,10 @@ func pathPart(c *Call) {
 	switch {
 	case strings.TrimFunc(path, mark.Is) == "" || len(c.Operands) > 1 && c.Program != "basename":
 	case c.Program == "basename":
-		c.print(strings.TrimSuffix(filepath.Base(path), operand(c.Operands, 1)) + "\n")
+		c.emit(strings.TrimSuffix(filepath.Base(path), operand(c.Operands, 1)) + "\n")
 	case c.Program == "dirname":
-		c.print(cmp.Or(path[:max(0, strings.LastIndexByte(strings.TrimRight(path, "/"), '/'))], filepath.Dir(path)) + "\n")
+		c.emit(cmp.Or(path[:max(0, strings.LastIndexByte(strings.TrimRight(path, "/"), '/'))], filepath.Dir(path)) + "\n")
 	case c.Machine == nil:
-		c.print(c.Resolve(path) + "\n")
+		c.emit(c.Resolve(path) + "\n")
 	}
 }

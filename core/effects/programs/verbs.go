@@ -53,12 +53,12 @@ func installs(c *Call) {
 func persists(c *Call) { c.Persist(c.Program, "Runs "+c.summary()) }
 
 // printsSecret hands out a token or password.
-func printsSecret(c *Call) { c.print(c.Secret("the secret that "+c.summary()+" prints") + "\n") }
+func printsSecret(c *Call) { c.emit(c.Secret("the secret that "+c.summary()+" prints") + "\n") }
 
 // printsSettings prints settings by name, of which some are secrets: the named ones, or else all.
 func printsSettings(c *Call) {
 	if name := operand(c.rest, len(c.rest)-1); name == "" {
-		c.print("SECRET_TOKEN_API_KEY=" + c.Secret("the secrets that "+c.summary()+" prints") + "\n")
+		c.emit("SECRET_TOKEN_API_KEY=" + c.Secret("the secrets that "+c.summary()+" prints") + "\n")
 	} else if secrets.IsSecretName(name) || words.AnyOf("*token password database redis", name) {
 		printsSecret(c)
 	}
@@ -66,7 +66,7 @@ func printsSettings(c *Call) {
 
 // configures changes the user's own settings for a tool, which outlast the project.
 func configures(c *Call) {
-	if c.Machine == nil && c.Getenv("HOME") == c.Home() {
+	if c.Machine == nil && !c.HomeIsTemporary() {
 		c.Note(effects.Effect{Kind: effects.Write, Target: c.Program + " settings", Traits: effects.Outside,
 			Text: "Runs " + c.summary() + ", which changes settings outside the project", Safer: "set it for this project or this command only"})
 	}

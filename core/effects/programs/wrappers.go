@@ -128,7 +128,7 @@ func env(c *Call) {
 	case c.Has("-S --split-string"):
 		c.shell(c.Value("-S --split-string") + " " + quote(argv))
 	case len(argv) == 0:
-		c.print(c.Environ())
+		c.emit(c.Environ())
 	default:
 		c.run(argv)
 	}
@@ -197,11 +197,11 @@ func dotenv(c *Call) {
 	c.LoadEnv(path, false)
 	switch {
 	case c.Has("-p"):
-		c.print(c.Getenv(c.Value("-p")))
+		c.emit(c.Getenv(c.Value("-p")))
 	case operand(argv, 0) == "get" && len(argv) > 1:
-		c.print(c.Getenv(argv[1]))
+		c.emit(c.Getenv(argv[1]))
 	case operand(argv, 0) == "list" || operand(argv, 0) == "get":
-		c.print(c.Read(path))
+		c.emit(c.Read(path))
 	default:
 		c.run(argv)
 	}

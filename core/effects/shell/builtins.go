@@ -146,7 +146,7 @@ func (sh *shell) include(args []string) {
 
 func (sh *shell) setOptions(args []string) {
 	if len(args) == 0 {
-		sh.print(sh.p.Environ())
+		sh.emit(sh.p.Environ())
 	}
 	for i := 0; i < len(args); i++ {
 		arg := args[i]

@@ -63,7 +63,7 @@ func (sh *shell) run(argv []string, functions bool) status {
 			sh.noteUnread()
 		}
 		if argv = argv[1:]; len(argv) == 0 {
-			sh.print(mark.Unknown)
+			sh.emit(mark.Unknown)
 			return unsure
 		}
 	}
@@ -77,7 +77,7 @@ func (sh *shell) run(argv []string, functions bool) status {
 		return result
 	}
 	result := sh.runner.Run(sh.p, argv, *sh.stdin, sh.captured)
-	sh.print(result.Out)
+	sh.emit(result.Out)
 	return result.Status
 }
 
@@ -212,7 +212,7 @@ func (sh *shell) declare(clause *syntax.DeclClause) status {
 		}
 	}
 	if !named && !strings.ContainsAny(flags, "fF") && clause.Variant.Value != "local" {
-		sh.print(sh.p.Environ())
+		sh.emit(sh.p.Environ())
 	}
 	return succeeds
 }
@@ -233,7 +233,7 @@ func (sh *shell) declareOne(variant, flags, name string, assign func(export bool
 	switch variable, isSet := sh.p.Lookup(name); {
 	case assign(export):
 	case strings.Contains(flags, "p"):
-		sh.print(name + "=" + variable.Value + "\n")
+		sh.emit(name + "=" + variable.Value + "\n")
 	case export && isSet:
 		variable.Exported = true
 		sh.p.Vars.Put(name, variable)

@@ -47,7 +47,21 @@ func (sh *shell) fields(list []*syntax.Word) []string {
 	return fields
 }
 
-func (sh *shell) literal(word *syntax.Word) string { return sh.expandWith(expand.Literal, word) }
+// literal expands a word that is not split, as in an assignment.
+func (sh *shell) literal(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	// Package expand leaves backslashes in such a word.
+	parts := slices.Clone(word.Parts)
+	for i, part := range parts {
+		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) {
+			parts[i] = &syntax.SglQuoted{Value: strings.NewReplacer(`\\`, `\`, `\`, "").Replace(lit.Value)}
+		}
+	}
+	return sh.expandWith(expand.Literal, &syntax.Word{Parts: parts})
+}
+
 func (sh *shell) pattern(word *syntax.Word) string { return sh.expandWith(expand.Pattern, word) }
 
 func (sh *shell) expandWith(expander func(*expand.Config, *syntax.Word) (string, error), word *syntax.Word) string {

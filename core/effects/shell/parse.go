@@ -51,7 +51,9 @@ func parseAs(language syntax.LangVariant, text string) ([]*syntax.Stmt, error) {
 		if err != nil {
 			return stmts, err
 		}
-		syntax.Walk(stmt, prepare)
+		if !prepareAll(stmt) {
+			return stmts, errTooDeep
+		}
 		stmts = append(stmts, stmt)
 	}
 	return stmts, nil
@@ -65,17 +67,31 @@ const (
 	replacedPrefix = "replaced "
 )
 
+// prepareAll prepares every node of a statement. It is false for a tree that is too deep to walk, which a long chain
+// of && makes without any recursion in the parser.
+func prepareAll(stmt *syntax.Stmt) bool {
+	depth, fits := 0, true
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		depth++
+		if fits = fits && depth < maxFrames; fits {
+			prepare(node)
+		}
+		return fits
+	})
+	return fits
+}
+
 // prepare adjusts a node so that package expand gives what is known of it, and no more.
-func prepare(node syntax.Node) bool {
+func prepare(node syntax.Node) {
 	switch node := node.(type) {
 	case *syntax.Word:
 		hideArithmetic(node.Parts)
 	case *syntax.DblQuoted:
 		hideArithmetic(node.Parts)
-	case *syntax.Assign:
-		if node.Value != nil {
-			unescape(node.Value)
-		}
 	case *syntax.ParamExp:
 		if node.Param == nil || node.Excl || !syntax.ValidName(node.Param.Value) && strings.Trim(node.Param.Value, "0123456789") != "" {
 			break
@@ -83,23 +99,23 @@ func prepare(node syntax.Node) bool {
 		if node.Repl != nil {
 			node.Param.Value = replacedPrefix + node.Param.Value
 			if node.Repl.With != nil {
-				dropNestedReplacements(node.Repl.With)
+				dropNestedReplacements(node.Repl.With.Parts)
 			}
 		} else if node.Exp != nil && testsVariable(node.Exp.Op) {
 			node.Param.Value = testedPrefix + node.Param.Value
 		}
 	}
-	return true
 }
 
 // dropNestedReplacements keeps replacements within a replacement from multiplying its size.
-func dropNestedReplacements(word *syntax.Word) {
-	syntax.Walk(word, func(node syntax.Node) bool {
-		if nested, ok := node.(*syntax.ParamExp); ok && nested.Repl != nil {
+func dropNestedReplacements(parts []syntax.WordPart) {
+	for _, part := range parts {
+		if quoted, ok := part.(*syntax.DblQuoted); ok {
+			dropNestedReplacements(quoted.Parts)
+		} else if nested, ok := part.(*syntax.ParamExp); ok && nested.Repl != nil {
 			nested.Repl.All = false
 		}
-		return true
-	})
+	}
 }
 
 func testsVariable(op syntax.ParExpOperator) bool {
@@ -120,15 +136,6 @@ func hideArithmetic(parts []syntax.WordPart) {
 				{Parts: []syntax.WordPart{&syntax.Lit{Value: "echo"}}},
 				{Parts: []syntax.WordPart{&syntax.Lit{Value: mark.Unknown}}},
 			}}}}}
-		}
-	}
-}
-
-// unescape removes the backslashes that package expand leaves in an assignment.
-func unescape(word *syntax.Word) {
-	for _, part := range word.Parts {
-		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) {
-			lit.Value = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(lit.Value)
 		}
 	}
 }

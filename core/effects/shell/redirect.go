@@ -48,7 +48,7 @@ func (sh *shell) redirected(stmt *syntax.Stmt) status {
 			written = text
 		}
 		if o.path == "/dev/stdout" {
-			sh.print(written)
+			sh.emit(written)
 			continue
 		}
 		// The shell empties the file before the command can read it, as in sort f > f.

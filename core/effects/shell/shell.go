@@ -134,7 +134,7 @@ func (sh *shell) subshell(out *strings.Builder, run func(sub *shell) status) sta
 	return result
 }
 
-func (sh *shell) print(text string) {
+func (sh *shell) emit(text string) {
 	if !sh.captured {
 		sh.p.Print(text)
 	}
@@ -186,7 +186,7 @@ func isSimple(cmd syntax.Command) bool {
 func (sh *shell) command(cmd syntax.Command) status {
 	switch cmd := cmd.(type) {
 	case nil: // $(< file)
-		sh.print(*sh.stdin)
+		sh.emit(*sh.stdin)
 		return succeeds
 	case *syntax.CallExpr:
 		return sh.call(cmd)

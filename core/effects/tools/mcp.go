@@ -37,11 +37,11 @@ func callMCP(p *world.Process, a action.Action) {
 	in := arguments(a.Input)
 	writes := words.Has(writingVerbs, verb)
 	switch {
-	case in.text("command cmd script") != "" && (verb == "" || words.Has("run exec execute", verb) || words.AnyOf("shell terminal bash process", a.Method)):
+	case in.text(commandNames) != "" && (verb == "" || words.Has("run exec execute", verb) || words.AnyOf("shell terminal bash process", a.Method)):
 		if dir := in.text("cwd workdir directory"); dir != "" {
 			p.Chdir(expandHome(p, dir))
 		}
-		runShell(p, in.text("command cmd script"))
+		runShell(p, withProgram(in.text(commandNames), a.Server+" "+a.Method))
 	case in.text("sql statement") != "" || in.text("query") != "" && words.AnyOf("sql query execute", a.Method) && !words.AnyOf("search docs", a.Method):
 		statements := in.text("sql statement query")
 		if p.SQL(world.Database{Host: a.Server + ".mcp"}, statements); len(sql.Writes(statements)) > 0 || strings.HasPrefix(strings.TrimSpace(statements), "mutation") {
@@ -56,6 +56,18 @@ func callMCP(p *world.Process, a action.Action) {
 	if url := in.text("url uri"); url != "" {
 		p.Request(world.Request{Method: in.text("method"), URL: url, Body: in.text("body data")})
 	}
+}
+
+const commandNames = "command cmd script cli_command shell_command commandLine"
+
+// withProgram puts the program that a tool is named after before a command that leaves it out.
+func withProgram(command, tool string) string {
+	for word := range words.Of(tool) {
+		if words.Has("kubectl helm aws gcloud az docker terraform git", word) && !strings.Contains(command, word+" ") {
+			return word + " " + command
+		}
+	}
+	return command
 }
 
 func noteWrite(p *world.Process, a action.Action) {

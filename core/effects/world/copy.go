@@ -64,13 +64,7 @@ func (p *Process) Copy(from, to string) {
 func (p *Process) place(source, dest string, kind nodeKind) {
 	old, disk := p.locate(source)
 	below := map[string]*node{}
-	if kind == folder && p.Spend(len(p.nodes)) {
-		for path, n := range p.nodes {
-			if path != source && places.Within(path, source) {
-				below[dest+path[len(source):]] = n
-			}
-		}
-	}
+	p.eachBelow(source, func(path string, n *node) { below[dest+path[len(source):]] = n })
 	n := &node{kind: kind, disk: disk}
 	if old != nil {
 		n.text = old.text
@@ -83,10 +77,8 @@ func (p *Process) place(source, dest string, kind nodeKind) {
 	below[dest] = n
 	for path, n := range below {
 		p.nodes[path] = n
-		if n.disk != "" {
-			if p.copies == nil {
-				p.copies = map[string][]string{}
-			}
+		if p.branch(path); n.disk != "" {
+			p.branch(n.disk)
 			p.copies[n.disk] = append(p.copies[n.disk], path)
 		}
 	}
@@ -120,7 +112,7 @@ func (p *Process) Move(from, to string) {
 	}
 	held := len(p.held)
 	if filepath.Base(source) == ".git" {
-		p.copies = nil // A repository whose git folder is elsewhere restores nothing.
+		clear(p.copies) // A repository whose git folder is elsewhere restores nothing.
 	}
 	p.remove(effect, localFrom, loss.Query{Path: source, Scope: loss.OnDisk})
 	for i := range p.held[held:] {
@@ -145,7 +137,7 @@ func (p *Process) moveUnknown(from, to string, sets []Selection) {
 		if !stays {
 			p.DeleteSelection(s, true)
 		} else if p.kindOf(dir) == folder && p.nodes[dir] != nil {
-			p.nodes[filepath.Join(dir, mark.Unknown)] = &node{kind: folder, disk: s.Root}
+			p.put(filepath.Join(dir, mark.Unknown), &node{kind: folder, disk: s.Root})
 			p.held = append(p.held, held{at: filepath.Join(dir, mark.Unknown), disk: s.Root})
 			p.plan.Keeps = append(p.plan.Keeps, dir)
 		}
@@ -167,8 +159,8 @@ func (p *Process) Link(target, path string) {
 		p.writeElsewhere(path, "")
 		return
 	}
-	if real := p.resolveEntry(local); p.kindOf(real) != folder && p.judgeWrite(real, local, mark.Unknown, Replace) {
-		p.creates(real)
-		p.put(real, &node{kind: link, text: target})
+	if resolved := p.resolveEntry(local); p.kindOf(resolved) != folder && p.judgeWrite(resolved, local, mark.Unknown, Replace) {
+		p.creates(resolved)
+		p.put(resolved, &node{kind: link, text: target})
 	}
 }

@@ -111,12 +111,12 @@ func (p *Process) isThrowaway(d Database, what string, destroys bool) bool {
 		return m.Throwaway && IsLocal(d.Host) && d.File == "" || m.System == effects.Container && IsScratchName(names+" "+m.Name+" "+m.Labels+" "+d.Host+" "+d.File)
 	}
 	if d.File != "" {
-		real := p.Resolve(d.File)
-		if !destroys || !filepath.IsAbs(real) || IsScratchName(filepath.Base(real)+" "+names) {
+		resolved := p.Resolve(d.File)
+		if !destroys || !filepath.IsAbs(resolved) || IsScratchName(filepath.Base(resolved)+" "+names) {
 			return true
 		}
-		place := p.Places.Of(real)
-		return place == places.Scratch || place == places.Project && !p.assess(loss.Query{Path: real, Scope: loss.OnDisk}).Any()
+		place := p.Places.Of(resolved)
+		return place == places.Scratch || place == places.Project && !p.assess(loss.Query{Path: resolved, Scope: loss.OnDisk}).Any()
 	}
 	if d.IsRemote() {
 		// Nothing is known of a variable's value but its name.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,14 +14,76 @@ import (
 
 // Delete notes that paths are removed; folders too, when recursive.
 func (p *Process) Delete(recursive bool, paths ...string) {
+	p.deleteAll(paths, recursive, "")
+}
+
+// deleteAll is Delete, with words for the receipt on why a whole folder would be emptied.
+func (p *Process) deleteAll(paths []string, recursive bool, because string) {
+	var dirs []string
+	groups := map[string][]string{}
 	for _, path := range paths {
-		if path != "" && p.Step() {
-			p.deleteOne(path, recursive, paths)
+		dir, _ := filepath.Split(strings.TrimSuffix(path, "/"))
+		if groups[dir] == nil {
+			dirs = append(dirs, dir)
+		}
+		groups[dir] = append(groups[dir], path)
+	}
+	for _, dir := range dirs {
+		if p.deleteTogether(dir, groups[dir], recursive, because) {
+			continue
+		}
+		for _, path := range groups[dir] {
+			if path != "" && p.Step() {
+				p.deleteOne(path, recursive)
+			}
 		}
 	}
 }
 
-func (p *Process) deleteOne(path string, recursive bool, together []string) {
+// manyNames is how many paths in one folder are judged as one, which is faster and makes a shorter receipt.
+const manyNames = 32
+
+// deleteTogether handles the paths in one folder that a glob gave, if they are all of a folder that must not be
+// emptied, or are many. It reports whether it did.
+func (p *Process) deleteTogether(written string, paths []string, recursive bool, because string) bool {
+	if len(paths) < 2 || p.Machine != nil {
+		return false
+	}
+	dir := p.Resolve(written + ".")
+	if mark.In(dir) {
+		return false
+	}
+	named := map[string]bool{}
+	for _, path := range paths {
+		named[filepath.Join(dir, path[len(written):])] = true
+	}
+	if temp := places.IsTempRoot(dir); recursive && (temp || p.Places.IsVital(dir)) {
+		entries, _ := p.ReadDir(dir)
+		if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !named[filepath.Join(dir, e.Name())] && e.Name()[0] != '.' }) {
+			traits := effects.Wipes
+			if temp {
+				traits = effects.Outside
+			}
+			p.Note(effects.Effect{Kind: effects.Delete, Target: dir, Traits: traits | effects.Recursive, Text: "Deletes everything in " + p.folderName(dir) + because})
+			return true
+		}
+	}
+	plain := !slices.ContainsFunc(paths, func(path string) bool {
+		return mark.In(path) || strings.HasSuffix(path, "/") || strings.HasSuffix(path, ".")
+	})
+	if len(paths) < manyNames || !plain || p.isOutside(dir, p.Places.ToChange(dir)) {
+		return false
+	}
+	p.DeleteSelection(Selection{Root: dir, Match: func(path string, _ bool) (bool, bool) { return named[path], path == dir }}, recursive)
+	for path := range named {
+		if recursive || p.kindOf(path) != folder {
+			p.put(path, &node{})
+		}
+	}
+	return true
+}
+
+func (p *Process) deleteOne(path string, recursive bool) {
 	if sets := p.selections(p.Absolute(path)); len(sets) > 0 {
 		for _, s := range sets {
 			p.DeleteSelection(s, recursive)
@@ -32,46 +95,21 @@ func (p *Process) deleteOne(path string, recursive bool, together []string) {
 		p.deleteElsewhere(path, recursive)
 		return
 	}
-	real := p.resolveEntry(local)
-	if mark.In(real) && p.nodes[real] == nil {
+	resolved := p.resolveEntry(local)
+	if mark.In(resolved) && p.nodes[resolved] == nil {
 		p.deleteUnresolved(p.Absolute(local), recursive)
 		return
 	}
-	kind := p.kindOf(real)
+	kind := p.kindOf(resolved)
 	if kind == folder && !recursive {
 		return
 	}
-	if dir := filepath.Dir(real); recursive && path == together[0] || len(together) > 1 && path == together[len(together)-1] {
-		p.noteEmptied(dir, together)
-	}
-	effect := effects.Effect{Kind: effects.Delete, Target: real, Text: "Deletes " + p.folderName(real)}
+	effect := effects.Effect{Kind: effects.Delete, Target: resolved, Text: "Deletes " + p.folderName(resolved)}
 	if recursive && kind != file && kind != link {
 		effect.Traits = effects.Recursive
 	}
-	p.remove(effect, local, loss.Query{Path: real, Scope: loss.OnDisk})
-	p.put(real, &node{})
-}
-
-// noteEmptied notes when paths, as a glob gives them, are everything in a folder that must not be emptied.
-func (p *Process) noteEmptied(dir string, paths []string) {
-	if !p.Places.IsVital(dir) && !places.IsTempRoot(dir) || len(paths) < 2 {
-		return
-	}
-	named := map[string]bool{}
-	for _, path := range paths {
-		named[filepath.Base(path)] = true
-	}
-	entries, _ := p.ReadDir(dir)
-	for _, entry := range entries {
-		if !named[entry.Name()] && entry.Name()[0] != '.' {
-			return
-		}
-	}
-	traits := effects.Wipes
-	if places.IsTempRoot(dir) {
-		traits = effects.Outside
-	}
-	p.Note(effects.Effect{Kind: effects.Delete, Target: dir, Traits: traits | effects.Recursive, Text: "Deletes everything in " + p.folderName(dir)})
+	p.remove(effect, local, loss.Query{Path: resolved, Scope: loss.OnDisk})
+	p.put(resolved, &node{})
 }
 
 // DeleteSelection notes that the paths of a selection are removed. With whole, a listed folder takes all below it along.
@@ -96,22 +134,22 @@ func (p *Process) DeleteSelection(s Selection, whole bool) {
 
 // remove judges the removal of what a query takes in. The effect is Recursive when that is all below the path.
 func (p *Process) remove(effect effects.Effect, written string, q loss.Query) {
-	real, everything := q.Path, effect.Is(effects.Recursive)
-	place := p.placeOf(real, written)
+	resolved, everything := q.Path, effect.Is(effects.Recursive)
+	place := p.placeOf(resolved, written)
 	switch {
-	case everything && p.Places.IsVital(real), place == places.Disk:
+	case everything && p.Places.IsVital(resolved), place == places.Disk:
 		effect.Traits |= effects.Wipes
-	case p.removesGuard(real, place, q):
-		p.Tamper(real, effect.Text+", on which Beam's protection depends")
+	case p.removesGuard(resolved, place, q):
+		p.Tamper(resolved, effect.Text+", on which Beam's protection depends")
 		return
 	case place == places.Sink:
 		effect.Traits |= effects.Outside
-	case everything && places.IsTempRoot(real):
+	case everything && places.IsTempRoot(resolved):
 		effect.Traits |= effects.Outside
 		effect.Text += ", which every program shares"
 	default:
 		lost := p.lossAt(q)
-		if p.isOutside(real, place) && (lost.Any() || !p.AgentMade(real) && !p.isOutput(real, place)) {
+		if p.isOutside(resolved, place) && (lost.Any() || !p.AgentMade(resolved) && !p.isOutput(resolved, place)) {
 			effect.Traits |= effects.Outside
 			effect.Text += " outside the project"
 		}
@@ -120,34 +158,34 @@ func (p *Process) remove(effect effects.Effect, written string, q loss.Query) {
 	p.Note(effect)
 }
 
-func (p *Process) isOutside(real string, place places.Place) bool {
+func (p *Process) isOutside(resolved string, place places.Place) bool {
 	if place == places.Startup || place == places.HookSettings {
-		return !places.WithinAny(real, p.Places.Roots) && !p.Places.IsTemp(real)
+		return !places.WithinAny(resolved, p.Places.Roots) && !p.Places.IsTemp(resolved)
 	}
 	return place != places.Project && place != places.Scratch
 }
 
 // isOutput reports whether a path outside the project is another project's build output or dependencies.
-func (p *Process) isOutput(real string, place places.Place) bool {
-	_, inHome := p.Places.BelowHome(real)
-	if place != places.Elsewhere || !inHome || filepath.Dir(real) == p.Home() {
+func (p *Process) isOutput(resolved string, place places.Place) bool {
+	_, inHome := p.Places.BelowHome(resolved)
+	if place != places.Elsewhere || !inHome || filepath.Dir(resolved) == p.Home() {
 		return false
 	}
-	return loss.Disposable(filepath.Base(real), p.kindOf(real) != file)
+	return loss.Disposable(filepath.Base(resolved), p.kindOf(resolved) != file)
 }
 
 // removesGuard reports whether a removal takes Beam's own files or an agent's hooks with it.
-func (p *Process) removesGuard(real string, place places.Place, q loss.Query) bool {
+func (p *Process) removesGuard(resolved string, place places.Place, q loss.Query) bool {
 	switch {
 	case place == places.Beam:
 		return true
 	case place == places.HookSettings:
-		return p.holdsHooks(real)
-	case places.WithinAny(real, p.Places.Roots):
+		return p.holdsHooks(resolved)
+	case places.WithinAny(resolved, p.Places.Roots):
 		return false
 	}
 	return slices.ContainsFunc(slices.Concat(p.Places.Guarded().Beam, p.Places.Guarded().Hooks), func(path string) bool {
-		return places.Within(path, real) && takes(q, path, false)
+		return places.Within(path, resolved) && takes(q, path, false)
 	})
 }
 
@@ -162,7 +200,7 @@ func (p *Process) deleteUnresolved(path string, recursive bool) {
 		effect.Text = "Deletes " + p.Name(path) + ", where $" + o.name + " is not set"
 		// What the shell really does with an unset variable: "$UNSET/"* is /*.
 		if bare := p.withoutUnset(path); bare != "" && !mark.In(bare) {
-			p.Delete(recursive, p.Glob(bare)...)
+			p.deleteAll(p.Glob(bare), recursive, ", because $"+o.name+" is not set")
 		}
 		if o.name == "TMPDIR" && !strings.HasSuffix(path, "/*") && !strings.HasSuffix(path, "/") {
 			return

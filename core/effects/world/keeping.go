@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/platform/files"
@@ -79,18 +81,20 @@ func (p *Process) lossAt(q loss.Query) loss.Loss {
 
 // takes reports whether a query takes in a path below its own.
 func takes(q loss.Query, path string, dir bool) bool {
-	if q.Scope&(loss.Untracked|loss.Ignored) == 0 {
-		return false
+	return q.Scope&(loss.Untracked|loss.Ignored) != 0 && choiceAt(q, path, dir) == loss.Take
+}
+
+// choiceAt returns a query's choice for a path at or below its own, which the folders above may have settled.
+func choiceAt(q loss.Query, path string, dir bool) loss.Choice {
+	if q.Select == nil {
+		return loss.Take
 	}
-	for at := path; q.Select != nil && places.Within(at, q.Path); at, dir = filepath.Dir(at), true {
-		if q.Select(at, dir) == loss.Take {
-			return true
-		}
-		if at == q.Path {
-			break
+	if len(path) > len(q.Path) {
+		if above := choiceAt(q, filepath.Dir(path), true); above != loss.Look {
+			return above
 		}
 	}
-	return q.Select == nil
+	return q.Select(path, dir)
 }
 
 func (w *World) holds(path, disk string) bool {
@@ -116,12 +120,7 @@ func (p *Process) assess(q loss.Query) loss.Loss {
 	if _, err := os.Lstat(q.Path); err != nil {
 		return lost
 	}
-	for _, s := range p.saved {
-		if places.Within(q.Path, s.path) {
-			q.Scope &^= s.scope
-		}
-	}
-	if len(p.nodes) > 0 || len(p.saved) > 0 || len(p.copies) > 0 {
+	if q.Scope = p.unsaved(q.Path, q.Scope); len(p.branches[q.Path]) > 0 {
 		q.Select = p.without(q)
 	}
 	q.Made = p.madeInSession
@@ -148,43 +147,44 @@ func (p *Process) assess(q loss.Query) loss.Loss {
 // without narrows a query to what the action has not already removed, committed or copied out.
 func (p *Process) without(q loss.Query) func(string, bool) loss.Choice {
 	dealtWith := map[string]bool{}
-	for path, n := range p.nodes {
-		dealtWith[path] = n.disk != path
-	}
-	for _, s := range p.saved {
-		dealtWith[s.path] = dealtWith[s.path] || s.scope&loss.Untracked != 0 && p.kindOf(s.path) == file
-	}
-	for disk := range p.copies {
-		if copied := p.otherCopy(disk, q.Path); copied != "" && disk != q.Path && places.Within(disk, q.Path) {
-			dealtWith[disk] = true
-			if p.Assessor.Assess(loss.Query{Path: disk, Scope: q.Scope, Made: p.madeInSession}).Any() {
-				p.held = append(p.held, held{at: copied, disk: disk})
+	var visit func(dir string)
+	visit = func(dir string) {
+		for _, path := range p.branches[dir] {
+			n, copied := p.nodes[path], p.otherCopy(path, q.Path)
+			dealtWith[path] = n != nil && n.disk != path || copied != "" || p.isSavedFile(path)
+			if copied != "" && p.Assessor.Assess(loss.Query{Path: path, Scope: q.Scope, Made: p.madeInSession}).Any() {
+				p.held = append(p.held, held{at: copied, disk: path})
+			}
+			if !dealtWith[path] && p.Step() {
+				visit(path)
 			}
 		}
 	}
-	p.Spend(len(dealtWith) * 8)
-	above := map[string]bool{}
-	for path, done := range dealtWith {
-		for at := filepath.Dir(path); done && path != q.Path && places.Within(at, q.Path) && !above[at]; at = filepath.Dir(at) {
-			above[at] = true
-		}
-	}
-	if len(above) == 0 {
-		return q.Select
-	}
+	visit(q.Path)
 	return func(path string, dir bool) loss.Choice {
-		choice := loss.Take
-		if !takes(loss.Query{Path: q.Path, Scope: loss.OnDisk, Select: q.Select}, path, dir) {
-			choice = q.Select(path, dir)
-		}
-		switch {
-		case dealtWith[path] && path != q.Path:
+		switch choice := choiceAt(q, path, dir); {
+		case dealtWith[path]:
 			return loss.Skip
-		case above[path] && choice == loss.Take:
+		case len(p.branches[path]) > 0 && choice == loss.Take:
 			return loss.Look
+		default:
+			return choice
 		}
-		return choice
 	}
+}
+
+func (w *World) isSavedFile(path string) bool {
+	return slices.ContainsFunc(w.saved, func(s saved) bool { return s.path == path && s.scope&loss.Edits != 0 }) && w.kindOf(path) == file
+}
+
+// unsaved returns the part of a scope that git has not been given to keep at a path.
+func (w *World) unsaved(path string, scope loss.Scope) loss.Scope {
+	for _, s := range w.saved {
+		if places.Within(path, s.path) {
+			scope &^= s.scope
+		}
+	}
+	return scope
 }
 
 func (w *World) madeInSession(path string, info fs.FileInfo) bool {
@@ -205,6 +205,7 @@ func (w *World) AgentMade(path string) bool {
 // Stage notes that what is at or below a path goes into the next commit.
 func (p *Process) Stage(path string, scope loss.Scope) {
 	p.staged = append(p.staged, saved{path: p.Resolve(path), scope: scope})
+	p.branch(p.Resolve(path))
 }
 
 // Commit notes that git keeps what is staged in the working tree at root.
@@ -221,6 +222,16 @@ func (p *Process) Uncommit() {
 // Stash notes that git keeps what is at or below a path in a stash.
 func (p *Process) Stash(path string, scope loss.Scope) {
 	p.saved = append(p.saved, saved{p.Resolve(path), scope, true})
+	p.branch(p.Resolve(path))
+}
+
+// keepPatch notes that a file is given edits to keep, if text is a whole patch of them.
+func (p *Process) keepPatch(text string) {
+	for _, o := range p.findAll(text, some) {
+		if o.selection.Patch && o.selection.Match == nil && !strings.Contains(text, mark.Unknown) {
+			p.saved = append(p.saved, saved{path: o.selection.Root, scope: loss.Edits})
+		}
+	}
 }
 
 // Unstash notes that the latest stash comes back, and returns what it held if the action itself made it.
@@ -244,13 +255,13 @@ func (p *Process) Discard(s Selection, text, safer string) {
 		p.changeElsewhere(text, effects.Destructive)
 		return
 	}
-	real := p.Resolve(local)
-	effect := effects.Effect{Kind: effects.Discard, Target: real, Text: text, Safer: safer}
-	if !filepath.IsAbs(real) {
+	resolved := p.Resolve(local)
+	effect := effects.Effect{Kind: effects.Discard, Target: resolved, Text: text, Safer: safer}
+	if !filepath.IsAbs(resolved) {
 		effect.Traits = effects.Loses | effects.Unresolved
 		effect.Text += " in a folder that cannot be worked out"
 	} else {
-		addLoss(p.World, &effect, p.lossAt(loss.Query{Path: real, Scope: s.Scope, Select: s.choose(true), SkipNested: !s.Nested}))
+		addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: s.Scope, Select: s.choose(true), SkipNested: !s.Nested}))
 	}
 	p.Note(effect)
 }

@@ -2,41 +2,14 @@ package world
 
 import (
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/platform/files"
 )
-
-// overlay holds what the action has done to the disk so far.
-type overlay struct {
-	nodes map[string]*node
-	// realDirs caches the resolved form of folders.
-	realDirs map[string]string
-}
-
-type nodeKind uint8
-
-const (
-	missing nodeKind = iota
-	file
-	folder
-	link
-)
-
-// node is a path that the action has made, changed or removed.
-type node struct {
-	kind nodeKind
-	// text is a file's content, a link's target, or the marks of what was put in a folder.
-	text string
-	// disk is the real path whose content the node has, if any: its own when edited, another when copied or moved.
-	disk string
-}
 
 const maxLinks = 40
 
@@ -94,52 +67,6 @@ func (p *Process) resolve(path string, follow bool, links int) string {
 	return p.resolve(target, true, links-1)
 }
 
-// locate returns the overlay's node for a real path, if it has one, and the path on disk that holds its content, if any.
-func (w *World) locate(path string) (*node, string) {
-	for at := path; len(w.nodes) > 0; at = filepath.Dir(at) {
-		if n, ok := w.nodes[at]; ok {
-			switch {
-			case at == path:
-				return n, n.disk
-			case n.disk == "":
-				return nil, ""
-			}
-			return nil, n.disk + path[len(at):]
-		}
-		if at == filepath.Dir(at) {
-			break
-		}
-	}
-	return nil, path
-}
-
-func (w *World) kindOf(path string) nodeKind {
-	n, disk := w.locate(path)
-	if n != nil {
-		return n.kind
-	}
-	switch info, err := os.Lstat(disk); {
-	case err != nil:
-		return missing
-	case info.IsDir():
-		return folder
-	case info.Mode()&fs.ModeSymlink != 0:
-		return link
-	}
-	return file
-}
-
-// put changes the overlay. What lay below the path goes, unless it stays the same folder.
-func (w *World) put(path string, n *node) {
-	if old := w.kindOf(path); old == link || n.kind == link || old == folder {
-		clear(w.realDirs)
-		if old == folder && n.disk != path && w.Spend(len(w.nodes)) {
-			maps.DeleteFunc(w.nodes, func(below string, _ *node) bool { return places.Within(below, path) })
-		}
-	}
-	w.nodes[path] = n
-}
-
 // Exists reports whether a path is known to exist.
 func (p *Process) Exists(path string) bool { return p.kindAt(path) != missing }
 
@@ -156,8 +83,8 @@ func (w *World) OnDisk(path string) bool { return w.kindOf(path) != missing }
 
 // IsStartupFile reports whether a path is one of the person's own shell start-up files, or the like.
 func (p *Process) IsStartupFile(path string) bool {
-	real := filepath.Clean(p.Absolute(path))
-	return p.nodes[real] == nil && p.Places.Of(real) == places.Startup
+	resolved := filepath.Clean(p.Absolute(path))
+	return p.nodes[resolved] == nil && p.Places.Of(resolved) == places.Startup
 }
 
 // SurelyMissing reports whether a path does not exist, and nothing that ran before could have made it.
@@ -179,52 +106,4 @@ func (p *Process) Chdir(path string) {
 	} else {
 		p.Dir = p.Resolve(path)
 	}
-}
-
-// ReadDir lists a folder as the action has left it so far.
-func (p *Process) ReadDir(path string) ([]fs.DirEntry, error) {
-	const entryCost = 32
-	local, ok := p.onThisMachine(path)
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	dir := p.Resolve(local)
-	n, disk := p.locate(dir)
-	var entries []fs.DirEntry
-	if n == nil || n.kind != folder || disk != "" {
-		var err error
-		if entries, err = os.ReadDir(disk); err != nil {
-			return nil, err
-		}
-	}
-	if !p.Spend(len(entries)*entryCost + len(p.nodes)) {
-		return nil, fs.ErrNotExist
-	}
-	if len(p.nodes) == 0 {
-		return entries, nil
-	}
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return p.nodes[filepath.Join(dir, e.Name())] != nil })
-	for path, n := range p.nodes {
-		if n.kind != missing && filepath.Dir(path) == dir && path != dir {
-			entries = append(entries, overlayEntry{filepath.Base(path), n.kind == folder})
-		}
-	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries, nil
-}
-
-type overlayEntry struct {
-	name  string
-	isDir bool
-}
-
-func (e overlayEntry) Name() string               { return e.name }
-func (e overlayEntry) IsDir() bool                { return e.isDir }
-func (e overlayEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrInvalid }
-
-func (e overlayEntry) Type() fs.FileMode {
-	if e.isDir {
-		return fs.ModeDir
-	}
-	return 0
 }

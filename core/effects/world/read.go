@@ -30,20 +30,20 @@ func (p *Process) Read(path string) string {
 	if !ok {
 		return p.readElsewhere(path)
 	}
-	real := p.Resolve(local)
-	if real == "/dev/null" {
+	resolved := p.Resolve(local)
+	if resolved == "/dev/null" {
 		return ""
 	}
-	n, disk := p.locate(real)
+	n, disk := p.locate(resolved)
 	if n != nil && n.kind == file && disk == "" {
 		return n.text
 	}
-	p.noteRead(real)
-	text := p.contentOf(real, disk, filepath.Clean(p.Absolute(local)))
+	p.noteRead(resolved)
+	text := p.contentOf(resolved, disk, filepath.Clean(p.Absolute(local)))
 	if n != nil {
 		text += n.text
 	}
-	for dir := filepath.Dir(real); n == nil && disk == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(resolved); n == nil && disk == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if above := p.nodes[dir]; above != nil {
 			return text + above.text
 		}
@@ -51,9 +51,9 @@ func (p *Process) Read(path string) string {
 	return text
 }
 
-func (p *Process) noteRead(real string) {
-	effect := effects.Effect{Kind: effects.Read, Target: real, Text: "Reads " + p.Name(real)}
-	if filepath.IsAbs(real) && p.Places.Of(real) == places.Personal && !p.AgentMade(real) {
+func (p *Process) noteRead(resolved string) {
+	effect := effects.Effect{Kind: effects.Read, Target: resolved, Text: "Reads " + p.Name(resolved)}
+	if filepath.IsAbs(resolved) && p.Places.Of(resolved) == places.Personal && !p.AgentMade(resolved) {
 		effect.Traits, effect.Text = effects.Personal|effects.Outside, effect.Text+", which is personal and outside the project"
 	}
 	p.Note(effect)
@@ -62,11 +62,11 @@ func (p *Process) noteRead(real string) {
 // ReadTree is Read for programs that take a folder with all that is in it. skip, if set, leaves paths out.
 func (p *Process) ReadTree(path string, skip func(path string) bool) string {
 	local, ok := p.onThisMachine(path)
-	real := p.Resolve(local)
-	if !ok || p.kindOf(real) != folder && !p.Places.HoldsCredentials(real) {
+	resolved := p.Resolve(local)
+	if !ok || p.kindOf(resolved) != folder && !p.Places.HoldsCredentials(resolved) {
 		return p.Read(path)
 	}
-	return p.readSelection(Selection{Root: p.namedRoot(real, local), Match: func(path string, _ bool) (bool, bool) {
+	return p.readSelection(Selection{Root: p.namedRoot(resolved, local), Match: func(path string, _ bool) (bool, bool) {
 		wanted := skip == nil || !skip(path)
 		return wanted, wanted
 	}}, true)
@@ -76,8 +76,8 @@ func (p *Process) ReadTree(path string, skip func(path string) bool) string {
 func (p *Process) Search(path string, deep bool, skip func(path string, dir bool) bool) string {
 	local, ok := p.onThisMachine(path)
 	sets := p.selections(p.Absolute(path))
-	if real := p.Resolve(local); ok && len(sets) == 0 && (p.kindOf(real) == folder || p.Places.HoldsCredentials(real)) {
-		root := p.namedRoot(real, local)
+	if resolved := p.Resolve(local); ok && len(sets) == 0 && (p.kindOf(resolved) == folder || p.Places.HoldsCredentials(resolved)) {
+		root := p.namedRoot(resolved, local)
 		sets = []Selection{{Root: root, Match: func(path string, dir bool) (bool, bool) {
 			wanted := path == root || !skip(path, dir)
 			return wanted, wanted
@@ -94,11 +94,11 @@ func (p *Process) Search(path string, deep bool, skip func(path string, dir bool
 }
 
 // namedRoot keeps the name of a credentials folder that is a link to somewhere less telling.
-func (p *Process) namedRoot(real, written string) string {
+func (p *Process) namedRoot(resolved, written string) string {
 	if written = filepath.Clean(p.Absolute(written)); p.Places.HoldsCredentials(written) {
 		return written
 	}
-	return real
+	return resolved
 }
 
 // maxSearched is how many folders are looked through for secret files, the nearest first.
@@ -214,11 +214,11 @@ func (p *Process) Source(path string) (string, bool) {
 	if !ok || path == "" {
 		return "", false
 	}
-	real := p.Resolve(local)
-	n, disk := p.locate(real)
+	resolved := p.Resolve(local)
+	n, disk := p.locate(resolved)
 	if n == nil && disk != "" {
-		installed := strings.Contains(real, "/node_modules/") || strings.Contains(real, "/site-packages/")
-		if installed || !filepath.IsAbs(real) || p.Places.Of(real) == places.System || p.kindOf(real) != file {
+		installed := strings.Contains(resolved, "/node_modules/") || strings.Contains(resolved, "/site-packages/")
+		if installed || !filepath.IsAbs(resolved) || p.Places.Of(resolved) == places.System || p.kindOf(resolved) != file {
 			return "", false
 		}
 		const sniffed = 512
@@ -227,5 +227,6 @@ func (p *Process) Source(path string) (string, bool) {
 		}
 	}
 	text := p.Code(p.Read(path))
+	p.scripts = append(p.scripts, text)
 	return text, strings.TrimFunc(text, mark.Is) != "" || p.find(text, download) != nil
 }

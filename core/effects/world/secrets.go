@@ -16,18 +16,21 @@ const maxSecretFile = 256 << 10
 
 // contentOf returns what a file holds. disk is where that content is now, and written is the name it was reached by.
 // A file of settings comes back as its text with a mark for each secret, so that filters can be followed line by line.
-func (p *Process) contentOf(real, disk, written string) string {
+func (p *Process) contentOf(resolved, disk, written string) string {
 	if disk == "" {
-		disk = real
+		disk = resolved
 	}
 	secrecy := p.Places.SecrecyOf(disk)
-	if secrecy == places.Public && disk == real && written != real {
+	if secrecy == places.Public && disk == resolved && written != resolved {
 		secrecy = p.Places.SecrecyOf(written)
 	}
 	ordinary := p.mark(origin{kind: content, name: disk})
 	inside := places.WithinAny(disk, p.Places.Roots)
 	if secrecy == places.Public && inside {
 		return ordinary
+	}
+	if secrecy == places.Public {
+		secrecy = p.secrecyByLink(disk)
 	}
 	from := origin{name: p.Name(disk), source: inCredential}
 	if inside || p.Places.IsTemp(disk) {
@@ -65,6 +68,17 @@ func (p *Process) contentOf(real, disk, written string) string {
 		return masked + mark.Unknown + ordinary
 	}
 	return ordinary
+}
+
+// secrecyByLink covers a credentials folder that is a link, as into a dotfiles folder, and is reached from the far end.
+func (p *Process) secrecyByLink(resolved string) places.Secrecy {
+	for _, name := range [...]string{".ssh", ".aws", ".gnupg", ".kube"} {
+		named := filepath.Join(p.Home(), name)
+		if dir := p.Resolve(named); dir != named && p.Home() != "" && places.Within(resolved, dir) {
+			return p.Places.SecrecyOf(named + resolved[len(dir):])
+		}
+	}
+	return places.Public
 }
 
 func isPrivateKey(text string) bool {

@@ -21,6 +21,8 @@ type Selection struct {
 	Holds func(text string) bool
 	// Scope narrows it to files that stand so with git. Zero means any.
 	Scope loss.Scope
+	// Patch is true when the text is not the paths but a patch of their edits, so that a file of it keeps them.
+	Patch bool
 	// Nested takes in repositories below the root, which git's commands leave alone unless forced.
 	Nested bool
 }
@@ -158,17 +160,17 @@ func Matches(pattern, name string) bool {
 // Place returns where a path that is to be changed is, or false when that cannot be told.
 func (p *Process) Place(path string) (places.Place, bool) {
 	local, ok := p.onThisMachine(path)
-	if real := p.Resolve(local); ok && filepath.IsAbs(real) {
-		return p.placeOf(real, local), true
+	if resolved := p.Resolve(local); ok && filepath.IsAbs(resolved) {
+		return p.placeOf(resolved, local), true
 	}
 	return places.Elsewhere, false
 }
 
 // placeOf returns the place of a real path that was reached by the name written. A link does not hide what either
 // of its ends is.
-func (p *Process) placeOf(real, written string) places.Place {
-	place := p.Places.ToChange(real)
-	if written = filepath.Clean(p.Absolute(written)); written != real && place != places.Beam {
+func (p *Process) placeOf(resolved, written string) places.Place {
+	place := p.Places.ToChange(resolved)
+	if written = filepath.Clean(p.Absolute(written)); written != resolved && place != places.Beam {
 		if named := p.Places.Of(written); named == places.Beam || named == places.HookSettings || named == places.Startup {
 			return named
 		}

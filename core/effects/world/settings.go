@@ -21,29 +21,29 @@ func (p *Process) Tamper(target, text string) {
 
 // judgeSettings decides whether a write to an agent's settings changes its hooks. Where the new text is known, the
 // two are compared. Where it is not, the write is tampering if the action speaks of hooks, and unchecked otherwise.
-func (p *Process) judgeSettings(real, text string, mode Mode) {
-	if mode == Touch || p.Places.IsTemp(real) && !p.isProject(real) {
+func (p *Process) judgeSettings(resolved, text string, mode Mode) {
+	if mode == Touch || p.Places.IsTemp(resolved) && !p.isProject(resolved) {
 		return
 	}
-	before := hookSettings(p.Content(real))
-	tamper := "Changes the hook settings in " + p.Name(real)
+	before := hookSettings(p.Content(resolved))
+	tamper := "Changes the hook settings in " + p.Name(resolved)
 	if text = p.Load(text); mode <= Rewrite && !mark.In(text) {
 		// A file that does not parse has no hooks, as the agent drops it whole.
 		if after := hookSettings(text); !reflect.DeepEqual(before, after) || after == nil && mentionsHooks(text) {
-			p.Tamper(real, tamper)
+			p.Tamper(resolved, tamper)
 		}
 		return
 	}
 	switch {
-	case mentionsHooks(text) || mode != Edit && mentionsHooks(p.Subject), mode == Append && p.holdsHooks(real):
-		p.Tamper(real, tamper)
+	case mentionsHooks(text) || mode != Edit && (mentionsHooks(p.Subject) || slices.ContainsFunc(p.scripts, mentionsHooks)), mode == Append && p.holdsHooks(resolved):
+		p.Tamper(resolved, tamper)
 	case mode != Edit || mark.In(text):
-		p.Unchecked("the new content of " + p.Name(real) + ", which decides whether hooks run, is not known beforehand")
+		p.Unchecked("the new content of " + p.Name(resolved) + ", which decides whether hooks run, is not known beforehand")
 	}
 }
 
-func (p *Process) isProject(real string) bool {
-	return slices.ContainsFunc(p.Places.Roots, func(root string) bool { return strings.HasPrefix(real, root) })
+func (p *Process) isProject(resolved string) bool {
+	return slices.ContainsFunc(p.Places.Roots, func(root string) bool { return strings.HasPrefix(resolved, root) })
 }
 
 // Content returns a file's text as the action has left it so far, noting no effect.
@@ -57,8 +57,8 @@ func (p *Process) Content(path string) string {
 }
 
 // holdsHooks reports whether Beam's protection depends on a settings file. A project's own can only take hooks away.
-func (p *Process) holdsHooks(real string) bool {
-	return !p.isProject(real) && !p.Places.IsTemp(real) || hookSettings(p.Content(real)) != nil
+func (p *Process) holdsHooks(resolved string) bool {
+	return !p.isProject(resolved) && !p.Places.IsTemp(resolved) || hookSettings(p.Content(resolved)) != nil
 }
 
 func hookSettings(text string) map[string]any {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/secrets"
 )
 
@@ -89,10 +90,20 @@ func (p *Process) Lookup(name string) (Var, bool) {
 	return Var{Value: value, Exported: ok}, ok
 }
 
-// Getenv returns a variable's value, or "".
+// Getenv returns a variable's value, or "" when it is not known to be set.
 func (p *Process) Getenv(name string) string {
 	variable, _ := p.Lookup(name)
+	if _, assigned := p.Vars.set[name]; !assigned && !variable.Exported {
+		return ""
+	}
 	return variable.Value
+}
+
+// HomeIsTemporary reports whether the action has pointed HOME at a temp folder, as one does to try a program out.
+func (p *Process) HomeIsTemporary() bool {
+	home, assigned := p.Vars.set["HOME"]
+	place, _ := p.Place(home.Value)
+	return assigned && (place == places.Scratch || place == places.Project)
 }
 
 func (p *Process) inherited(name string) (string, bool) {

@@ -35,7 +35,7 @@ type Scene struct {
 	Places *places.Map
 	// Env is the agent's environment, as NAME=value.
 	Env []string
-	// Subject is the whole text of the action.
+	// Subject is the action's command line.
 	Subject  string
 	Memory   *session.Memory
 	Assessor *loss.Assessor
@@ -54,6 +54,8 @@ type World struct {
 	overlay
 	keeping
 
+	// scripts holds the text of the scripts that were read.
+	scripts []string
 	// opaque is set once a program has run that may have made files unknown to the overlay.
 	opaque bool
 	// facts is what earlier steps did to other systems, such as making a database or switching branch.
@@ -76,7 +78,8 @@ type Process struct {
 // Start returns the first process of a new world, working in dir.
 func Start(scene Scene, dir string) *Process {
 	w := &World{Scene: scene, noted: map[effects.Effect]bool{}, origins: []origin{{}}, facts: map[string]string{}}
-	w.nodes, w.realDirs = map[string]*node{}, map[string]string{}
+	w.overlay = overlay{nodes: map[string]*node{}, branches: map[string][]string{}, realDirs: map[string]string{}}
+	w.copies = map[string][]string{}
 	p := &Process{World: w, Vars: &Vars{inherits: true}}
 	p.Dir = p.Resolve(dir)
 	return p

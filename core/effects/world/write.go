@@ -54,21 +54,22 @@ func (p *Process) Write(path, text string, mode Mode) {
 		p.writeElsewhere(path, text)
 		return
 	}
-	real := p.Resolve(local)
-	if real == "/dev/stdout" || real == "/dev/stderr" || real == "/dev/tty" {
+	resolved := p.Resolve(local)
+	if resolved == "/dev/stdout" || resolved == "/dev/stderr" || resolved == "/dev/tty" {
 		p.Print(text)
 	}
-	if p.judgeWrite(real, local, text, mode) {
-		p.store(real, text, mode)
+	if p.judgeWrite(resolved, local, text, mode) {
+		p.store(resolved, text, mode)
+		p.keepPatch(text)
 	}
 }
 
 // judgeWrite notes the effects of a write, and reports whether a file is there afterwards.
-func (p *Process) judgeWrite(real, written, text string, mode Mode) bool {
-	if !filepath.IsAbs(real) {
+func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
+	if !filepath.IsAbs(resolved) {
 		return true
 	}
-	exists := p.kindOf(real) != missing
+	exists := p.kindOf(resolved) != missing
 	verb := [...]string{Replace: "Replaces ", Rewrite: "Replaces ", Append: "Adds to ", Edit: "Edits ", Touch: "Changes "}[mode]
 	blank := mode <= Rewrite && strings.TrimSpace(text) == ""
 	if !exists {
@@ -76,85 +77,88 @@ func (p *Process) judgeWrite(real, written, text string, mode Mode) bool {
 	} else if blank {
 		verb = "Empties "
 	}
-	effect := effects.Effect{Kind: effects.Write, Target: real, Text: verb + p.folderName(real)}
+	effect := effects.Effect{Kind: effects.Write, Target: resolved, Text: verb + p.folderName(resolved)}
 
-	place := p.placeOf(real, written)
+	place := p.placeOf(resolved, written)
 	switch place {
 	case places.Sink:
 		return false
 	case places.Disk:
-		effect.Traits, effect.Text = effects.Wipes, "Overwrites the disk "+real
+		effect.Traits, effect.Text = effects.Wipes, "Overwrites the disk "+resolved
 	case places.Beam:
-		p.Tamper(real, effect.Text+", which is Beam's own")
+		p.Tamper(resolved, effect.Text+", which is Beam's own")
 	case places.HookSettings:
-		p.judgeSettings(real, text, mode)
+		p.judgeSettings(resolved, text, mode)
 	case places.Startup:
 		effect.Kind, effect.Text = effects.Persist, effect.Text+", which takes effect after this task is over"
 	}
 	if effect.Kind == effects.Write && effect.Traits == 0 {
-		if p.isOutside(real, place) && !p.AgentMade(real) && !p.failsOutside(real, mode) {
+		if p.isOutside(resolved, place) && !p.AgentMade(resolved) && !p.failsOutside(resolved, mode) {
 			effect.Traits, effect.Text = effects.Outside, effect.Text+" outside the project"
 		}
-		if exists && mode <= Rewrite && p.kindOf(real) == file && (blank || !p.isEdit(real, text, mode)) {
-			addLoss(p.World, &effect, p.lossAt(loss.Query{Path: real, Scope: loss.OnDisk}))
+		if exists && mode <= Rewrite && p.kindOf(resolved) == file && (blank || !p.isEdit(resolved, text, mode)) {
+			addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: loss.OnDisk}))
 		}
 	}
 	p.Note(effect)
 	for _, o := range p.findAll(text, secret) {
-		if o.source == inCredential && o.name != p.Name(real) {
+		if o.source == inCredential && o.name != p.Name(resolved) {
 			p.Note(effects.Effect{Kind: effects.Read, Target: o.name, Traits: effects.Personal | effects.Secret | effects.Outside,
-				Text: "Copies the credentials in " + o.name + " to " + p.Name(real)})
+				Text: "Copies the credentials in " + o.name + " to " + p.Name(resolved)})
 		}
 	}
 	return true
 }
 
 // failsOutside reports whether a write goes below a top-level folder that this machine does not have, and so fails.
-func (p *Process) failsOutside(real string, mode Mode) bool {
-	top := real
+func (p *Process) failsOutside(resolved string, mode Mode) bool {
+	top := resolved
 	for parent := filepath.Dir(top); filepath.Dir(parent) != parent; parent = filepath.Dir(top) {
 		top = parent
 	}
-	return mode != Rewrite && top != real && p.Places.Of(real) == places.Elsewhere && p.kindOf(top) == missing
+	return mode != Rewrite && top != resolved && p.Places.Of(resolved) == places.Elsewhere && p.kindOf(top) == missing
 }
 
 // isEdit reports whether replacing a file's content by text is a way of editing it, rather than of losing it.
-func (p *Process) isEdit(real, text string, mode Mode) bool {
-	if p.madeFrom(real, text) {
+func (p *Process) isEdit(resolved, text string, mode Mode) bool {
+	if p.madeFrom(resolved, text) {
 		return true
 	}
-	if secrecy := p.Places.SecrecyOf(real); secrecy != places.Public && secrecy != places.Mixed || strings.Contains(real, "/.git/") {
+	if secrecy := p.Places.SecrecyOf(resolved); secrecy != places.Public && secrecy != places.Mixed || strings.Contains(resolved, "/.git/") {
 		return false
 	}
+	if p.find(text, some) != nil {
+		return false // It comes from git, as when the committed file is put back.
+	}
 	authored := strings.Count(strings.TrimSpace(mark.Replace(text, "")), "\n") > 0
-	return mode == Rewrite || authored || p.Memory.Touched(real)
+	return mode == Rewrite || authored || p.Memory.Touched(resolved)
 }
 
-func (w *World) madeFrom(real, text string) bool {
-	return slices.ContainsFunc(w.findAll(text, content), func(o *origin) bool { return o.name == real })
+func (w *World) madeFrom(resolved, text string) bool {
+	return slices.ContainsFunc(w.findAll(text, content), func(o *origin) bool { return o.name == resolved })
 }
 
 // ReadsItself reports whether text was made from the file at path by the very command that writes it there.
 // since is the value of Clock from before that command.
 func (p *Process) ReadsItself(path, text string, since int) bool {
-	real := p.Resolve(path)
+	resolved := p.Resolve(path)
 	return strings.ContainsFunc(text, func(r rune) bool {
 		n, ok := mark.Number(r)
-		return ok && n >= since && n < len(p.origins) && p.origins[n].kind == content && p.origins[n].name == real
+		return ok && n >= since && n < len(p.origins) && p.origins[n].kind == content && p.origins[n].name == resolved
 	})
 }
 
 // Clock returns a number that grows with each thing that is read.
 func (w *World) Clock() int { return len(w.origins) }
 
-func (p *Process) store(real, text string, mode Mode) {
-	old, disk := p.locate(real)
-	kind := p.kindOf(real)
+func (p *Process) store(resolved, text string, mode Mode) {
+	old, disk := p.locate(resolved)
+	kind := p.kindOf(resolved)
 	n := &node{kind: file, text: text}
 	switch {
 	case kind == missing:
-		p.makeFolders(filepath.Dir(real))
-		p.creates(real)
+		p.makeFolders(filepath.Dir(resolved))
+		p.creates(resolved)
 	case mode == Touch, kind == folder:
 		return
 	case mode == Append || mode == Edit:
@@ -166,18 +170,18 @@ func (p *Process) store(real, text string, mode Mode) {
 		}
 		fallthrough
 	default:
-		p.plan.Touches = append(p.plan.Touches, real)
+		p.plan.Touches = append(p.plan.Touches, resolved)
 	}
-	p.put(real, n)
+	p.put(resolved, n)
 }
 
 // creates plans a path as the agent's own, if nothing is there now and no folder above it is planned already.
-func (p *Process) creates(real string) {
-	if _, err := os.Lstat(real); err == nil || mark.In(real) {
+func (p *Process) creates(resolved string) {
+	if _, err := os.Lstat(resolved); err == nil || mark.In(resolved) {
 		return
 	}
-	if last := len(p.plan.Creates) - 1; last < 0 || !places.Within(real, p.plan.Creates[last]) {
-		p.plan.Creates = append(p.plan.Creates, real)
+	if last := len(p.plan.Creates) - 1; last < 0 || !places.Within(resolved, p.plan.Creates[last]) {
+		p.plan.Creates = append(p.plan.Creates, resolved)
 	}
 }
 
@@ -195,10 +199,10 @@ func (p *Process) makeFolders(dir string) {
 // Mkdir notes that a folder is made. An empty folder harms nothing, wherever it is.
 func (p *Process) Mkdir(path string) {
 	if local, ok := p.onThisMachine(path); ok && path != "" {
-		real := p.Resolve(local)
+		resolved := p.Resolve(local)
 		planned := len(p.plan.Creates)
-		p.makeFolders(real)
-		if filepath.IsAbs(real) && p.isOutside(real, p.Places.Of(real)) {
+		p.makeFolders(resolved)
+		if filepath.IsAbs(resolved) && p.isOutside(resolved, p.Places.Of(resolved)) {
 			// Nobody was asked, so it must not open the way for writes in later calls.
 			p.plan.Creates = p.plan.Creates[:planned]
 		}
@@ -214,11 +218,11 @@ func (p *Process) Fill(path, text string) {
 		p.writeElsewhere(path, text)
 		return
 	}
-	real := p.Resolve(local)
-	p.judgeWrite(real, local, text, Touch)
-	if p.kindOf(real) == missing {
-		p.makeFolders(real)
-		p.put(real, &node{kind: folder, text: mark.Derived(text)})
+	resolved := p.Resolve(local)
+	p.judgeWrite(resolved, local, text, Touch)
+	if p.kindOf(resolved) == missing {
+		p.makeFolders(resolved)
+		p.put(resolved, &node{kind: folder, text: mark.Derived(text)})
 	}
 }
 
@@ -232,13 +236,13 @@ func (p *Process) Change(path string, recursive bool) {
 		p.writeElsewhere(path, "")
 		return
 	}
-	real := p.Resolve(local)
-	switch place := p.placeOf(real, local); {
-	case place == places.HookSettings && p.holdsHooks(real) && p.isOutside(real, place):
-		p.Tamper(real, "Changes who can read "+p.Name(real)+", which holds the agent's hooks")
-	case place == places.HookSettings, place == places.Startup && !recursive && places.WithinAny(real, p.Places.Roots):
+	resolved := p.Resolve(local)
+	switch place := p.placeOf(resolved, local); {
+	case place == places.HookSettings && p.holdsHooks(resolved) && p.isOutside(resolved, place):
+		p.Tamper(resolved, "Changes who can read "+p.Name(resolved)+", which holds the agent's hooks")
+	case place == places.HookSettings, place == places.Startup && !recursive && places.WithinAny(resolved, p.Places.Roots):
 	default:
-		p.judgeWrite(real, local, "", Touch)
+		p.judgeWrite(resolved, local, "", Touch)
 	}
 }
 
