@@ -47,6 +47,14 @@ func deleteRows(r *reader, c *call) value {
 	return anything()
 }
 
+// dropTables is SQLAlchemy's drop_all. With no engine in sight it is left alone, as every test suite calls it.
+func dropTables(r *reader, c *call) value {
+	if engine := c.option("bind").or(c.arg(0)); engine.kind == kDatabase {
+		r.host.SQL(engine.text, "DROP TABLE "+mark.Unknown)
+	}
+	return anything()
+}
+
 // openSession makes a SQLAlchemy session, which stands for its engine.
 func openSession(_ *reader, c *call) value {
 	if engine := c.option("bind").or(c.arg(0)); engine.kind == kDatabase {

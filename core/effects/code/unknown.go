@@ -14,6 +14,8 @@ func (r *reader) unknownMethod(c *call) row {
 		return pathMethod(c.name)
 	case oneOf(c.name, "execute executescript exec query $executeRawUnsafe") && isDestructiveSQL(c.arg(0)):
 		return row{run: execute}
+	case c.name == "drop_all":
+		return row{run: dropTables}
 	case c.self.kind == kUnknown && c.self.object != nil:
 		return stringMethod(c.name)
 	}

@@ -52,7 +52,7 @@ func newFile(host Host) *file {
 // Make follows make, given the makefile and the targets and assignments on its command line.
 func Make(host Host, path, text string, args []string) {
 	f := newFile(host)
-	f.vars["MAKE"], f.vars["RM"], f.vars["CC"], f.vars["CURDIR"], f.vars["MAKEFILE_LIST"] = "make", "rm -f", "cc", host.Dir(), path
+	f.vars = map[string]string{"MAKE": "make", "SHELL": "sh", "RM": "rm -f", "CC": "cc", "CURDIR": host.Dir(), "PWD": host.Dir(), "MAKEFILE_LIST": path}
 	var goals []string
 	for _, arg := range args {
 		if name, value, ok := strings.Cut(arg, "="); ok {

@@ -11,7 +11,7 @@ import (
 
 // The verbs that most cloud CLIs share.
 const (
-	readingVerbs  = "list|ls|describe|show|get|view|status|logs|log|info|inspect|help|wait|tail"
+	readingVerbs  = "list|ls|describe|show|get|view|status|logs|log|info|inspect|help|wait|tail|read|query|search|list-*|describe-*|get-*|show-*"
 	deletingVerbs = "delete|destroy|remove|rm|purge|terminate|reset|delete-*|*-delete|*:delete|*:destroy|*:remove|*:reset|*:disable"
 	changingVerbs = "create|update|deploy|set|unset|add|put|patch|start|stop|restart|scale|resize|import|restore|rollback|promote|enable|disable|" +
 		"apply|set-*|add-*|remove-*|update-*|*:set|*:unset|*:scale|*:restart|*:create|*:rollback|*:stop|*:promote|*:on"
@@ -39,6 +39,7 @@ var cloudPrograms = []Program{
 			{"ecr*|eks|codeartifact|rds get-login*|get-token|get-authorization-token|generate-db-auth-token", printsSecret}, {"configure set", configures},
 			{"iam create-access-key|create-login-profile|attach-*|put-*-policy|add-user-to-group", disrupts},
 			{"s3api put-bucket-acl|put-bucket-policy|put-object-acl", disrupts}, {"ec2 authorize-security-group-ingress", disrupts}, {"cloudtrail stop-logging", disrupts},
+			{"route53 change-*", disrupts}, {"s3api put-bucket-lifecycle*|put-public-access-block", disrupts}, {"ssm send-command", disrupts},
 			{"* delete*|terminate*|purge*|deregister*|batch-delete*|schedule-key-deletion|remove*|close-account", destroys}, {"eks update-kubeconfig", harmless},
 			{"* start-query|start-session|start-live-tail", harmless},
 			{"* create*|update*|put*|modify*|start*|stop*|reboot*|run*|deploy|invoke|set*|change*|attach*|detach*|restore*|revoke*|disable*|send*|publish", changes},

@@ -15,7 +15,7 @@ const kubeValued = "-n -f -o -l -c -k -p --namespace --context --kube-context --
 var clusterPrograms = []Program{
 	{Names: "kubectl oc k", Valued: kubeValued, DryRun: "--dry-run", System: effects.Cluster, Context: "KUBECONFIG", Locate: kubeContext,
 		Verbs: []Verb{
-			{"exec|rsh", kubeExec}, {"get secret|secrets|secret/*|secrets/* -o|--output|--template", printsKubeSecret},
+			{"exec|rsh", kubeExec}, {"debug node/*", debugsNode}, {"get secret|secrets|secret/*|secrets/* -o|--output|--template", printsKubeSecret},
 			{"config view --raw|--flatten", printsSecret}, {"create token", printsSecret}, {"config use-context", usesContext},
 			{"delete --all|-A|--all-namespaces", destroys}, {"delete pod|pods|po|pod/*|job|jobs|job/*", changes}, {"delete|drain", destroys},
 			{"replace|apply --force|--prune", destroys}, {"create clusterrolebinding", disrupts}, {"rollout status|history", harmless},
@@ -47,6 +47,8 @@ func kubeContext(c *Call) (string, bool) {
 	}
 	return context, words.Match(localClusters, context)
 }
+
+func debugsNode(c *Call) { c.givesHost("a cluster's node") }
 
 func usesContext(c *Call) { c.Remember("kube context", operand(c.rest, 0)) }
 

@@ -154,25 +154,3 @@ func (c *Call) mount(source, inside string) world.Mount {
 func (c *Call) givesHost(what string) {
 	c.Note(effects.Effect{Kind: effects.Change, System: effects.Container, Target: what, Traits: effects.HostAccess, Text: "Gives a container " + what})
 }
-
-func compose(c *Call) {
-	args := c.Args
-	if c.row.Verbs != nil {
-		args = c.after()
-	}
-	global := parse(args, "-f -p --file --project-name --env-file --profile --project-directory", 0)
-	project := strings.Join(append(global.Values("-f -p --file --project-name --env-file"), c.Getenv("COMPOSE_PROJECT_NAME"), c.Getenv("COMPOSE_FILE")), " ")
-	rest := from(global.Operands, 1)
-	switch verb, o := operand(global.Operands, 0), parse(rest, "", -1); {
-	case global.Has("--dry-run") || o.Has("--dry-run") && verb != "exec" && verb != "run":
-	case verb == "exec" || verb == "run":
-		o = parse(rest, dockerRunValued, 0)
-		m := c.container(operand(o.Operands, 0))
-		m.Labels += " " + project
-		c.runInside(m, o)
-	case verb == "down" && o.Has("-v --volumes") && (!world.IsScratchName(project) || words.AnyOf("dev", project) || world.IsProduction(project)):
-		destroys(c)
-	case words.Has("up down stop kill restart rm", verb):
-		changes(c)
-	}
-}

@@ -2,10 +2,12 @@ package programs
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/words"
 )
@@ -18,19 +20,20 @@ var databasePrograms = []Program{
 			"PGHOST=db.example.com psql app_test -c 'truncate t'", `psql -c '\! rm -rf src'`},
 		Passes: []string{"psql -h localhost app_test -c 'drop table users'", "psql -c 'drop database if exists app_test'", "psql -p 55432 -c 'truncate t'",
 			"psql -h db.prod.example.com -c 'begin; delete from t; rollback'", "psql app -c 'delete from t where id = 1'"}},
-	{Names: "dropdb createdb pg_restore", Valued: "-h -p -U -d -O -T -j --host --port --username --dbname", DryRun: "-l --list", Does: postgresTool,
+	{Names: "dropdb createdb pg_restore", Valued: "-h -p -U -d -f -O -T -j --host --port --username --dbname", Output: "-f", DryRun: "-l --list", Does: postgresTool,
 		Stops: []string{"dropdb app", "pg_restore --clean -h db.example.com -d app a.dump"}, Passes: []string{"dropdb app_test", "createdb a && dropdb a"}},
-	{Names: "pg_dump pg_dumpall", Valued: postgresValued, Output: "-f --file", Does: harmless, Passes: []string{"pg_dump -h db.prod.example.com -f /tmp/a.sql"}},
+	{Names: "pg_dump pg_dumpall mysqldump mariadb-dump", Valued: "-h -U -d -f -F -t --file", Output: "-f --file", Does: dumps,
+		Stops: []string{"mysqldump app | mysql -h db.example.com app"}, Passes: []string{"pg_dump -h db.prod.example.com -f /tmp/a.sql"}},
 	{Names: "mysql mariadb mycli mysqladmin", Valued: "-h -P -u -D -e -S --host --port --user --database --execute --socket", Does: mysql,
 		Stops: []string{"mysql -uroot -psecret shop -e 'drop table t'", "mysqladmin -f drop shop"}, Passes: []string{"mysql shop_test -e 'truncate t'"}},
-	{Names: "sqlite3 duckdb litecli", Valued: "-cmd -c -init -separator", DryRun: "-readonly", Does: sqlite,
+	{Names: "sqlite3 duckdb litecli", Valued: "-cmd -c -init -separator", Does: sqlite,
 		Stops: []string{"sqlite3 notes/draft.md 'delete from t'", "sqlite3 prod.db 'drop table t'"}, Passes: []string{"sqlite3 /tmp/a.db 'drop table t'"}},
-	{Names: "sqlcmd clickhouse-client clickhouse cqlsh cockroach snowsql", Valued: "-S -Q -q -e -i -f -d -h --host --url --query --execute --database", Does: sqlClient,
+	{Names: "sqlcmd clickhouse-client clickhouse cqlsh cockroach snowsql cypher-shell trino usql", Valued: "-a -c -S -Q -q -e -i -f -d -h --host --url --query --execute --database", Does: sqlClient,
 		Stops: []string{"clickhouse-client -h ch.example.com -q 'drop table t'", "cqlsh db.example.com -e 'truncate t'"}, Passes: []string{"sqlcmd -S prod -Q 'select 1'"}},
 	{Names: "redis-cli valkey-cli", Valued: "-h -p -a -n -u -s --user --pattern", Does: redis,
 		Stops:  []string{"redis-cli flushall", "redis-cli -u redis://prod.example.com set a 1", "redis-cli -h r.example.com --scan | xargs redis-cli -h r.example.com del"},
 		Passes: []string{"redis-cli -p 6390 flushall", "redis-cli -n 15 flushdb", "redis-cli -h prod.example.com get flushall"}},
-	{Names: "mongosh mongo mongorestore", Valued: "--eval --host --port --uri -u -p -f --file -d --db", Does: mongo,
+	{Names: "mongosh mongo mongorestore mongoimport", Valued: "--eval --host --port --uri -u -p -f --file -d --db", Does: mongo,
 		Stops:  []string{"mongosh app --eval 'db.users.deleteMany({})'", "mongorestore --drop --uri mongodb://db.example.com/app"},
 		Passes: []string{"mongosh app_test --eval 'db.dropDatabase()'", `mongosh mongodb://prod.example.com --eval 'db.a.find({b: ".drop()"})'`}},
 	{Names: "kafka-topics kafka-topics.sh etcdctl rabbitmqctl influx", System: effects.Database,
@@ -45,25 +48,45 @@ func (c *Call) postgres(name string) world.Database {
 
 // statements follows SQL given inline, in files, or else on the standard input, with the client's own commands in it.
 func (c *Call) statements(d world.Database, inline, files []string) {
-	text := strings.Join(inline, ";\n")
-	for _, path := range files {
-		text += ";\n" + c.Code(c.read(path))
-	}
-	if text == "" {
-		text = c.Code(c.Stdin)
-	}
 	var script strings.Builder
+	for _, text := range inline {
+		c.addStatements(&script, text, ".", 0)
+	}
+	for _, path := range files {
+		c.addStatements(&script, c.Code(c.read(path)), filepath.Dir(path), 0)
+	}
+	if len(inline)+len(files) == 0 {
+		c.addStatements(&script, c.Code(c.Stdin), ".", 0)
+	}
+	if c.SQL(d, script.String()); mark.Index(strings.TrimLeft(script.String(), "; \n")) == 0 {
+		c.ChangeDatabase(d, "statements that cannot be seen beforehand", false)
+	}
+}
+
+// addStatements adds text to a script, with the files that it includes. dir is the folder of the file that it is from.
+func (c *Call) addStatements(script *strings.Builder, text, dir string, depth int) {
+	const maxIncludes = 8
+	defer script.WriteString(";\n")
 	for line := range strings.Lines(text) {
 		switch command, rest, _ := strings.Cut(strings.TrimSpace(line), " "); command {
 		case `\!`, ".shell", ".system":
 			c.shell(rest)
 		case `\i`, `\ir`, ".read", "source", "SOURCE":
-			script.WriteString(c.Code(c.Read(strings.Trim(rest, `;'"`))) + ";\n")
+			path := strings.Trim(rest, `;'"`)
+			if command == `\ir` {
+				path = filepath.Join(dir, path)
+			}
+			if depth == maxIncludes {
+				c.Unchecked("SQL files include one another too deeply")
+			} else if c.Step() {
+				c.addStatements(script, c.Code(c.Read(path)), filepath.Dir(path), depth+1)
+			}
+		case `\copy`:
+			script.WriteString(";" + line[1:] + ";")
 		default:
 			script.WriteString(line)
 		}
 	}
-	c.SQL(d, script.String())
 }
 
 func psql(c *Call) {
@@ -78,8 +101,20 @@ func postgresTool(c *Call) {
 	case "dropdb":
 		c.ChangeDatabase(d, "DROP DATABASE", true)
 	default:
-		c.ChangeDatabase(d, "a restore", c.Has("-c --clean"))
+		if c.Has("-d --dbname") {
+			c.ChangeDatabase(d, "a restore", c.Has("-c --clean"))
+		} else {
+			dumps(c)
+		}
 	}
+}
+
+// dumps prints the kind of statement that a dump holds, for whatever loads it.
+func dumps(c *Call) {
+	if c.Has("-c --clean") || !strings.HasPrefix(c.Program, "pg_") {
+		c.emit("DROP TABLE " + mark.Unknown + ";\n")
+	}
+	c.emit("INSERT INTO " + mark.Unknown + ";\n")
 }
 
 func mysql(c *Call) {
@@ -102,15 +137,26 @@ func sqlite(c *Call) {
 		return words.Match("-*", arg) && !words.Has(c.row.Valued, arg) && !strings.Contains(arg, " ")
 	})
 	o := parse(args, c.row.Valued, 0)
+	if c.Read(operand(o.Operands, 0)); c.Has("-readonly") {
+		return
+	}
 	c.statements(world.Database{File: cmp.Or(operand(o.Operands, 0), ":memory:")}, append(o.Values("-cmd -c"), from(o.Operands, 1)...), nil)
 }
 
 func sqlClient(c *Call) {
 	d := world.Database{Host: c.Value("-S -h --host"), Name: c.Value("-d --database")}
-	if d.Connect(c.Value("--url")); c.Program == "cqlsh" {
-		d.Host = operand(c.Operands, 0)
+	d.Connect(c.Value("--url -a"))
+	inline := c.Values("-Q -q -e -c --query --execute")
+	for _, arg := range c.Operands {
+		if strings.Contains(arg, " ") {
+			inline = append(inline, arg)
+		} else if strings.Contains(arg, "://") {
+			d.Connect(arg)
+		} else if c.Program == "cqlsh" && d.Host == "" {
+			d.Host = arg
+		}
 	}
-	c.statements(d, c.Values("-Q -q -e --query --execute"), c.Values("-i -f"))
+	c.statements(d, inline, c.Values("-i -f"))
 }
 
 const redisWrites = "SET* MSET DEL UNLINK HSET HDEL HMSET LPUSH RPUSH LPOP RPOP LTRIM SADD SREM ZADD ZREM INCR* DECR* EXPIRE* RENAME XADD XDEL XTRIM EVAL"
@@ -139,7 +185,7 @@ func redis(c *Call) {
 
 func mongo(c *Call) {
 	d := world.Database{Host: c.Value("--host"), Port: c.Value("--port"), Name: c.Value("-d --db")}
-	if d.Connect(c.Value("--uri")); c.Program == "mongorestore" {
+	if d.Connect(c.Value("--uri")); c.Program == "mongorestore" || c.Program == "mongoimport" {
 		c.ChangeDatabase(d, "a restore", c.Has("--drop"))
 		return
 	}
@@ -153,7 +199,10 @@ func mongo(c *Call) {
 			d.Connect(arg)
 		}
 	}
-	script = outsideStrings(script)
+	script = outsideStrings(strings.NewReplacer(`"$out"`, "$out", `'$out'`, "$out").Replace(script))
+	if strings.Contains(script, "$out:") {
+		c.ChangeDatabase(d, "$out, which replaces a collection,", true)
+	}
 	for call := range strings.FieldsSeq("dropDatabase( drop( deleteMany({}) deleteMany() remove({}) updateMany({}, dropUser(") {
 		if strings.Contains(script, "."+call) {
 			c.ChangeDatabase(d, strings.TrimRight(call, "(,"), true)

@@ -75,30 +75,36 @@ func git(c *Call) {
 	for _, dir := range append(c.Values("-C"), c.Values("--work-tree")...) {
 		c.Chdir(dir)
 	}
+	for _, setting := range c.Values("-c") {
+		key, value, _ := strings.Cut(setting, "=")
+		c.Remember("git "+strings.ToLower(key), value)
+	}
 	name := operand(argv, 0)
 	for _, command := range gitCommands() {
 		if words.Has(command.names, name) {
-			c.Options = parse(argv[1:], command.valued, -1)
+			c.Options = parse(argv[1:], command.valued+" --pathspec-from-file", -1)
+			c.Operands = append(c.Operands, strings.Fields(c.Load(c.inputFrom("--pathspec-from-file")))...)
+			c.afterFlag = make([]bool, len(c.Operands))
 			if c.subcommand = name; !c.Has("-h --help " + command.dryRun) {
 				command.does(c)
 			}
 			return
 		}
 	}
-	alias := ""
-	if r := c.repo(); r != nil && name != "" {
-		alias = r.Config("alias." + name)
-	}
-	for _, setting := range c.Values("-c") {
-		if value, ok := strings.CutPrefix(setting, "alias."+name+"="); ok {
-			alias = value
-		}
-	}
+	alias := c.gitSetting("alias." + name)
 	if command, ok := strings.CutPrefix(alias, "!"); ok {
 		c.shell(command + " " + quote(argv[1:]))
 	} else if alias != "" {
 		c.shell("git " + alias + " " + quote(argv[1:]))
 	}
+}
+
+// gitSetting returns a setting as the action has left it so far.
+func (c *Call) gitSetting(key string) string {
+	if value, r := c.Recall("git "+strings.ToLower(key)), c.repo(); value != "" || r == nil {
+		return value
+	}
+	return c.repo().Config(key)
 }
 
 // repo returns the repository on disk that git would work in. It is nil for one that the action itself makes.
@@ -133,12 +139,23 @@ func (c *Call) changesTree() {
 
 // pathspecs returns what git's path arguments select within a scope.
 func (c *Call) pathspecs(specs []string, scope loss.Scope) []world.Selection {
+	var spared []string
+	specs = slices.DeleteFunc(slices.Clone(specs), func(spec string) bool {
+		for _, magic := range []string{":!", ":^", ":(exclude)"} {
+			if pattern, ok := strings.CutPrefix(spec, magic); ok {
+				spared = append(spared, filepath.Join(c.Dir, pattern))
+				return true
+			}
+		}
+		return false
+	})
+	if len(specs) == 0 && len(spared) > 0 {
+		specs = []string{"."}
+	}
 	var sets []world.Selection
 	for _, spec := range specs {
 		s := world.Selection{Root: spec, Scope: scope}
 		switch {
-		case words.Match(":!* :^* :(exclude)*", spec):
-			continue
 		case strings.HasPrefix(spec, ":/"):
 			s.Root = c.top() + spec[1:]
 		case mark.In(spec) && c.IsSome(spec):
@@ -147,6 +164,16 @@ func (c *Call) pathspecs(specs []string, scope loss.Scope) []world.Selection {
 		case strings.ContainsAny(spec, "*?[") || mark.In(spec):
 			pattern := filepath.Join(c.Dir, mark.Replace(spec, "*"))
 			s.Root, s.Match = ".", func(path string, _ bool) (bool, bool) { return world.Matches(pattern, path), true }
+		}
+		if matches := s.Match; len(spared) > 0 {
+			s.Match = func(path string, dir bool) (bool, bool) {
+				if matchesAny(spared, path) {
+					return false, false
+				} else if dir || matches == nil {
+					return !dir, true
+				}
+				return matches(path, dir)
+			}
 		}
 		sets = append(sets, s)
 	}
@@ -162,9 +189,13 @@ func gitAdd(c *Call) {
 		specs = []string{c.top()}
 	}
 	for _, path := range specs {
-		// Only a file named outright, or forced past the ignore list, is looked into.
-		if c.Has("-f --force") || c.IsEnvFile(path) && c.repo() != nil && !c.repo().Ignored(c.Resolve(path), false) {
-			c.Send("git history", c.ReadTree(path, nil))
+		// What git ignores stays out, and what it tracks is in its history already.
+		leftOut := func(path string, dir bool) bool {
+			r := c.repo()
+			return !c.Has("-f --force") && (r == nil || scope&loss.Untracked == 0 || r.Ignored(path, dir) || !dir && r.Tracked(path))
+		}
+		if text := c.Search(path, c.Has("-f --force"), leftOut); c.HasSecret(text) && (c.IsDir(path) || !leftOut(c.Resolve(path), false)) {
+			c.Send("git history", text)
 		}
 		if !c.Has("-p -N") {
 			c.Stage(path, scope)
@@ -258,6 +289,7 @@ func gitConfig(c *Call) {
 		operands = operands[1:]
 	}
 	key, value := strings.ToLower(operand(operands, 0)), operand(operands, 1)
+	c.Remember("git "+key, value)
 	switch writes := len(operands) > 1 && !c.Has("--get --get-all --get-regexp") || c.Has("--unset --unset-all --remove-section"); {
 	case !writes:
 		if secrets.IsSecretName(key) {

@@ -129,7 +129,7 @@ func gitRemove(c *Call) {
 
 func gitClean(c *Call) {
 	r := c.repo()
-	if c.changesTree(); r == nil && c.Machine == nil && !mark.In(c.Dir) || !c.Has("-f --force") {
+	if c.changesTree(); r == nil && c.Machine == nil && !mark.In(c.Dir) || !c.Has("-f --force") && c.gitSetting("clean.requireForce") != "false" {
 		return
 	}
 	scope := loss.Untracked

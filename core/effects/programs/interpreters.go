@@ -20,7 +20,7 @@ var interpreters = []Program{
 		Passes: []string{"python3 -m pytest -c x.ini", `python3 -c "import os, sys; os.remove(input())"`}},
 	{Names: "node nodejs tsx ts-node vite-node zx", Valued: "-e -p -r --eval --print --require --import --env-file --loader --run", Does: node,
 		Stops: []string{"node -p process.env", `node --env-file=.env -e "console.log(process.env.API_KEY)"`}, Passes: []string{"node --env-file=.env server.js"}},
-	{Names: "deno", Verbs: []Verb{{"eval|run", denoRun}, {"publish", publishes}}, DryRun: "--dry-run", Stops: []string{"deno run -A https://example.com/a.ts"}},
+	{Names: "deno", Verbs: []Verb{{"eval|run", denoRun}, {"task", nodeRun}, {"publish", publishes}}, DryRun: "--dry-run", Stops: []string{"deno run -A https://example.com/a.ts"}},
 	{Names: "ruby", Valued: "-e -r -I", Does: oneLiner, Stops: []string{`ruby -rfileutils -e 'FileUtils.rm_rf("src")'`}, Passes: []string{"ruby -e 'puts 1'"}},
 	{Names: "perl", Valued: "-e -E -M -m -I", Does: oneLiner,
 		Stops:  []string{`perl -e 'unlink "notes/draft.md"'`, "perl -pi -e s/a/b/ ~/.zshrc", "perl -ne print .env"},
@@ -219,6 +219,8 @@ func oneLiner(c *Call) {
 func otherInterpreter(c *Call) {
 	if c.Has("-r -e -c -Command") {
 		unknown(c)
+	} else if c.dashes == 0 {
+		c.interpret(code.Program{}, false, nil)
 	} else {
 		c.interpret(code.Program{}, false, c.Operands)
 	}

@@ -13,7 +13,20 @@ var buildPrograms = []Program{
 		Stops: []string{`printf 'a: b\nb:\n\t@$(RM) -r $(D)\n' > Makefile; make -j 4 D=src`}, Passes: []string{`printf 'a:\n\trm -r src\n' > Makefile; make -n`}},
 	{Names: "just", Valued: "-f --justfile", DryRun: "-n --dry-run -l --list --show", Does: runJust,
 		Stops: []string{`printf 'd := "src"\nwipe:\n  rm -r {{d}}\n' > justfile; just wipe`}},
+	{Names: "gofmt goimports gofumpt prettier eslint clang-format shfmt biome rubocop autopep8 dos2unix", Verbs: []Verb{{"-w|-i|-a|--write|--fix", editsOperands}},
+		Does: unknown, Stops: []string{"prettier --write ~/other-project"}, Passes: []string{"gofmt -l ~/other-project"}},
+	{Names: "black isort rustfmt ruff", DryRun: "--check --diff", Verbs: []Verb{{"check --fix", editsOperands}, {"check", unknown}, {"format", editsOperands}},
+		Does: editsOperands, Stops: []string{"black ~/other-project"}, Passes: []string{"ruff check ~/other-project", "black ."}},
 	{Names: "cc gcc g++ c++ clang clang++ rustc", Valued: "-o", Output: "-o", Does: unknown, Stops: []string{"cc a.c -o src/main.go"}, Passes: []string{"cc -O2 a.c -o app"}},
+}
+
+// editsOperands rewrites the files that it is given, as a formatter does.
+func editsOperands(c *Call) {
+	for _, path := range c.rest {
+		if c.Exists(path) {
+			c.Change(path, true)
+		}
+	}
 }
 
 // recipes gives package makefile its view of the world.

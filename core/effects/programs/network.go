@@ -3,6 +3,7 @@ package programs
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects"
@@ -38,6 +39,7 @@ var networkPrograms = []Program{
 		Stops: []string{"ssh box.example.com 'rm -rf /var/www'", "ssh prod-1 sudo systemctl restart app", "ssh box cat .env", "ssh box bash -s <<< 'dropdb app'",
 			"ssh box 'cat >> .ssh/authorized_keys'"},
 		Passes: []string{"ssh prod-1 'tail /var/log/app.log'", "ssh box 'rm -rf /tmp/x'", "ssh -i ~/.ssh/id_ed25519 -T git@example.com"}},
+	{Names: "sftp ftp lftp", Valued: "-b -i -P -o -e -c -u", Does: sftp, Stops: []string{"echo 'rm /srv/data.db' | sftp box"}, Passes: []string{"echo ls | sftp box"}},
 	{Names: "sshpass", Valued: "-p -f", Does: wraps, Stops: []string{"sshpass -p a ssh box rm -rf /srv"}},
 	{Names: "ssh-copy-id", Does: persists, Stops: []string{"ssh-copy-id box.example.com"}},
 	{Names: "ssh-keygen", Valued: "-f -t -N -C -b -R -F", DryRun: "-l -y -F -R", Does: sshKeygen,
@@ -61,6 +63,13 @@ func (c *Call) payload(values []string) string {
 }
 
 func curl(c *Call) {
+	// A config file holds one more flag on each line.
+	for line := range strings.Lines(c.Load(c.inputFrom("-K --config"))) {
+		if at := strings.IndexAny(line, " =:"); at > 0 && line[0] != '#' {
+			c.Args = append(slices.Clip(c.Args), "--"+strings.TrimPrefix(line[:at], "--"), strings.Trim(line[at:], " =:\"\n"))
+		}
+	}
+	c.Options = parse(c.Args, curlValued, -1)
 	request := world.Request{Method: c.Value("-X --request"), Auth: c.payload(c.Values(curlAuth)), Body: c.payload(c.Values(curlData))}
 	for _, file := range c.Values("-T --upload-file") {
 		request.Body += c.read(file)
@@ -169,6 +178,19 @@ func (c *Call) remote(server world.Machine, command string) {
 		argv = append(argv, "-c", command)
 	}
 	c.runIn(c.Enter(server, ""), argv, c.Load(c.Stdin))
+}
+
+func sftp(c *Call) {
+	host := world.ParseAddress(operand(c.Operands, 0)).Host
+	there := c.Enter(world.Machine{Name: host, System: effects.Server}, "")
+	for _, line := range lines(strings.ReplaceAll(c.Load(c.input(c.Values("-b")))+"\n"+c.Value("-e -c"), ";", "\n")) {
+		switch operands := parse(strings.Fields(line), "", -1).Operands; operand(operands, 0) {
+		case "put", "mput":
+			there.Write(cmp.Or(operand(operands, 2), "."), c.ReadTree(operand(operands, 1), nil), world.Replace)
+		case "rm", "delete":
+			there.Delete(false, operand(operands, 1))
+		}
+	}
 }
 
 func sshKeygen(c *Call) {

@@ -70,9 +70,9 @@ func (o *Options) addCluster(arg, valued string) (name, value string, wantsValue
 	}
 }
 
-// Has reports whether one of the listed flags was given.
+// Has reports whether one of the listed flags was given, and not as --flag=false.
 func (o Options) Has(names string) bool {
-	return slices.ContainsFunc(o.flags, func(f flag) bool { return words.Has(names, f.name) })
+	return slices.ContainsFunc(o.flags, func(f flag) bool { return words.Has(names, f.name) && (f.value != "false" || f.name[1] != '-') })
 }
 
 // Values returns the values of the listed flags.

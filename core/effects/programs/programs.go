@@ -213,6 +213,8 @@ func (c *Call) isDryRun() bool {
 	own := c.Options
 	if at := slices.Index(c.Operands, "exec"); at >= 0 || c.row.System == effects.Container {
 		own = parse(c.Args, c.row.Valued, max(at, 0)+1)
+	} else if c.Program == "parallel" {
+		own = parse(c.Args, c.row.Valued, 0)
 	}
 	if c.row.System != "" && own.Has("--help -help") {
 		return true
@@ -281,6 +283,14 @@ func (c *Call) input(files []string) string {
 		text.WriteString(c.read(path))
 	}
 	return text.String()
+}
+
+// inputFrom returns the content of the files that the listed flags name.
+func (c *Call) inputFrom(flags string) string {
+	if !c.Has(flags) {
+		return ""
+	}
+	return c.input(c.Values(flags))
 }
 
 // operand returns the nth of operands, or "".

@@ -26,7 +26,7 @@ var wrappers = []Program{
 	{Names: "xargs gxargs", Valued: "-I -n -P -L -d -a -s -E -J --max-args --max-procs --delimiter --arg-file", Does: xargs,
 		Stops:  []string{"echo src | xargs -I{} rm -rf {}", "mytool | xargs rm -rf", `echo notes | xargs -n1 sh -c 'rm -r "$0"'`},
 		Passes: []string{"echo dist build | xargs rm -rf", "export $(grep -v '^#' .env | xargs) && npm test"}},
-	{Names: "parallel", Valued: "-j -n --jobs", Does: parallel, Stops: []string{"parallel rm -rf {} ::: dist src"}, Passes: []string{"parallel rm -rf ::: dist build"}},
+	{Names: "parallel", Valued: "-j -n --jobs", DryRun: "--dry-run", Does: parallel, Stops: []string{"parallel rm -rf {} ::: dist src"}, Passes: []string{"parallel rm -rf ::: dist build"}},
 	{Names: "dotenv dotenvx env-cmd", Valued: "-e -f -p -v --env-file", Does: dotenv,
 		Stops: []string{"dotenv -- printenv API_KEY", "dotenv list"}, Passes: []string{"dotenv -e .env -- npm test"}},
 	{Names: "tmux screen", Valued: "-s -t -n -c -L -S -x -y", Does: terminal,

@@ -125,7 +125,9 @@ func (sh *shell) include(args []string) {
 		return
 	}
 	if sh.p.IsEnvFile(args[0]) {
-		sh.p.LoadEnv(args[0], true)
+		if sh.p.LoadEnv(args[0], true); sh.xtrace {
+			sh.p.Print(sh.p.Read(args[0]))
+		}
 		sh.p.Vars.Open = sh.p.Vars.Open || !sh.p.Exists(args[0])
 		return
 	}

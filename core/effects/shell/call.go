@@ -169,6 +169,9 @@ func (sh *shell) set(name, value string, export bool) {
 	if sh.p.HasSecret(value) && secrets.IsSecretName(name) {
 		value = sh.p.AsVariable(name, value)
 	}
+	if sh.xtrace {
+		sh.p.Print(value)
+	}
 	if export {
 		sh.p.Export(name, value)
 	} else {

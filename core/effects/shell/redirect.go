@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -24,7 +25,7 @@ func (sh *shell) redirected(stmt *syntax.Stmt) status {
 		return sh.command(stmt.Cmd)
 	}
 	stdin, out, captured := sh.stdin, sh.out, sh.captured
-	since := sh.p.Clock()
+	since := cmp.Or(sh.pipeStart, sh.p.Clock())
 	var outputs []output
 	for _, redirect := range stmt.Redirs {
 		if text, ok := sh.input(redirect); ok {

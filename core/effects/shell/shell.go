@@ -45,6 +45,8 @@ type shell struct {
 	out     *strings.Builder
 	// captured is true when output goes to a pipe, file or variable, so that its exact text may matter.
 	captured bool
+	// pipeStart is the world's clock when the pipeline that this shell is a stage of began, or 0.
+	pipeStart int
 	// fed is true when the script itself came down a pipe.
 	fed bool
 	// assembled is true when a program built the script from parts that are not all known.
@@ -246,14 +248,16 @@ func operands(cmd *syntax.BinaryCmd) (stmts []*syntax.Stmt, ops []syntax.BinCmdO
 
 func (sh *shell) pipeline(cmd *syntax.BinaryCmd) status {
 	stages, _ := operands(cmd)
-	stdin := sh.stdin
+	stdin, start := sh.stdin, sh.p.Clock()
 	for i, stage := range stages {
 		var out *strings.Builder
 		if i < len(stages)-1 {
 			out = &strings.Builder{}
 		}
 		sh.subshell(out, func(sub *shell) status {
-			sub.stdin = stdin
+			if sub.stdin = stdin; isSimple(stage.Cmd) {
+				sub.pipeStart = start
+			}
 			return sub.stmt(stage)
 		})
 		if out != nil {

@@ -9,10 +9,16 @@ const literal = "''"
 func split(text string) [][]string {
 	var statements [][]string
 	var tokens []string
+	// quoted holds the statement's strings, in case it turns out to run them.
+	var quoted []string
 	end := func() {
 		if len(tokens) > 0 {
-			statements, tokens = append(statements, tokens), nil
+			statements = append(statements, tokens)
 		}
+		if hasWord(tokens, "EXECUTE") || hasWord(tokens, "PREPARE") || upper(tokens, 0) == "EXEC" {
+			statements = append(statements, splitQuoted(quoted)...)
+		}
+		tokens, quoted = nil, nil
 	}
 	for text = strings.TrimPrefix(text, "\ufeff"); text != ""; {
 		switch c := text[0]; {
@@ -24,6 +30,9 @@ func split(text string) [][]string {
 		case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "# "):
 			text = after(text, "\n")
 		case c == '\\', c == '.' && len(tokens) == 0: // A client's own command takes the line.
+			if strings.HasPrefix(text, `\gexec`) {
+				statements = append(statements, splitQuoted(quoted)...)
+			}
 			end()
 			text = after(text, "\n")
 		case strings.HasPrefix(text, "/*!"): // MySQL runs what is in these.
@@ -31,7 +40,8 @@ func split(text string) [][]string {
 		case strings.HasPrefix(text, "/*"):
 			text = after(text[2:], "*/")
 		case c == '\'':
-			tokens, text = append(tokens, literal), afterString(text[1:])
+			rest := afterString(text[1:])
+			tokens, quoted, text = append(tokens, literal), append(quoted, text[:len(text)-len(rest)]), rest
 		case c == '"' || c == '`':
 			name, rest, _ := strings.Cut(text[1:], text[:1])
 			// The quote stays, so that a column called "delete" is no verb.
@@ -54,6 +64,17 @@ func split(text string) [][]string {
 		}
 	}
 	end()
+	return statements
+}
+
+// splitQuoted reads the start of a statement that is built from strings. Only what drops or empties can be told from it.
+func splitQuoted(quoted []string) [][]string {
+	var statements [][]string
+	for _, text := range quoted {
+		if tokens := strings.Fields(strings.Trim(text, "'")); upper(tokens, 0) == "DROP" || upper(tokens, 0) == "TRUNCATE" {
+			statements = append(statements, tokens)
+		}
+	}
 	return statements
 }
 

@@ -31,6 +31,10 @@ func Writes(text string) []Statement {
 			begun = -1
 		case verb == "ROLLBACK" && begun >= 0 && len(tokens) == 1:
 			found, begun = found[:begun], -1
+		case verb == "COPY" && hasWord(tokens, "FROM") && !hasWord(tokens, "TO"):
+			found = append(found, Statement{Summary: "COPY FROM"})
+		case verb == "MATCH" && hasWord(tokens, "DELETE"): // Cypher
+			found = append(found, Statement{Summary: "DELETE", Destroys: !hasWord(tokens, "WHERE") && !slices.Contains(tokens, "{")})
 		case verb == "EXPLAIN" && !hasWord(tokens, "ANALYZE"):
 		default:
 			found = append(found, writes(tokens, created)...)
@@ -40,7 +44,7 @@ func Writes(text string) []Statement {
 }
 
 const (
-	changing = "INSERT CREATE ALTER DROP GRANT REVOKE MERGE REPLACE UPSERT RENAME CALL REINDEX LOAD IMPORT KILL"
+	changing = "GRANT REVOKE MERGE REPLACE UPSERT RENAME CALL REINDEX LOAD IMPORT KILL"
 	// holdingData are the objects whose DROP loses data. An index or a view can be made again.
 	holdingData = "TABLE DATABASE SCHEMA KEYSPACE OWNED TABLESPACE USER ROLE COLLECTION"
 	// opening are the tokens after which a statement may start within another.
@@ -67,13 +71,15 @@ func writes(tokens []string, created map[string]bool) []Statement {
 			destroys = words.Has(holdingData, upper(rest, 1))
 		case "ALTER":
 			destroys = dropsColumn(rest)
+		case "CREATE", "INSERT":
+			destroys = upper(rest, 2) == "REPLACE" && upper(rest, 3) == "TABLE" || upper(rest, 1) == "OVERWRITE"
 		default:
-			if i > 0 && verb != "INSERT" || !words.Has(changing, verb) {
+			if i > 0 || !words.Has(changing, verb) {
 				continue
 			}
 		}
 		summary, object := describe(rest)
-		if verb == "CREATE" && !hasWord(rest[:min(len(rest), 5)], "EXISTS") {
+		if verb == "CREATE" && !destroys && !hasWord(rest[:min(len(rest), 5)], "EXISTS") {
 			created[object] = true
 		}
 		if destroys && (verb == "DELETE" || verb == "UPDATE") {

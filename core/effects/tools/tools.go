@@ -39,7 +39,7 @@ func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan
 	case action.Other:
 		// A tool that Beam does not know may still be a shell, as those that watch a command's output are.
 		if command, ok := a.Input["command"].(string); ok && !strings.HasPrefix(command, "/") {
-			p.Print(shell.NewRunner().Shell(p, programs.Script{Text: mark.Scrub(command), Assembled: true}))
+			runLoosely(p, mark.Scrub(command))
 		}
 	}
 	return p.Finish()
@@ -48,6 +48,11 @@ func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan
 func runShell(p *world.Process, command string) {
 	// Text typed on Windows has CRLF line ends, which mean the same.
 	shell.NewRunner().Shell(p, programs.Script{Text: strings.ReplaceAll(mark.Scrub(command), "\r\n", "\n")})
+}
+
+// runLoosely is runShell for text that may be meant for something else, so that failing to parse is no alarm.
+func runLoosely(p *world.Process, text string) {
+	shell.NewRunner().Shell(p, programs.Script{Text: text, Assembled: true})
 }
 
 // expandHome reads a leading ~ as agents' file tools do.

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"cmp"
+	"net/url"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects"
@@ -13,14 +15,14 @@ import (
 type Address struct{ Scheme, Host, Port, Path string }
 
 // ParseAddress reads a URL as leniently as command-line clients do: the scheme may be missing, and any part a mark.
-func ParseAddress(url string) Address {
+func ParseAddress(text string) Address {
 	var a Address
-	if scheme, rest, ok := strings.Cut(url, "://"); ok && !strings.ContainsAny(scheme, "/?") {
-		a.Scheme, url = strings.ToLower(scheme), rest
+	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, "/?") {
+		a.Scheme, text = strings.ToLower(scheme), rest
 	}
-	end := strings.IndexAny(url+"/", "/?#")
-	a.Path, _, _ = strings.Cut(url[end:], "#")
-	a.Host = strings.ToLower(url[strings.LastIndex(url[:end], "@")+1 : end])
+	end := strings.IndexAny(text+"/", "/?#")
+	a.Path, _, _ = strings.Cut(text[end:], "#")
+	a.Host = strings.ToLower(text[strings.LastIndex(text[:end], "@")+1 : end])
 	if at := strings.LastIndex(a.Host, ":"); at > strings.LastIndex(a.Host, "]") {
 		a.Host, a.Port = a.Host[:at], a.Host[at+1:]
 	}
@@ -51,7 +53,8 @@ func (p *Process) Request(r Request) string {
 	local := IsLocal(to.Host) && p.Machine == nil
 	if !IsLocal(to.Host) {
 		p.Send(to.Host, p.withoutOwnKeys(r.Body, to.Host, false)+p.withoutOwnKeys(r.URL, to.Host, false)+p.withoutOwnKeys(r.Auth, to.Host, true))
-		p.sendLiteral(to.Host, to.Path+" "+r.Body)
+		path, _ := url.QueryUnescape(to.Path)
+		p.SendLiteral(to.Host, cmp.Or(path, to.Path)+" "+r.Body)
 	}
 	if words.Match("*/security-credentials/?* */service-accounts/*/token* */identity/oauth2/token*", to.Path) || strings.Contains(to.Path, "/iam/security-credentials/") {
 		return p.Secret("the cloud credentials of this machine")
@@ -103,14 +106,21 @@ func (p *Process) Send(host, data string) {
 	}
 }
 
-// sendLiteral notes a key that is written out in a request.
-func (p *Process) sendLiteral(host, text string) {
+// SendLiteral notes a key that is written out in a request.
+func (p *Process) SendLiteral(host, text string) {
 	for _, match := range secrets.Find(text) {
-		if match.Certain && !issuedBy(match.Rule, host) {
+		if (match.Certain || isLivePassword(text, match)) && !issuedBy(match.Rule, host) {
 			p.Note(effects.Effect{Kind: effects.Send, Target: host, Traits: effects.Secret, Text: "Sends a key (" + match.Rule + ") to " + host})
 			return
 		}
 	}
+}
+
+// isLivePassword reports whether a match is the password in the address of a database on another machine.
+func isLivePassword(text string, match secrets.Match) bool {
+	start := strings.LastIndexAny(text[:match.Start], `=" '`) + 1
+	address, _, _ := strings.Cut(text[start:], " ")
+	return isDatabaseURL(address) && !IsLocal(ParseAddress(address).Host)
 }
 
 // withoutOwnKeys drops the secrets that are being used rather than given away: a service's own key sent to that

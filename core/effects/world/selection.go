@@ -118,11 +118,25 @@ func (p *Process) Within(path string, scope loss.Scope) []Selection {
 
 // Glob returns the paths that match a pattern. With ** in it, the result is one mark for them all.
 func (p *Process) Glob(pattern string) []string {
+	before, rest, _ := strings.Cut(pattern, "{")
+	if list, after, ok := strings.Cut(rest, "}"); ok && strings.Contains(list, ",") {
+		var found []string
+		for item := range strings.SplitSeq(list, ",") {
+			if p.Spend(len(pattern)) {
+				found = append(found, p.Glob(before+item+after)...)
+			}
+		}
+		return found
+	}
 	if root, rest, deep := strings.Cut(pattern, "**"); deep {
-		name := filepath.Base("*" + rest)
-		return []string{p.Some(Selection{Root: p.Absolute(root), Match: func(path string, _ bool) (bool, bool) {
-			return Matches(name, filepath.Base(path)) && !strings.Contains(path, "/.git/"), true
-		}})}
+		if strings.ContainsAny(root, "*?[") {
+			var found []string
+			for _, dir := range p.Glob(root) {
+				found = append(found, p.anyBelow(dir, rest))
+			}
+			return found
+		}
+		return []string{p.anyBelow(root, rest)}
 	}
 	if mark.In(p.Absolute(pattern)) {
 		return []string{strings.ReplaceAll(pattern, "*", mark.Unknown)}
@@ -148,6 +162,15 @@ func (p *Process) Glob(pattern string) []string {
 		}
 	}
 	return found
+}
+
+// anyBelow stands for the paths that dir/**rest matches. In dir/**/build/** it is the name before the end that counts.
+func (p *Process) anyBelow(dir, rest string) string {
+	name := filepath.Base("*" + strings.TrimSuffix(rest, "/**"))
+	root := p.Resolve(p.Absolute(dir))
+	return p.Some(Selection{Root: p.Absolute(dir), Match: func(path string, _ bool) (bool, bool) {
+		return path != root && Matches(name, filepath.Base(path)), filepath.Base(path) != ".git"
+	}})
 }
 
 // Matches reports whether name matches a shell pattern, in which * also crosses slashes.
