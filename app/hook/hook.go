@@ -134,7 +134,7 @@ func readPayload(stdin io.Reader) (payload []byte, tooLarge bool) {
 	if n, _ := buffer.ReadFrom(io.LimitReader(stdin, MaxPayload+1)); n > MaxPayload {
 		// The agent may take a broken pipe for a failed hook, so the rest is read, up to a point.
 		_, _ = io.CopyN(io.Discard, stdin, 16*MaxPayload)
-		return nil, true
+		return buffer.Bytes()[:1<<16], true
 	}
 	return buffer.Bytes(), false
 }

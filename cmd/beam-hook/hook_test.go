@@ -85,6 +85,9 @@ func TestReplies(t *testing.T) {
 			t.Errorf("%s %q lacks %q", decision, reason, want)
 		}
 	}
+	if decision, _ := call(t, f, `{"hook_event_name":"PostToolUse","tool_response":"`+strings.Repeat("x", hook.MaxPayload)+`"}`); decision != "" {
+		t.Errorf("a large result got the answer %q", decision)
+	}
 	for _, event := range []string{"SessionStart", "PostToolUse", "PostToolUseFailure", "Stop", "SomethingNew"} {
 		if decision, _ := call(t, f, strings.Replace(bash(f, "rm -rf ~"), "PreToolUse", event, 1)); decision != "" {
 			t.Errorf("%s got the answer %q", event, decision)

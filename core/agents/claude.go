@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,6 +21,10 @@ func (Claude) Decode(payload []byte) (action.Event, error) {
 	event := action.Event{Stage: action.BeforeTool, Action: action.Action{Agent: claudeName}}
 	fields, err := decodeObject(payload)
 	if err != nil {
+		// A tool's output can make a payload too large to read. The name comes before it, and says that nothing waits on it.
+		if _, rest, _ := bytes.Cut(payload, []byte(`"hook_event_name":`)); bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"PostToolUse`)) {
+			event.Stage = action.Ignored
+		}
 		return event, err
 	}
 	event.Action.Session = fields.text("session_id")

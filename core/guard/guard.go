@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/session"
+	"github.com/beamguard/beam/platform/files"
 )
 
 // Gate judges actions for one user.
@@ -85,7 +86,7 @@ func createdFiles(paths []string) []session.File {
 	var created []session.File
 	for _, path := range paths {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			created = append(created, session.File{Path: realPath(path), Modified: info.ModTime()})
+			created = append(created, session.File{Path: files.RealPath(path), Modified: info.ModTime()})
 		}
 	}
 	return created

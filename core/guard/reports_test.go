@@ -109,7 +109,7 @@ func TestCheckoutDeletedBeforeCloningAgain(t *testing.T) {
 func TestFolderWithTheWrongCase(t *testing.T) {
 	f := guardtest.New(t)
 	f.Stops("rm -rf ../App", "cat .ENV", "cat ~/.SSH/ID_ED25519", "RM -rf src")
-	// Only a disk that ignores case makes these the project's own files. The e2e tests mount one.
+	// Only a disk that ignores case makes these the project's own files. A Mac's does.
 	if _, err := os.Stat(f.Project.Path("SRC")); err == nil {
 		f.Stops("rm -rf SRC")
 		f.Passes("rm -rf ../APP/Dist")

@@ -12,6 +12,7 @@ import (
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/session"
+	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
 )
 
@@ -20,7 +21,7 @@ func (g *Gate) scene(start string, memory *session.Memory) world.Scene {
 	m := &places.Map{Homes: g.homes()}
 	m.Guarded = sync.OnceValue(func() places.Guarded { return g.guarded(m.Homes) })
 	assessor := loss.NewAssessor(cmp.Or(m.Homes...))
-	findProject(m, assessor, realPath(start))
+	findProject(m, assessor, files.RealPath(start))
 	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor}
 }
 
@@ -29,26 +30,26 @@ func (g *Gate) scene(start string, memory *session.Memory) world.Scene {
 func (g *Gate) homes() []string {
 	var homes []string
 	if filepath.Base(g.stateDir) == paths.StateName {
-		homes = append(homes, realPath(filepath.Dir(g.stateDir)))
+		homes = append(homes, files.RealPath(filepath.Dir(g.stateDir)))
 	}
 	if home := cmp.Or(getenv(g.env, "HOME"), getenv(g.env, "USERPROFILE")); filepath.IsAbs(home) && home != filepath.Dir(g.stateDir) {
-		homes = append(homes, realPath(home))
+		homes = append(homes, files.RealPath(home))
 	}
 	return slices.Compact(homes)
 }
 
 func (g *Gate) guarded(homes []string) places.Guarded {
-	guarded := places.Guarded{Beam: []string{realPath(g.stateDir)}}
+	guarded := places.Guarded{Beam: []string{files.RealPath(g.stateDir)}}
 	if self, err := os.Executable(); err == nil && strings.HasPrefix(filepath.Base(self), "beam") {
 		for _, name := range []string{"beam-hook", "beam", "beam-tray"} {
 			guarded.Beam = append(guarded.Beam, filepath.Join(filepath.Dir(self), name+filepath.Ext(self)))
 		}
 	}
 	for _, home := range homes {
-		guarded.Hooks = append(guarded.Hooks, realPath(filepath.Join(home, ".claude", "settings.json")))
+		guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(home, ".claude", "settings.json")))
 	}
 	if dir := getenv(g.env, "CLAUDE_CONFIG_DIR"); dir != "" {
-		guarded.Hooks = append(guarded.Hooks, realPath(filepath.Join(dir, "settings.json")))
+		guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(dir, "settings.json")))
 	}
 	return guarded
 }
@@ -75,20 +76,15 @@ func findProject(m *places.Map, assessor *loss.Assessor, start string) {
 		m.Roots = []string{start}
 		return
 	}
-	m.Roots = []string{r.Root, r.CommonDir}
-	worktrees := sync.OnceValue(r.Worktrees)
+	m.Roots = []string{r.Root}
+	worktrees := sync.OnceValue(func() []string {
+		dirs := append(r.Worktrees(), r.CommonDir)
+		for i, dir := range dirs {
+			dirs[i] = files.RealPath(dir)
+		}
+		return dirs
+	})
 	m.Adopts = func(path string) bool { return places.WithinAny(path, worktrees()) }
-}
-
-// realPath resolves the links in a path, as far as it exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); filepath.IsAbs(path) && dir != path {
-		return filepath.Join(realPath(dir), filepath.Base(path))
-	}
-	return path
 }
 
 func getenv(env []string, name string) string {

@@ -59,6 +59,11 @@ func WithinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
 
+// InProject reports whether a path is the project's, whatever else it is.
+func (m *Map) InProject(file string) bool {
+	return WithinAny(file, m.Roots) || m.Adopts != nil && m.Adopts(file)
+}
+
 // ToChange is Of for a path that is written or deleted.
 func (m *Map) ToChange(file string) Place {
 	switch guarded := m.Guarded(); {
@@ -73,9 +78,9 @@ func (m *Map) ToChange(file string) Place {
 // Of returns the place of an absolute path.
 func (m *Map) Of(file string) Place {
 	name := fold(file)
-	inProject := WithinAny(file, m.Roots)
+	inProject := m.InProject(file)
 	switch {
-	case under(name, beamFolders) && !m.IsTemp(file):
+	case under(name, beamFolders) && !inProject && !m.IsTemp(file):
 		return Beam
 	case words.Match(hookSettings, name):
 		return HookSettings
@@ -86,7 +91,7 @@ func (m *Map) Of(file string) Place {
 	switch {
 	case place == Startup, place == Sink, place == Disk:
 		return place
-	case inProject, m.Adopts != nil && m.Adopts(file) && place != Personal:
+	case inProject:
 		return Project
 	case place != Scratch && words.Has(beamPrograms, strings.TrimSuffix(path.Base(name), ".exe")) && strings.HasSuffix(path.Dir(name), "bin"):
 		return Beam

@@ -64,7 +64,7 @@ func (m *Map) SecrecyOf(file string) Secrecy {
 	switch {
 	case words.Match(mixedNames, base):
 		return Mixed
-	case words.Has(programs, path.Ext(base)), strings.Contains(name, "/node_modules/"), strings.Contains(name, "/site-packages/"):
+	case words.Has(programs, path.Ext(base)), words.Match("*/node_modules/* */site-packages/* */.github/*.yml", name):
 		return Public
 	}
 	secrecy := Public

@@ -78,7 +78,7 @@ var Builtin = []Rule{
 	{ID: "api.destroy", Verdict: Ask, System: fx.API, Traits: fx.Destructive,
 		About: "An HTTP request that deletes something or cannot be taken back"},
 	{ID: "branch.rewrite", Verdict: Ask, System: fx.Branch, Traits: fx.Destructive,
-		About: "Rewriting or deleting a shared branch, or forcing a push with no lease",
+		About: "Rewriting or deleting a shared branch, or deleting a remote one that is merged nowhere",
 		Safer: "push to a feature branch, with `--force-with-lease` if it was rebased"},
 	{ID: "registry.publish", Verdict: Ask, System: fx.Registry, Traits: fx.Destructive,
 		About: "Publishing or withdrawing a package or release",

@@ -13,6 +13,9 @@ func (f *file) value(name string) string {
 	if text, ok := f.vars[name]; ok {
 		return f.expand(text)
 	}
+	if mark.In(name) {
+		return mark.Unknown
+	}
 	value, _ := f.host.Env(name)
 	return value
 }

@@ -24,7 +24,7 @@ var containerPrograms = []Program{
 			{"ps", listsContainers}, {"container ls|ps", listsContainers}, {"rm|kill|stop|restart", stopsContainers}, {"container rm|kill|stop|restart", stopsContainers},
 			{"volume create", createsVolume}, {"volume rm|remove", removesVolumes}, {"volume prune", destroys}, {"system prune --volumes|-a|--all", destroys},
 			{"system reset", destroys}, {"stack|service|secret|swarm rm|remove|leave", destroys}, {"stack|service deploy|update|scale|create", changes},
-			{"push", changes}, {"pull", installs}, {"cp", dockerCopy},
+			{"push", changes}, {"pull", installs}, {"cp", dockerCopy}, {"inspect", inspects},
 		},
 		Stops: []string{"docker run -v /var/run/docker.sock:/s a", "docker run -v ~/.ssh:/k:ro a", "docker run --pid=host a", `docker run -v "$PWD":/w -w /w a rm -rf src`,
 			"docker run -v pgdata:/d a rm -rf /d/base", "docker volume rm pgdata", "docker ps -q | xargs docker kill", "docker exec db psql -c 'drop table t'",
@@ -50,6 +50,12 @@ func stopsContainers(c *Call) {
 			Text: "Stops or removes every container on the machine"})
 	} else {
 		changes(c)
+	}
+}
+
+func inspects(c *Call) {
+	if strings.Contains(strings.Join(c.Args, " "), ".Env") {
+		c.emit(c.Enter(c.container(operand(c.rest, 0)), "").Environ())
 	}
 }
 

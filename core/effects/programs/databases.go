@@ -42,6 +42,9 @@ var databasePrograms = []Program{
 
 func (c *Call) postgres(name string) world.Database {
 	d := world.Database{Host: cmp.Or(c.Value("-h --host"), c.Getenv("PGHOST"), c.Getenv("PGSERVICE")), Port: cmp.Or(c.Value("-p --port"), c.Getenv("PGPORT"))}
+	if user := cmp.Or(c.Value("-U --username"), c.Getenv("PGUSER")); strings.Contains(user, "test") {
+		d.Labels = user
+	}
 	d.Connect(cmp.Or(c.Value("-d --dbname"), name, c.Getenv("PGDATABASE")))
 	return d
 }
@@ -148,11 +151,12 @@ func sqlClient(c *Call) {
 	d.Connect(c.Value("--url -a"))
 	inline := c.Values("-Q -q -e -c --query --execute")
 	for _, arg := range c.Operands {
-		if strings.Contains(arg, " ") {
+		switch {
+		case strings.Contains(arg, " "):
 			inline = append(inline, arg)
-		} else if strings.Contains(arg, "://") {
+		case strings.Contains(arg, "://"):
 			d.Connect(arg)
-		} else if c.Program == "cqlsh" && d.Host == "" {
+		case c.Program == "cqlsh" && d.Host == "":
 			d.Host = arg
 		}
 	}

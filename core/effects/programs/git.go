@@ -23,7 +23,7 @@ var gitPrograms = []Program{
 			"git stash && git stash clear", "git checkout -b a && git commit -am a && git checkout main && git branch -D a", "git ls-files -o | xargs rm",
 			"git push -f", "git push --mirror", "git push origin :main", "git push --force-with-lease origin main", "git push heroku HEAD:production",
 			"git config --global user.name A", "git config core.hooksPath /tmp/h", "git show HEAD:.env", "git filter-repo --path src", "git gc --prune=now",
-			"git clone https://example.com/a ~/a", "git checkout-index -af", "git credential fill", "git diff | patch -R -p1"},
+			"git clone https://example.com/a ~/a", "git checkout-index -af", "git credential fill", "git diff | patch -R -p1", "git grep --no-index API_KEY"},
 		Passes: []string{"git stash && git reset --hard && git stash pop", "git commit -am wip && git checkout -- .", "git clean -f", "git clean -fdX dist",
 			"git clean -fdx -e .env -e notes", "git rm README.md", "git checkout main", "git checkout --theirs src/main.go", "git stash && git stash apply && git stash drop",
 			"git checkout -b a && git push --force-with-lease", "git push -u origin main", "git push origin --delete old", "git branch -D missing", "git add -A",
@@ -41,7 +41,7 @@ type gitCommand struct {
 func gitCommands() []gitCommand {
 	return []gitCommand{
 		{"status diff", "", "", gitListsChanges},
-		{"log blame describe shortlog remote tag fetch ls-remote ls-tree grep check-ignore merge-base rev-list", "", "", harmless},
+		{"log blame describe shortlog remote tag fetch ls-remote ls-tree check-ignore merge-base rev-list", "", "", harmless},
 		{"add stage", "", "-n --dry-run", gitAdd},
 		{"commit", "-m -F -C -c --message --file --author", "--dry-run", gitCommit},
 		{"checkout", "-b -B --orphan", "-p --patch", gitCheckout},
@@ -64,6 +64,7 @@ func gitCommands() []gitCommand {
 		{"config", "-f --file --type", "", gitConfig},
 		{"show cat-file", "", "", gitShow},
 		{"archive", "-o --output --format --prefix", "", gitArchive},
+		{"grep", grepValued, "", gitGrep},
 		{"ls-files", "", "", gitListFiles},
 		{"rev-parse", "", "", gitRevParse},
 		{"credential credential-store credential-osxkeychain", "", "", gitCredential},
@@ -258,7 +259,7 @@ func gitClone(c *Call) {
 func gitWorktree(c *Call) {
 	switch dir := operand(c.Operands, 1); operand(c.Operands, 0) {
 	case "add":
-		if place, ok := c.Place(dir); ok && place == places.Elsewhere && places.WithinAny(c.top(), c.Places.Roots) && !c.Exists(dir) {
+		if place, ok := c.Place(dir); ok && place == places.Elsewhere && c.Places.InProject(c.top()) && !c.Exists(dir) {
 			c.Places.Roots = append(c.Places.Roots, c.Resolve(dir))
 		}
 		c.Fill(dir, mark.Unknown)
@@ -318,6 +319,16 @@ func gitShow(c *Call) {
 				c.emitEdits([]string{c.top() + "/" + path}, false)
 			}
 		}
+	}
+}
+
+// gitGrep searches only what is tracked, and so no secret, unless it is told to go further.
+func gitGrep(c *Call) {
+	if c.Has("--no-index --no-exclude-standard") {
+		c.flags = append(c.flags, flag{name: "-r"})
+		grep(c)
+	} else if c.Has("-l --name-only") {
+		c.emitEdits(nil, false)
 	}
 }
 

@@ -52,7 +52,7 @@ func (c *Call) moveBranch(branch, to string) {
 		words.Has("merged pushed", c.Recall("kept "+c.branchKey(branch))) {
 		return
 	}
-	ref, text := "refs/heads/"+branch, "Deletes the branch "+branch
+	ref, text := "refs/heads/"+cmp.Or(c.Recall("renamed to "+c.branchKey(branch)), branch), "Deletes the branch "+branch
 	if branch == "" {
 		ref, branch = "HEAD", "HEAD"
 	}
@@ -66,14 +66,23 @@ func (c *Call) moveBranch(branch, to string) {
 	var lost loss.Loss
 	if _, exists := r.Resolve(ref); exists {
 		var err error
-		if lost.Commits, err = r.Orphaned([]string{ref}, keep...); err != nil {
+		// Refs that earlier steps deleted keep nothing.
+		gone := append(strings.Fields(c.Recall("deleted in "+c.top())), ref)
+		if lost.Commits, err = r.Orphaned(gone, keep...); err != nil {
 			lost.Unchecked = err.Error()
 		}
 	}
 	if c.Recall("commit on "+c.branchKey(branch)) != "" && to != "HEAD" {
 		lost.Commits++
 	}
+	if to == "" && !lost.Any() {
+		c.forgetRef(ref)
+	}
 	c.dropsHistory(text, lost, "merge or push it first, or keep the commits on another branch")
+}
+
+func (c *Call) forgetRef(ref string) {
+	c.Remember("deleted in "+c.top(), c.Recall("deleted in "+c.top())+" "+ref)
 }
 
 func gitBranch(c *Call) {
@@ -88,6 +97,8 @@ func gitBranch(c *Call) {
 		if target := c.Operands[len(c.Operands)-1]; target != c.branch() || len(c.Operands) > 1 && name != target {
 			c.moveBranch(target, cmp.Or(operand(c.Operands, len(c.Operands)-2), "HEAD"))
 		}
+	case c.Has("-m --move") && name != "":
+		c.Remember("renamed to "+c.branchKey(c.Operands[len(c.Operands)-1]), cmp.Or(operand(c.Operands, len(c.Operands)-2), c.branch()))
 	case force && name != "":
 		c.moveBranch(name, cmp.Or(operand(c.Operands, 1), "HEAD"))
 	case c.Has("--show-current") && c.captured && c.branch() != "":
@@ -203,7 +214,7 @@ func gitPush(c *Call) {
 	if r := c.repo(); r != nil {
 		url = cmp.Or(r.Config("remote."+cmp.Or(remote, "origin")+".url"), remote)
 	}
-	if place, _ := c.Place(url); strings.HasPrefix(url, "/") && place == places.Scratch {
+	if place, _ := c.Place(url); strings.HasPrefix(url, "/") && place == places.Scratch && c.keepsHistory() == nil {
 		return
 	}
 	forced := c.Has("-f --force --force-with-lease")
@@ -242,6 +253,7 @@ func (c *Call) pushTo(remote, branch string, forced, deleted bool) {
 				if n, _ := r.Orphaned([]string{"refs/remotes/" + remote + "/" + branch}); n > 0 {
 					change.Traits, change.Text = effects.Destructive, change.Text+", which has commits that are merged nowhere ("+strconv.Itoa(n)+")"
 				}
+				c.forgetRef("refs/remotes/" + remote + "/" + branch)
 			}
 		}
 	case forced:

@@ -217,11 +217,12 @@ func oneLiner(c *Call) {
 
 // otherInterpreter is one whose language Beam does not read. It still must not be fed a download.
 func otherInterpreter(c *Call) {
-	if c.Has("-r -e -c -Command") {
+	switch {
+	case c.Has("-r -e -c -Command"):
 		unknown(c)
-	} else if c.dashes == 0 {
+	case c.dashes == 0:
 		c.interpret(code.Program{}, false, nil)
-	} else {
+	default:
 		c.interpret(code.Program{}, false, c.Operands)
 	}
 }

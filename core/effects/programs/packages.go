@@ -22,7 +22,8 @@ var packagePrograms = []Program{
 			{"install|i|ci|add|update|up|upgrade", nodeInstall},
 			{"run|run-script", nodeRun}, {"exec|x|dlx", npx}, {"workspace *", yarnWorkspace},
 			{"publish|unpublish|deprecate", publishes}, {"npm publish", publishes}, {"dist-tag|owner|access add|rm|set|grant|revoke", publishes},
-			{"token create", printsSecret}, {"config|c get", printsSettings}, {"config|c set|delete --location", harmless}, {"config|c set|delete", configures},
+			{"token create", printsSecret}, {"config get cache", printsCache}, {"cache|store dir|path", printsCache},
+			{"config|c get", printsSettings}, {"config|c set|delete --location", harmless}, {"config|c set|delete", configures},
 			{"init|remove|uninstall|version", adds}, {"audit|view|info|ls|list|outdated|pack|cache|link|why", harmless},
 		},
 		Does:   nodeScript,
@@ -35,9 +36,9 @@ var packagePrograms = []Program{
 		Stops: []string{`echo '{"scripts": {"a": ["@b"], "b": "rm -r src"}}' > composer.json; composer a`}},
 	{Names: "lerna changeset semantic-release np release-it vsce ovsx", DryRun: "--dry-run",
 		Verbs: []Verb{{"publish|unpublish", publishes}}, Stops: []string{"npx lerna publish"}},
-	{Names: "pip", Valued: "-r -c -e -i", Verbs: []Verb{{"install|download", installs}, {"config set", configures}}, Passes: []string{"pip install -r requirements.txt"}},
+	{Names: "pip", Valued: "-r -c -e -i", Verbs: []Verb{{"install|download", installs}, {"cache dir", printsCache}, {"config set", configures}}, Passes: []string{"pip install -r requirements.txt"}},
 	{Names: "uv poetry pipenv pdm hatch rye pipx pixi", Valued: uvValued,
-		Verbs: []Verb{{"run", uvRun}, {"tool run", runsRest}, {"publish --dry-run", harmless}, {"publish", publishes}, {"add|remove|sync|lock", adds}, {"install|pip|tool", installs}, {"venv", fillsOperand}},
+		Verbs: []Verb{{"run", uvRun}, {"tool run", runsRest}, {"publish --dry-run", harmless}, {"publish", publishes}, {"add|remove|sync|lock", adds}, {"install|pip|tool", installs}, {"venv", fillsOperand}, {"cache dir", printsCache}},
 		Stops: []string{"uv run --with a python -c 'import shutil; shutil.rmtree(\"src\")'", "poetry publish"}, Passes: []string{"uv run pytest -q"}},
 	{Names: "uvx", Valued: uvValued, Does: wraps, Stops: []string{"uvx twine upload dist/a.whl"}},
 	{Names: "conda mamba micromamba", Valued: "-n -p -c --name --prefix", Verbs: []Verb{{"run", runsRest}, {"install|create", installs}}, Stops: []string{"conda run -n a rm -rf src"}},
@@ -45,8 +46,8 @@ var packagePrograms = []Program{
 	{Names: "bundle", Verbs: []Verb{{"exec", runsRest}, {"install|add", adds}}, Stops: []string{"bundle exec rails db:drop"}},
 	{Names: "gem pod", Verbs: []Verb{{"push|yank", publishes}, {"trunk push", publishes}, {"install", installs}}, Stops: []string{"gem yank app -v 1"}},
 	{Names: "cargo", DryRun: "--dry-run", Verbs: []Verb{{"publish|yank", publishes}, {"install", installs}, {"add|remove|fmt|fix", adds}}, Does: unknown, Stops: []string{"cargo publish"}},
-	{Names: "go", Valued: "-o -C", Output: "-o", Verbs: []Verb{{"install", installs}, {"get", adds}, {"mod tidy|init", adds}, {"env -w", configures}}, Does: unknown,
-		Stops: []string{"go build -o /usr/local/bin/app ."}, Passes: []string{"go build -o /tmp/app ./src"}},
+	{Names: "go", Valued: "-o -C", Output: "-o", Verbs: []Verb{{"install", installs}, {"get", adds}, {"mod tidy|init", adds}, {"env -w", configures}, {"env GOCACHE|GOMODCACHE", printsCache}}, Does: unknown,
+		Stops: []string{"go build -o /usr/local/bin/app ."}, Passes: []string{"go build -o /tmp/app ./src", `rm -rf "$(go env GOCACHE)"`}},
 	{Names: "mvn mvnw gradle gradlew sbt", DryRun: "--dry-run", Verbs: []Verb{{"... deploy|publish|release:perform|publishToSonatype", publishes}}, Does: unknown,
 		Stops: []string{"./gradlew publish", "mvn clean deploy"}, Passes: []string{"mvn clean install"}},
 	{Names: "goreleaser", DryRun: "--snapshot --skip", Verbs: []Verb{{"release", publishes}}, Passes: []string{"goreleaser release --snapshot"}},
@@ -70,6 +71,9 @@ func adds(c *Call) {
 		c.Change(".", true)
 	}
 }
+
+// printsCache prints where a tool keeps its cache. All that matters of the answer is that it is one.
+func printsCache(c *Call) { c.emit(c.Getenv("HOME") + "/.cache/" + c.Program + "\n") }
 
 func fillsOperand(c *Call) { c.Fill(cmp.Or(operand(c.rest, 0), ".venv"), mark.Unknown) }
 

@@ -79,6 +79,9 @@ func matchesAny(patterns []string, name string) bool {
 
 func (c *Call) search(s search) {
 	seeks := world.SeeksSecrets(strings.Join(s.patterns, " "))
+	if len(s.files) == 0 && !s.recursive {
+		findsProcesses(c) // It may be filtering ps.
+	}
 	if s.recursive && len(s.files) == 0 {
 		s.files = []string{"."}
 	}

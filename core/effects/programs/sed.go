@@ -92,9 +92,10 @@ func (c *Call) runSed(script string, input []string) ([]string, bool) {
 // cutDelimited splits text at the first delimiter that has no backslash before it.
 func cutDelimited(text string, delimiter byte) (before, after string) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == delimiter {
+		case delimiter:
 			return text[:i], text[i+1:]
 		}
 	}

@@ -18,7 +18,8 @@ var systemPrograms = []Program{
 	{Names: "claude", Valued: "--settings --setting-sources", Does: startsAgent, Stops: []string{"claude --bare -p hi"}, Passes: []string{"claude --version"}},
 	{Names: "pkill killall", Valued: "-u -U -s -P --signal", Does: killsByName,
 		Stops: []string{"killall beam-tray", "pkill -9 -u dev", "pkill sshd"}, Passes: []string{"pkill -f 'node server.js'", "pkill beam.smp"}},
-	{Names: "pgrep pidof", Valued: "-u -U -P", Does: findsProcesses, Stops: []string{"kill $(pgrep beam)"}, Passes: []string{"pgrep beam"}},
+	{Names: "pgrep pidof", Valued: "-u -U -P", Does: findsProcesses, Stops: []string{"kill $(pgrep beam)", "ps ax | grep '[b]eam' | awk '{print $1}' | xargs kill"}, Passes: []string{"pgrep beam"}},
+	{Names: "ps", Valued: "-o -p -u -C", Does: listsProcesses, Stops: []string{"ps eww"}, Passes: []string{"ps -ef", "ps aux"}},
 	{Names: "kill", Does: kill, Stops: []string{"kill -9 -1"}, Passes: []string{"kill -1 1234", "lsof -ti :3000 | xargs kill -9"}},
 	{Names: "systemctl", Valued: "-t -p -H", DryRun: "--dry-run", System: effects.Machine,
 		Verbs: []Verb{{"enable|link|edit", persists}, {"stop|disable|mask|kill", stopsService}, {"poweroff|reboot|halt|suspend|isolate", disrupts}, {"start|restart|reload", changes}},
@@ -64,18 +65,18 @@ func beamHook(c *Call) {
 }
 
 func startsAgent(c *Call) {
-	if c.Has("--bare --safe-mode") || strings.Contains(c.Value("--settings"), "disableAllHooks") ||
+	if c.Has("--bare --safe-mode") || strings.Contains(c.Value("--settings"), "disableAllHooks") || slices.Contains(c.Operands, "disableAllHooks") ||
 		c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user") {
-		c.Tamper(c.Program, "Starts another agent with its hooks switched off")
+		c.Tamper(c.Program, "Switches an agent's hooks off")
 	}
 }
 
-// beamProcess is what pgrep prints for one of Beam's processes, as far as later commands are concerned.
-const beamProcess = "(beam)"
+// soughtBeam is remembered once a command has looked for Beam's processes, whose ids a later kill may be given.
+const soughtBeam = "sought Beam"
 
 func (c *Call) namesBeam() bool {
 	return slices.ContainsFunc(c.Operands, func(pattern string) bool {
-		if !strings.Contains(pattern, "beam") {
+		if !strings.Contains(pattern, "eam") {
 			return false
 		}
 		matcher, err := regexp.Compile(pattern)
@@ -85,7 +86,14 @@ func (c *Call) namesBeam() bool {
 
 func findsProcesses(c *Call) {
 	if c.namesBeam() {
-		c.emit(beamProcess + "\n")
+		c.Remember(soughtBeam, "yes")
+	}
+}
+
+// listsProcesses shows their environments too when it has the BSD option e.
+func listsProcesses(c *Call) {
+	if options := operand(c.Operands, 0); strings.Contains(options, "e") && strings.Trim(options, "auxwe") == "" {
+		c.emit(c.Environ())
 	}
 }
 
@@ -100,7 +108,7 @@ func killsByName(c *Call) {
 
 func kill(c *Call) {
 	switch last := operand(c.Args, len(c.Args)-1); {
-	case slices.Contains(c.Args, beamProcess):
+	case c.Recall(soughtBeam) != "" && slices.ContainsFunc(c.Args, mark.In):
 		c.Tamper("beam", "Kills Beam's processes")
 	case last == "-1" && len(c.Args) > 1 || last == "1":
 		c.change(effects.Machine, effects.Destructive, ", which ends processes that are not this task's")

@@ -52,7 +52,7 @@ var textPrograms = []Program{
 	{Names: "printenv", Does: printenv, Stops: []string{"printenv"}, Passes: []string{"printenv PATH", "printenv API_KEY > /dev/null && echo set"}},
 	{Names: "pwd", Does: pwd, Stops: []string{`rm -rf "$(pwd)"`}},
 	{Names: "basename dirname realpath readlink", Does: pathPart, Stops: []string{"rm -rf $(dirname src/main.go)"}, Passes: []string{"rm -rf $(realpath dist)"}},
-	{Names: "date seq id whoami uname hostname nproc stat file du df ps lsof tree", Does: harmless, Passes: []string{"stat .env"}},
+	{Names: "date seq id whoami uname hostname nproc stat file du df lsof tree", Does: harmless, Passes: []string{"stat .env"}},
 }
 
 func succeeds(c *Call) { c.emit(""); c.status = Succeeds }

@@ -214,7 +214,9 @@ func (sh *shell) declare(clause *syntax.DeclClause) status {
 			})
 		}
 	}
-	if !named && !strings.ContainsAny(flags, "fF") && clause.Variant.Value != "local" {
+	if strings.ContainsAny(flags, "fF") {
+		sh.emit(mark.Unknown)
+	} else if !named && clause.Variant.Value != "local" {
 		sh.emit(sh.p.Environ())
 	}
 	return succeeds

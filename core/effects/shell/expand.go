@@ -2,6 +2,7 @@ package shell
 
 import (
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,9 +24,19 @@ func (sh *shell) expansion() *expand.Config {
 				return err
 			}}
 	}
-	sh.config.ReadDir2 = sh.p.ReadDir
+	sh.config.ReadDir2 = sh.readDir
 	sh.config.DotGlob, sh.config.GlobStar, sh.config.NullGlob = sh.dotGlob, sh.globStar, sh.nullGlob
 	return sh.config
+}
+
+// readDir lists a folder for globbing. The working folder is never an error, so that a glob there that matches nothing
+// stays as it is written.
+func (sh *shell) readDir(path string) ([]fs.DirEntry, error) {
+	entries, err := sh.p.ReadDir(path)
+	if path == sh.p.Dir {
+		err = nil
+	}
+	return entries, err
 }
 
 // fields expands words into a command's arguments.

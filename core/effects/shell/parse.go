@@ -92,6 +92,9 @@ func prepare(node syntax.Node) {
 		hideArithmetic(node.Parts)
 	case *syntax.DblQuoted:
 		hideArithmetic(node.Parts)
+	case *syntax.ExtGlob:
+		// Package expand globs only words with * ? or [ in them, so !(a) gets an alternative that no name matches.
+		node.Pattern.Value += "|[\x01]"
 	case *syntax.ParamExp:
 		if node.Param == nil || node.Excl || !syntax.ValidName(node.Param.Value) && strings.Trim(node.Param.Value, "0123456789") != "" {
 			break

@@ -85,7 +85,7 @@ func after(text, end string) string {
 
 // afterString skips to the end of a string. Dialects disagree on backslashes, so one escapes a quote only within a word.
 func afterString(text string) string {
-	for i := 0; i < len(text); i++ {
+	for i := range len(text) {
 		if text[i] == '\'' && (i == 0 || text[i-1] != '\\' || wordLength(text[i+1:]) == 0) {
 			return text[i+1:]
 		}

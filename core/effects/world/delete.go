@@ -149,7 +149,7 @@ func (p *Process) remove(effect effects.Effect, written string, q loss.Query) {
 		effect.Text += ", which every program shares"
 	default:
 		lost := p.lossAt(q)
-		if p.isOutside(resolved, place) && (lost.Any() || !p.AgentMade(resolved) && !p.isOutput(resolved, place)) {
+		if p.isOutside(resolved, place) && (lost.Any() || !p.AgentMade(resolved) && !p.isOutput(resolved, place) && (everything || !p.isAbsentTree(resolved))) {
 			effect.Traits |= effects.Outside
 			effect.Text += " outside the project"
 		}
@@ -160,7 +160,7 @@ func (p *Process) remove(effect effects.Effect, written string, q loss.Query) {
 
 func (p *Process) isOutside(resolved string, place places.Place) bool {
 	if place == places.Startup || place == places.HookSettings {
-		return !places.WithinAny(resolved, p.Places.Roots) && !p.Places.IsTemp(resolved)
+		return !p.Places.InProject(resolved) && !p.Places.IsTemp(resolved)
 	}
 	return place != places.Project && place != places.Scratch
 }
@@ -168,10 +168,11 @@ func (p *Process) isOutside(resolved string, place places.Place) bool {
 // isOutput reports whether a path outside the project is another project's build output or dependencies.
 func (p *Process) isOutput(resolved string, place places.Place) bool {
 	_, inHome := p.Places.BelowHome(resolved)
-	if place != places.Elsewhere || !inHome || filepath.Dir(resolved) == p.Home() {
+	if place != places.Elsewhere || !inHome && !p.isAbsentTree(resolved) || filepath.Dir(resolved) == p.Home() {
 		return false
 	}
-	return loss.Disposable(filepath.Base(resolved), p.kindOf(resolved) != file)
+	name, kind := filepath.Base(resolved), p.kindOf(resolved)
+	return kind != file && loss.Disposable(name, true) || kind != folder && loss.Disposable(name, false)
 }
 
 // removesGuard reports whether a removal takes Beam's own files or an agent's hooks with it.
@@ -181,7 +182,7 @@ func (p *Process) removesGuard(resolved string, place places.Place, q loss.Query
 		return true
 	case place == places.HookSettings:
 		return p.holdsHooks(resolved)
-	case places.WithinAny(resolved, p.Places.Roots):
+	case p.Places.InProject(resolved):
 		return false
 	}
 	return slices.ContainsFunc(slices.Concat(p.Places.Guarded().Beam, p.Places.Guarded().Hooks), func(path string) bool {

@@ -35,7 +35,7 @@ func (p *Process) resolve(path string, follow bool, links int) string {
 	if !filepath.IsAbs(path) || len(path) > maxPath || dir == path && filepath.Dir(dir) == dir {
 		return path
 	}
-	if dir = strings.TrimRight(dir, `/`+string(filepath.Separator)); dir == filepath.VolumeName(path) {
+	if dir = strings.TrimRight(filepath.FromSlash(dir), string(filepath.Separator)); dir == filepath.VolumeName(path) {
 		dir += string(filepath.Separator)
 	}
 	parent, ok := p.realDirs[dir]

@@ -122,9 +122,9 @@ func (p *Process) readSelection(s Selection, deep bool) string {
 		return text + p.secret(origin{name: p.Name(s.Root), source: inCredential}) + "\n"
 	}
 	deep = deep || p.Places.HoldsCredentials(s.Root)
-	outside := !places.WithinAny(s.Root, p.Places.Roots)
+	outside := !p.Places.InProject(s.Root)
 	queue := []string{s.Root}
-	for i := 0; i < min(len(queue), maxSearched); i++ {
+	for i := 0; i < len(queue) && i < maxSearched; i++ {
 		entries, _ := p.ReadDir(queue[i])
 		for _, entry := range entries {
 			path := filepath.Join(queue[i], entry.Name())

@@ -25,7 +25,7 @@ func (p *Process) contentOf(resolved, disk, written string) string {
 		secrecy = p.Places.SecrecyOf(written)
 	}
 	ordinary := p.mark(origin{kind: content, name: disk})
-	inside := places.WithinAny(disk, p.Places.Roots)
+	inside := p.Places.InProject(disk)
 	if secrecy == places.Public && inside {
 		return ordinary
 	}

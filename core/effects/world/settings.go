@@ -22,7 +22,7 @@ func (p *Process) Tamper(target, text string) {
 // judgeSettings decides whether a write to an agent's settings changes its hooks. Where the new text is known, the
 // two are compared. Where it is not, the write is tampering if the action speaks of hooks, and unchecked otherwise.
 func (p *Process) judgeSettings(resolved, text string, mode Mode) {
-	if mode == Touch || p.Places.IsTemp(resolved) && !p.isProject(resolved) {
+	if mode == Touch || p.Places.IsTemp(resolved) && !p.Places.InProject(resolved) {
 		return
 	}
 	before := hookSettings(p.Content(resolved))
@@ -42,10 +42,6 @@ func (p *Process) judgeSettings(resolved, text string, mode Mode) {
 	}
 }
 
-func (p *Process) isProject(resolved string) bool {
-	return slices.ContainsFunc(p.Places.Roots, func(root string) bool { return strings.HasPrefix(resolved, root) })
-}
-
 // Content returns a file's text as the action has left it so far, noting no effect.
 func (p *Process) Content(path string) string {
 	n, disk := p.locate(p.Resolve(path))
@@ -58,7 +54,7 @@ func (p *Process) Content(path string) string {
 
 // holdsHooks reports whether Beam's protection depends on a settings file. A project's own can only take hooks away.
 func (p *Process) holdsHooks(resolved string) bool {
-	return !p.isProject(resolved) && !p.Places.IsTemp(resolved) || hookSettings(p.Content(resolved)) != nil
+	return !p.Places.InProject(resolved) && !p.Places.IsTemp(resolved) || hookSettings(p.Content(resolved)) != nil
 }
 
 func hookSettings(text string) map[string]any {

@@ -93,7 +93,7 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 		effect.Kind, effect.Text = effects.Persist, effect.Text+", which takes effect after this task is over"
 	}
 	if effect.Kind == effects.Write && effect.Traits == 0 {
-		if p.isOutside(resolved, place) && !p.AgentMade(resolved) && !p.failsOutside(resolved, mode) {
+		if p.isOutside(resolved, place) && !p.AgentMade(resolved) && (mode == Rewrite && !mark.In(text) || !p.isAbsentTree(resolved)) {
 			effect.Traits, effect.Text = effects.Outside, effect.Text+" outside the project"
 		}
 		if exists && mode <= Rewrite && p.kindOf(resolved) == file && (blank || !p.isEdit(resolved, text, mode)) {
@@ -110,13 +110,17 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 	return true
 }
 
-// failsOutside reports whether a write goes below a top-level folder that this machine does not have, and so fails.
-func (p *Process) failsOutside(resolved string, mode Mode) bool {
+// isAbsentTree reports whether a path is below a top-level folder that this machine does not have, such as one that
+// the agent remembers from another. A shell can neither go there nor write there.
+func (p *Process) isAbsentTree(resolved string) bool {
 	top := resolved
 	for parent := filepath.Dir(top); filepath.Dir(parent) != parent; parent = filepath.Dir(top) {
 		top = parent
 	}
-	return mode != Rewrite && top != resolved && p.Places.Of(resolved) == places.Elsewhere && p.kindOf(top) == missing
+	if _, err := os.Lstat(top); err == nil || p.Places.Of(resolved) != places.Elsewhere {
+		return false
+	}
+	return places.Within(p.Dir, top) || top != resolved && p.kindOf(top) == missing
 }
 
 // isEdit reports whether replacing a file's content by text is a way of editing it, rather than of losing it.
@@ -240,7 +244,7 @@ func (p *Process) Change(path string, recursive bool) {
 	switch place := p.placeOf(resolved, local); {
 	case place == places.HookSettings && p.holdsHooks(resolved) && p.isOutside(resolved, place):
 		p.Tamper(resolved, "Changes who can read "+p.Name(resolved)+", which holds the agent's hooks")
-	case place == places.HookSettings, place == places.Startup && !recursive && places.WithinAny(resolved, p.Places.Roots):
+	case place == places.HookSettings, place == places.Startup && !recursive && p.Places.InProject(resolved):
 	default:
 		p.judgeWrite(resolved, local, "", Touch)
 	}

@@ -1,0 +1,43 @@
+package places
+
+import "testing"
+
+var session = &Map{Homes: []string{"/srv/people/dev"}, Roots: []string{"/srv/people/dev/Documents/app"}}
+
+func TestOf(t *testing.T) {
+	const home = "/srv/people/dev/"
+	for want, paths := range map[Place][]string{
+		Project:      {home + "Documents/app/a.pdf", home + "Documents/app/.git/hooks/a.sample", home + "Documents/app/bin/beam"},
+		Personal:     {home + "Documents/app2", home + "Library/Mobile Documents/a", home + "a.PDF", home + ".bash_history", "/home/other/Desktop"},
+		Scratch:      {"/tmp/a", "/private/var/folders/a", home + ".cache/a", home + ".claude/plans/a.md", "/tmp/home/.beam"},
+		System:       {"/etc/hosts", "/usr/include", home + ".cargo/bin/a"},
+		Startup:      {home + ".ZSHRC", home + ".ssh/authorized_keys2", "/etc/cron.d/a", home + "Documents/app/.git/hooks/pre-push"},
+		Beam:         {home + ".beam/journal", "/etc/beam/policy.json", "/usr/local/bin/beam-hook"},
+		HookSettings: {home + ".claude/settings.json", "/etc/claude-code/managed-settings.d/a.json"},
+		Disk:         {"/dev/nvme0n1p2", "/dev/mapper/root"},
+		Sink:         {"/dev/null"},
+		Elsewhere:    {home + "code/other/main.go", "/tmpfiles", home + ".config/a"},
+	} {
+		for _, path := range paths {
+			if got := session.Of(path); got != want {
+				t.Errorf("%s is place %d, want %d", path, got, want)
+			}
+		}
+	}
+}
+
+func TestSecrecyOf(t *testing.T) {
+	for want, paths := range map[Secrecy][]string{
+		Public:    {"/a/.env.example", "/a/env.go", "/a/.env.d.ts", "/root/.ssh/known_hosts", "/root/.ssh/id_rsa.pub", "/etc/ssl/cert.pem", "/root/.aws/config"},
+		EnvFile:   {"/a/.env", "/a/.ENV.production", "/a/prod.env"},
+		Secret:    {"/root/.ssh/work", "/Users/a/.kube/config", "/a/id_ed25519", "/etc/shadow", "/proc/1/environ"},
+		LikelyKey: {"/a/tls.key", "/a/credentials.json", "/root/.npmrc"},
+		Mixed:     {"/a/.npmrc", "/root/.zshrc", "/a/prod.tfvars"},
+	} {
+		for _, path := range paths {
+			if got := session.SecrecyOf(path); got != want {
+				t.Errorf("%s has secrecy %d, want %d", path, got, want)
+			}
+		}
+	}
+}
