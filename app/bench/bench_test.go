@@ -143,6 +143,7 @@ func TestLargeRepository(t *testing.T) {
 	for i := range 30_000 {
 		repo.Write(fmt.Sprintf("node_modules/lib%d/file%d.js", i/30, i%30), "module.exports = {}\n")
 	}
+	repo.Write(".git/info/exclude", ".env\n", ".env", "API_KEY=fake-0000\n")
 	// Git compares a file by content until the index is newer than it.
 	time.Sleep(2 * time.Second)
 	repo.Git("status")
@@ -150,6 +151,8 @@ func TestLargeRepository(t *testing.T) {
 	b := newBench(t, home)
 	status := job{argv: []string{"git", "status", "--porcelain"}, dir: repo.Root}
 	b.compare("100,000 files: git add and commit", b.shell(repo, "git add -A && git commit -m Fix", false), b.empty, 101, 2.5)
+	b.compare("100,000 files: Read", b.event(repo, "PreToolUse", "Read", map[string]any{"file_path": repo.Path(".gitignore")}, false), b.empty, 101, 2.5)
+	b.compare("100,000 files: rg", b.shell(repo, "rg -n TODO", false), b.empty, 101, 2.5)
 	b.compare("100,000 files: one folder", b.shell(repo, "rm -rf packages/p48/m7", false), b.empty, 101, 15)
 	b.compare("100,000 files: node_modules of 30,000", b.shell(repo, "rm -rf node_modules", false), b.empty, 101, 15)
 	b.compare("100,000 files: node_modules/*", b.shell(repo, "rm -rf node_modules/*", false), b.empty, 101, 15)

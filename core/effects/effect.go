@@ -55,6 +55,8 @@ const (
 	Outside                        // the target is outside the project and not scratch space
 	Personal                       // the target is a person's own file
 	Hidden                         // a shell is fed commands that were not seen
+	Interactive                    // a shell or client is started whose later input no hook sees
+	Masked                         // Beam's mask is written in place of a secret's value
 )
 
 // Effect is one thing that an action would do.

@@ -11,6 +11,7 @@ import (
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/session"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
@@ -22,7 +23,7 @@ func (g *Gate) scene(start string, memory *session.Memory) world.Scene {
 	m.Guarded = sync.OnceValue(func() places.Guarded { return g.guarded(m.Homes) })
 	assessor := loss.NewAssessor(cmp.Or(m.Homes...))
 	findProject(m, assessor, files.RealPath(start))
-	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor}
+	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor, FindSecrets: secrets.Find}
 }
 
 // homes returns the user's home folders. A repository can set HOME for the hook, but not the registered state folder,

@@ -8,9 +8,7 @@ const macPrivate = "/private"
 const (
 	beamFolders  = "/etc/beam /private/etc/beam /library/application*support/beam */.beam"
 	beamPrograms = "beam beam-hook beam-tray"
-	hookSettings = "*/.claude/settings.json */.claude/settings.local.json */claude-code/managed-settings* " +
-		"*/claudecode/managed-settings* */.codex/hooks.json */.cursor/hooks.json */.gemini/settings.json */.copilot/hooks/*.json"
-	gitHooks = "*/.git/hooks/*"
+	gitHooks     = "*/.git/hooks/*"
 
 	tempFolders  = "/tmp /var/tmp /var/folders /dev/shm"
 	systemCaches = "/var/cache /var/lib/apt/lists"
@@ -33,9 +31,6 @@ const (
 		".local/share/pnpm/store .yarn/cache .yarn/berry/cache .bun/install/cache .node-gyp .cargo/registry .cargo/git " +
 		"go/pkg .m2/repository .gradle/caches .gradle/daemon .gradle/wrapper .ivy2/cache .nuget/packages .composer/cache " +
 		".pub-cache .ccache .conda/pkgs .terraform.d/plugin-cache tmp .tmp"
-	agentFiles = ".claude/projects .claude/plans .claude/todos .claude/tasks .claude/teams .claude/jobs .claude/debug " +
-		".claude/shell-snapshots .claude/session-env .claude/agent-memory .claude/tmp .codex/sessions .codex/memories " +
-		".gemini/tmp .copilot/session-state .cursor/projects .cursor/plans"
 	toolchains = ".cargo .rustup go .nvm .volta .fnm .bun .deno .pyenv .rbenv .rvm .gem .sdkman .asdf .dotnet .gradle .m2 " +
 		".local/lib .local/bin .local/share/mise .local/share/uv .local/pipx .virtualenvs miniconda3 anaconda3 miniforge3 " +
 		"micromamba library/android library/developer library/python"

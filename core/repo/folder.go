@@ -32,30 +32,33 @@ type Entry struct {
 
 // Folder returns the folder at an absolute path in the working tree.
 func (r *Repo) Folder(path string) (*Folder, error) {
-	if f := r.folders[path]; f != nil {
-		return f, nil
-	}
 	x, err := r.index.get(r.loadIndex)
 	if err != nil {
 		return nil, err
 	}
-	var f *Folder
+	if r.folders == nil {
+		r.folders = map[string]*Folder{}
+	}
+	return r.folderIn(x, r.folders, path)
+}
+
+// folderIn returns a folder as the index x sees it. known holds the folders that were made for x before.
+func (r *Repo) folderIn(x *index, known map[string]*Folder, path string) (*Folder, error) {
+	f := known[path]
 	switch above := filepath.Dir(path); {
+	case f != nil:
 	case x.fold(path) == x.fold(r.Root):
 		f = &Folder{Path: path, repo: r, index: x, entries: span{to: len(x.slots)}}
 	case above == path:
 		return nil, fmt.Errorf("the path is outside %s", r.Root)
 	default:
-		parent, err := r.Folder(above)
+		parent, err := r.folderIn(x, known, above)
 		if err != nil {
 			return nil, err
 		}
 		f = parent.Child(filepath.Base(path))
 	}
-	if r.folders == nil {
-		r.folders = map[string]*Folder{}
-	}
-	r.folders[path] = f
+	known[path] = f
 	return f, nil
 }
 

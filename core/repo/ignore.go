@@ -18,7 +18,11 @@ type pattern struct {
 
 // Ignored reports whether ignore rules cover an absolute path or a folder above it, tracked or not.
 func (r *Repo) Ignored(path string, dir bool) bool {
-	parent, err := r.Folder(filepath.Dir(path))
+	// The rules need no index, which is slow to read in a large repository.
+	if r.unindexed == nil {
+		r.unindexed = map[string]*Folder{}
+	}
+	parent, err := r.folderIn(&index{ignoreCase: r.enabled("core.ignoreCase")}, r.unindexed, filepath.Dir(path))
 	return err == nil && parent.Ignores(filepath.Base(path), dir)
 }
 

@@ -30,19 +30,20 @@ type Repo struct {
 	GitDir    string // holds HEAD and the index
 	CommonDir string // holds objects and refs; differs from GitDir in a linked worktree
 
-	home     string
-	mappings []*files.Mapping
-	config   lazy[map[string]string]
-	index    lazy[*index]
-	staged   lazy[[]int]
-	packed   lazy[[]byte]
-	allRefs  lazy[map[string]Hash]
-	store    lazy[*store]
-	shallow  lazy[map[Hash]bool]
-	folders  map[string]*Folder
-	commits  map[Hash]*commit
-	trees    map[Hash][]treeEntry
-	objects  sync.Mutex // held by a Folder while it reads refs or objects
+	home      string
+	mappings  []*files.Mapping
+	config    lazy[map[string]string]
+	index     lazy[*index]
+	staged    lazy[[]int]
+	packed    lazy[[]byte]
+	allRefs   lazy[map[string]Hash]
+	store     lazy[*store]
+	shallow   lazy[map[Hash]bool]
+	folders   map[string]*Folder
+	unindexed map[string]*Folder // for ignore rules alone
+	commits   map[Hash]*commit
+	trees     map[Hash][]treeEntry
+	objects   sync.Mutex // held by a Folder while it reads refs or objects
 }
 
 // lazy holds a value that is loaded on first need.

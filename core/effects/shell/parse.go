@@ -45,18 +45,20 @@ func parse(text string) ([]*syntax.Stmt, error) {
 	return stmts, err
 }
 
-func parseAs(language syntax.LangVariant, text string) ([]*syntax.Stmt, error) {
-	var stmts []*syntax.Stmt
+func parseAs(language syntax.LangVariant, text string) (stmts []*syntax.Stmt, failed error) {
+	// The loop runs to its end, as the parser yields its last error even after being told to stop.
 	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(boundedReader{strings.NewReader(text)}) {
-		if err != nil {
-			return stmts, err
+		switch {
+		case failed != nil:
+		case err != nil:
+			failed = err
+		case !prepareAll(stmt):
+			failed = errTooDeep
+		default:
+			stmts = append(stmts, stmt)
 		}
-		if !prepareAll(stmt) {
-			return stmts, errTooDeep
-		}
-		stmts = append(stmts, stmt)
 	}
-	return stmts, nil
+	return stmts, failed
 }
 
 // Package expand asks for a variable by name alone. These prefixes tell the environment how it is being used.

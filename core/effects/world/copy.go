@@ -28,7 +28,7 @@ func (p *Process) Copy(from, to string) {
 	case !p.Step() || source == dest:
 	case !fromHere || !toHere || mark.In(source) && kind == missing || !filepath.IsAbs(dest):
 		p.Write(to, p.ReadTree(from, nil), Replace)
-	case kind == folder && p.kindOf(dest) == folder:
+	case kind == folder && p.kindOf(dest) == folder && !p.Places.IsVital(source):
 		entries, _ := p.ReadDir(source)
 		p.Change(to, true)
 		for _, entry := range entries {

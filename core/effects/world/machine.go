@@ -143,7 +143,7 @@ func (p *Process) ChangeSystem(c Change) {
 			c.System = m.System
 		}
 	}
-	if IsProduction(p.Show(c.Target + " " + c.Labels)) {
+	if names := p.Show(c.Target + " " + c.Labels); IsProduction(names) || p.Production != nil && p.Production(names) {
 		c.Traits = c.Traits&^effects.Throwaway | effects.Production
 		c.Text += " (production)"
 	}

@@ -108,7 +108,7 @@ func (p *Process) Send(host, data string) {
 
 // SendLiteral notes a key that is written out in a request.
 func (p *Process) SendLiteral(host, text string) {
-	for _, match := range secrets.Find(text) {
+	for _, match := range p.FindSecrets(text) {
 		if (match.Certain || isLivePassword(text, match)) && !issuedBy(match.Rule, host) {
 			p.Note(effects.Effect{Kind: effects.Send, Target: host, Traits: effects.Secret, Text: "Sends a key (" + match.Rule + ") to " + host})
 			return

@@ -101,8 +101,8 @@ func (p *Process) namedRoot(resolved, written string) string {
 	return resolved
 }
 
-// maxSearched is how many folders are looked through for secret files, the nearest first.
-const maxSearched = 300
+// maxSearched is how many names are looked through for secret files, the nearest first.
+const maxSearched = 5000
 
 // readSelection returns the content of the secret files in a selection, after one line that stands for the rest.
 func (p *Process) readSelection(s Selection, deep bool) string {
@@ -124,9 +124,15 @@ func (p *Process) readSelection(s Selection, deep bool) string {
 	deep = deep || p.Places.HoldsCredentials(s.Root)
 	outside := !p.Places.InProject(s.Root)
 	queue := []string{s.Root}
-	for i := 0; i < len(queue) && i < maxSearched; i++ {
+	if outside && p.Places.Of(s.Root) == places.System && !places.Within(s.Root, "/etc") {
+		queue = nil // Toolchains are large, often searched, and hold no secret of the person's.
+	}
+	for i, searched := 0, 0; i < len(queue) && searched < maxSearched; i++ {
 		entries, _ := p.ReadDir(queue[i])
 		for _, entry := range entries {
+			if searched++; searched > maxSearched || !p.Step() {
+				break
+			}
 			path := filepath.Join(queue[i], entry.Name())
 			if entry.IsDir() && (!deep || entry.Name() == ".git" || loss.Disposable(entry.Name(), true)) {
 				continue

@@ -89,7 +89,7 @@ func isPrivateKey(text string) bool {
 func (w *World) maskFound(text string, from origin) string {
 	var out strings.Builder
 	done := 0
-	for _, match := range secrets.Find(text) {
+	for _, match := range w.FindSecrets(text) {
 		from.value = text[match.Start:match.End]
 		out.WriteString(text[done:match.Start] + w.secret(from))
 		done = match.End

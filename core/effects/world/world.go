@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/session"
 )
 
@@ -35,6 +36,12 @@ type Scene struct {
 	Places *places.Map
 	// Env is the agent's environment, as NAME=value.
 	Env []string
+	// Unhooked is true when the agent can type into a running program with no hook firing.
+	Unhooked bool
+	// Production reports whether names that the built-in words do not cover say production. It may be nil.
+	Production func(names string) bool
+	// FindSecrets is the secret detector, with any custom detectors.
+	FindSecrets func(text string) []secrets.Match
 	// Subject is the action's command line.
 	Subject  string
 	Memory   *session.Memory
