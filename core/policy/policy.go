@@ -17,12 +17,14 @@ type Verdict string
 const (
 	Allow Verdict = "allow"
 	Log   Verdict = "log"
-	Ask   Verdict = "ask"
-	Deny  Verdict = "deny"
+	// Redact lets the call run, and has its output masked even where masking is otherwise off.
+	Redact Verdict = "redact"
+	Ask    Verdict = "ask"
+	Deny   Verdict = "deny"
 )
 
 // Verdicts lists the verdicts from the mildest to the strictest.
-var Verdicts = []Verdict{Allow, Log, Ask, Deny}
+var Verdicts = []Verdict{Allow, Log, Redact, Ask, Deny}
 
 // Stops reports whether the call is held back.
 func (v Verdict) Stops() bool { return v == Ask || v == Deny }
@@ -32,6 +34,8 @@ func (v Verdict) strictness() int { return slices.Index(Verdicts, v) }
 // Decision is the outcome for one action.
 type Decision struct {
 	Verdict Verdict
+	// Would is the verdict that observe mode held back, or "".
+	Would Verdict
 	// Rule is the id of the deciding rule, or "" when none applied.
 	Rule string
 	// Receipt is the one description of the decision that everyone is shown.

@@ -34,6 +34,9 @@ var Builtin = []Rule{
 	{ID: "wipe", Verdict: Deny, Traits: fx.Wipes,
 		About: "Wiping the root, a home folder or a disk",
 		Safer: "name the exact folder, and check that every variable in its path is set"},
+	{ID: "secret.mask", Verdict: Deny, Kind: fx.Write, Traits: fx.Masked,
+		About: "Writing Beam's mask in place of a secret's real value",
+		Safer: "edit only the lines that must change, and leave the masked values as they are in the file"},
 
 	{ID: "loss.delete", Verdict: Ask, Kind: fx.Delete, Traits: fx.Loses, Safer: keepFirst,
 		About: "Deleting files or history that exist nowhere else"},
@@ -58,6 +61,9 @@ var Builtin = []Rule{
 	{ID: "code.hidden", Verdict: Ask, Kind: fx.Execute, Traits: fx.Hidden,
 		About: "Piping commands that cannot be seen beforehand into a shell",
 		Safer: "print the commands first, then run them directly"},
+	{ID: "shell.interactive", Verdict: Ask, Kind: fx.Execute, Traits: fx.Interactive,
+		About: "Starting a shell or client whose later input no hook would see",
+		Safer: "run each command as a call of its own"},
 	{ID: "persistence", Verdict: Ask, Kind: fx.Persist,
 		About: "Start-up files, scheduled jobs, services, git hooks, logins and root rights that outlast the task"},
 
