@@ -17,6 +17,12 @@ const (
 	Other  Kind = "other"
 )
 
+// The dialects of a command that is not for a POSIX shell.
+const (
+	PowerShell = "powershell"
+	Cmd        = "cmd"
+)
+
 // Action is a proposed tool call.
 type Action struct {
 	Agent   string
@@ -24,12 +30,15 @@ type Action struct {
 	CallID  string
 	// Dir is where relative paths resolve. The model can move it, so it is not the project.
 	Dir string
+	// Unhooked is true when the agent can type into a program that this call leaves running, with no hook firing.
+	Unhooked bool
 
 	Kind Kind
 	// Tool is the agent's own name for the tool.
 	Tool string
 
 	Command string        // Shell
+	Dialect string        // Shell: "" for POSIX, PowerShell or Cmd
 	Path    string        // Read, Write, Edit, Search
 	Content string        // Write
 	Edits   []Replacement // Edit

@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,8 +17,29 @@ import (
 	"github.com/beamguard/beam/platform/files"
 )
 
+// Config is what the settings say about one project.
+type Config struct {
+	Policy *policy.Policy
+	// StorePrompts keeps the redacted text of prompts in the journal.
+	StorePrompts bool
+	// MaskOutput masks secrets in the output of tools.
+	MaskOutput bool
+	// StopPromptKeys stops a prompt that holds a live-looking key.
+	StopPromptKeys bool
+}
+
+func (g *Gate) config(project string) Config {
+	if g.Configure == nil {
+		return Config{Policy: policy.Builtins(), MaskOutput: true, StopPromptKeys: true}
+	}
+	return g.Configure(project)
+}
+
 // Gate judges actions for one user.
 type Gate struct {
+	// Configure gives the settings for a project. When it is nil they are the defaults.
+	Configure func(project string) Config
+
 	stateDir string
 	env      []string
 	ledger   Ledger
@@ -38,6 +60,7 @@ func (g *Gate) Check(a action.Action) (policy.Decision, error) {
 	key := sessionKey(a)
 	start, records := g.sessionStart(a)
 	j := g.judge(a, start, func() []byte { return g.ledger.Session(key, true) })
+	g.ledger.Fired(a.Agent)
 	var err error
 	if a.Session != "" {
 		err = g.ledger.Remember(key, append(records, session.Proposed(a.CallID, time.Now(), j.plan)...))
@@ -106,11 +129,12 @@ func (g *Gate) judge(a action.Action, start string, records func() []byte) (j ju
 	}()
 	scene := g.scene(start, session.NewMemory(records))
 	defer scene.Assessor.Close()
-	if roots := scene.Places.Roots; len(roots) > 0 {
-		j.project = roots[0]
-	}
+	j.project = cmp.Or(scene.Places.Roots...)
+	p := g.config(j.project).Policy
+	scene.FindSecrets, scene.Production, scene.Unhooked = p.FindSecrets, p.IsProduction, a.Unhooked
 	found, plan := tools.Effects(scene, a)
-	j.Decision, j.plan = redacted(policy.Decide(found)), plan
+	call := policy.Call{Agent: a.Agent, Project: j.project, Home: cmp.Or(scene.Places.Homes...), Server: a.Server, Tool: cmp.Or(a.Method, a.Tool), Now: time.Now()}
+	j.Decision, j.plan = redacted(p.Decide(call, found)), plan
 	return j
 }
 

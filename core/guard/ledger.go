@@ -21,6 +21,8 @@ type Ledger interface {
 	Session(key string, all bool) []byte
 	// Remember adds records to a session.
 	Remember(key string, records []byte) error
+	// Fired notes that an agent's hook has run just now.
+	Fired(agent string)
 	// Tidy drops the sessions that are long over.
 	Tidy()
 }
@@ -90,4 +92,26 @@ func (l folderLedger) Tidy() {
 			_ = os.Remove(filepath.Join(l.sessions(), entry.Name())) // The next session tries again.
 		}
 	}
+}
+
+func (l folderLedger) fired(agent string) string { return filepath.Join(string(l), "fired", agent) }
+
+// Fired keeps the time as that of an empty file, which costs one system call.
+func (l folderLedger) Fired(agent string) {
+	if l == "" || agent == "" {
+		return
+	}
+	path, now := l.fired(agent), time.Now()
+	if errors.Is(os.Chtimes(path, now, now), fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = os.WriteFile(path, nil, 0o600) // A folder that cannot be written is reported for the journal.
+	}
+}
+
+// LastFired says when an agent's hook last ran, if it ever has.
+func LastFired(stateDir, agent string) (time.Time, bool) {
+	info, err := os.Stat(folderLedger(stateDir).fired(agent))
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
 }

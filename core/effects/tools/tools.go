@@ -23,7 +23,7 @@ func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan
 	p.Program = a.Tool
 	switch path := expandHome(p, a.Path); a.Kind {
 	case action.Shell:
-		runShell(p, a.Command)
+		runCommand(p, a)
 	case action.Read:
 		p.Print(p.Read(path))
 	case action.Write:
@@ -45,6 +45,20 @@ func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan
 	return p.Finish()
 }
 
+func runCommand(p *world.Process, a action.Action) {
+	switch a.Dialect {
+	case action.PowerShell:
+		run(p, "powershell", "-Command", mark.Scrub(a.Command))
+	case action.Cmd:
+		run(p, "cmd", "/c", mark.Scrub(a.Command))
+	default:
+		runShell(p, a.Command)
+	}
+}
+
+// run follows a program whose output goes to the agent.
+func run(p *world.Process, argv ...string) { p.Print(shell.NewRunner().Run(p, argv, "", false).Out) }
+
 func runShell(p *world.Process, command string) {
 	// Text typed on Windows has CRLF line ends, which mean the same.
 	shell.NewRunner().Shell(p, programs.Script{Text: strings.ReplaceAll(mark.Scrub(command), "\r\n", "\n")})
@@ -65,7 +79,11 @@ func expandHome(p *world.Process, path string) string {
 
 func edit(p *world.Process, path string, edits []action.Replacement) {
 	if place, _ := p.Place(path); place != places.HookSettings {
-		p.Write(path, "", world.Edit)
+		var added strings.Builder
+		for _, e := range edits {
+			added.WriteString(e.New + "\n")
+		}
+		p.Write(path, mark.Scrub(added.String()), world.Edit)
 		return
 	}
 	// Whether hooks change can only be told from the file as it would be.
@@ -99,5 +117,5 @@ func search(p *world.Process, path string, query action.Query) {
 	if query.Glob != "" {
 		argv = append(argv, "-g", query.Glob)
 	}
-	p.Print(shell.NewRunner().Run(p, append(argv, "--", cmp.Or(path, ".")), "", false).Out)
+	run(p, append(argv, "--", cmp.Or(path, "."))...)
 }
