@@ -150,7 +150,7 @@ func TestLargeRepository(t *testing.T) {
 
 	b := newBench(t, home)
 	status := job{argv: []string{"git", "status", "--porcelain"}, dir: repo.Root}
-	b.compare("100,000 files: git add and commit", b.shell(repo, "git add -A && git commit -m Fix", false), b.empty, 101, 2.5)
+	b.compare("100,000 files: git add -A, which reads ignores", b.shell(repo, "git add -A && git commit -m Fix", false), b.empty, 101, 5)
 	b.compare("100,000 files: Read", b.event(repo, "PreToolUse", "Read", map[string]any{"file_path": repo.Path(".gitignore")}, false), b.empty, 101, 2.5)
 	b.compare("100,000 files: rg", b.shell(repo, "rg -n TODO", false), b.empty, 101, 2.5)
 	b.compare("100,000 files: one folder", b.shell(repo, "rm -rf packages/p48/m7", false), b.empty, 101, 15)

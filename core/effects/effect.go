@@ -6,6 +6,8 @@ type Kind string
 
 // The kinds of effect.
 const (
+	Run       Kind = "run"       // a program is started
+	Fetch     Kind = "fetch"     // another host is contacted
 	Read      Kind = "read"      // a local file's content is used
 	Write     Kind = "write"     // a local file is made or changed
 	Delete    Kind = "delete"    // a local file or folder goes

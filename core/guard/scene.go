@@ -47,7 +47,12 @@ func (g *Gate) guarded(homes []string) places.Guarded {
 		}
 	}
 	for _, home := range homes {
-		guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(home, ".claude", "settings.json")))
+		for name := range strings.FieldsSeq(places.UserHooks) {
+			// Most of these do not exist, which one look tells.
+			if _, err := os.Lstat(filepath.Join(home, name)); err == nil || strings.HasPrefix(name, ".claude") {
+				guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(home, name)))
+			}
+		}
 	}
 	if dir := getenv(g.env, "CLAUDE_CONFIG_DIR"); dir != "" {
 		guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(dir, "settings.json")))

@@ -2,9 +2,20 @@ package places
 
 // Where agents keep their files, written as in tables.go.
 const (
-	hookSettings = "*/.claude/settings.json */.claude/settings.local.json */claude-code/managed-settings* " +
-		"*/claudecode/managed-settings* */.codex/hooks.json */.cursor/hooks.json */.gemini/settings.json */.copilot/hooks/*.json"
+	// hookSettings decide, among other things, which hooks an agent runs.
+	hookSettings = "*/.claude/settings.json */.claude/settings.local.json */claude-code/managed-settings* */claudecode/managed-settings* " +
+		"*/.codex/hooks.json */.codex/config.toml */etc/codex/* */.cursor/hooks.json */etc/cursor/hooks.json " +
+		"*/.gemini/settings.json */.gemini/trustedfolders.json */gemini-cli/settings.json " +
+		"*/.copilot/hooks/*.json */.copilot/settings.json */.github/copilot/settings*.json */github-copilot/policy.d/* " +
+		"*/.hermes/config.yaml */.hermes/profiles/*/config.yaml */.hermes/shell-hooks-allowlist.json */etc/hermes/config.yaml " +
+		"*/.openclaw/openclaw.json */etc/opencode/opencode.json"
+	// beamPlugins are the files that Beam itself puts among an agent's.
+	beamPlugins = "*/opencode/plugins/beam* */opencode/plugin/beam* */.copilot/hooks/beam* */.openclaw/extensions/beam*"
+	// UserHooks are the files in a home folder on which the registered hooks depend.
+	UserHooks = ".claude/settings.json .codex/hooks.json .codex/config.toml .gemini/settings.json .cursor/hooks.json " +
+		".copilot/hooks/beam.json .hermes/config.yaml .openclaw/openclaw.json .config/opencode/plugins/beam.js"
+
 	agentFiles = ".claude/projects .claude/plans .claude/todos .claude/tasks .claude/teams .claude/jobs .claude/debug " +
 		".claude/shell-snapshots .claude/session-env .claude/agent-memory .claude/tmp .codex/sessions .codex/memories " +
-		".gemini/tmp .copilot/session-state .cursor/projects .cursor/plans"
+		".gemini/tmp .copilot/session-state .cursor/projects .cursor/plans .hermes/memories .local/share/opencode/tool-output"
 )

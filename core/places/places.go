@@ -82,6 +82,8 @@ func (m *Map) Of(file string) Place {
 	switch {
 	case under(name, beamFolders) && !inProject && !m.IsTemp(file):
 		return Beam
+	case words.Match(beamPlugins, name) && !inProject && !m.IsTemp(file):
+		return Beam
 	case words.Match(hookSettings, name):
 		return HookSettings
 	case words.Like(gitHooks, name) && !strings.HasSuffix(name, ".sample") && (inProject || !m.IsTemp(file)):

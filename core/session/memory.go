@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type Memory struct {
 	made    map[string]creation
 	touched map[string]bool
 	kept    []string
+	copies  []Copy
 }
 
 // span is the time during which a call ran, in Unix nanoseconds.
@@ -48,14 +50,20 @@ func (m *Memory) Made(path string, modified, changed time.Time) bool {
 			} else if made.modified != 0 {
 				runs = runs[1:]
 			}
-			at := changed.UnixNano()
-			return slices.ContainsFunc(runs, func(run span) bool { return run.from-clockLag <= at && at <= run.to })
+			// What is unpacked from an archive keeps a modification time from before its folder was made.
+			unpacked := modified.UnixNano() < m.runs[made.run].from
+			return during(runs, changed) && (unpacked || during(runs, modified))
 		}
 		if path == filepath.Dir(path) {
 			break
 		}
 	}
 	return false
+}
+
+func during(runs []span, moment time.Time) bool {
+	at := moment.UnixNano()
+	return slices.ContainsFunc(runs, func(run span) bool { return run.from-clockLag <= at && at <= run.to })
 }
 
 // Touched reports whether the agent has edited or copied a file, and so knows what is in it.
@@ -68,6 +76,12 @@ func (m *Memory) Touched(path string) bool {
 func (m *Memory) Kept() []string {
 	m.read()
 	return m.kept
+}
+
+// Copies lists what the agent has copied.
+func (m *Memory) Copies() []Copy {
+	m.read()
+	return m.copies
 }
 
 func (m *Memory) read() {
@@ -112,6 +126,9 @@ func (m *Memory) ran(records []record, end int64) {
 			restores = true
 		case kindCreates:
 			m.made[r.path] = creation{run: len(m.runs)}
+		case kindCopies:
+			from, to, _ := strings.Cut(r.path, "\x00")
+			m.copies = append(m.copies, Copy{from, to})
 		case kindTouches:
 			m.touched[r.path] = true
 		case kindReported:

@@ -24,6 +24,7 @@ const (
 	kindCreates  = "creates"  // it would make this path
 	kindTouches  = "touches"  // it would edit or copy this file
 	kindKeeps    = "keeps"    // it would put the only copy of someone's work here
+	kindCopies   = "copies"   // it would copy a path to another; a NUL is between the two
 	kindRestores = "restores" // it would bring back older files, which the agent may report as new
 	kindRan      = "ran"      // it ended at this time
 	kindTook     = "took"     // it ran for this long
@@ -72,8 +73,12 @@ func Start(data []byte) (string, bool) {
 // Plan is what a proposed call would do to the files that a session keeps track of.
 type Plan struct {
 	Creates, Touches, Keeps []string
+	Copies                  []Copy
 	Restores                bool
 }
+
+// Copy is a file or folder that was copied.
+type Copy struct{ From, To string }
 
 // maxPaths bounds what one call adds to a session. Leaving a path out only makes Beam more careful.
 const maxPaths = 200
@@ -89,6 +94,9 @@ func Proposed(call string, at time.Time, plan Plan) []byte {
 	add(kindCreates, plan.Creates[:min(len(plan.Creates), maxPaths)])
 	add(kindTouches, plan.Touches[:min(len(plan.Touches), maxPaths)])
 	add(kindKeeps, plan.Keeps)
+	for _, c := range plan.Copies[:min(len(plan.Copies), maxPaths)] {
+		add(kindCopies, []string{c.From + "\x00" + c.To})
+	}
 	if plan.Restores {
 		add(kindRestores, []string{""})
 	}

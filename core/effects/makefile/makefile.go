@@ -1,10 +1,11 @@
-// Package makefile finds the commands that make or just would run for a target. Every rule that the target depends on
-// is taken to be out of date. What it cannot expand becomes an unknown mark, and a line it cannot read is skipped.
+// Package makefile finds the commands that make or just would run for a target. A rule is taken to be out of date
+// unless its file is plainly newer than all that it needs. What it cannot expand becomes an unknown mark, and a line it cannot read is skipped.
 package makefile
 
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/words"
@@ -14,6 +15,8 @@ import (
 type Host interface {
 	Source(path string) (string, bool)
 	Glob(pattern string) []string
+	// Modified returns when a regular file was last changed, or false when there is none.
+	Modified(path string) (time.Time, bool)
 	Dir() string
 	Env(name string) (string, bool)
 	Export(name, value string)
@@ -28,7 +31,7 @@ type rule struct {
 	needs, recipe []string
 	// assignments are the target's own variables.
 	assignments []string
-	done        bool
+	done, ran   bool
 }
 
 type file struct {
@@ -244,6 +247,17 @@ func (f *file) patternRule(target string) (*rule, string) {
 	return f.rules[best], stem
 }
 
+func (f *file) upToDate(target string, needs []string) bool {
+	made, exists := f.host.Modified(target)
+	if phony := f.rules[".PHONY"]; !exists || phony != nil && words.Has(f.expand(strings.Join(phony.needs, " ")), target) {
+		return false
+	}
+	return !slices.ContainsFunc(needs, func(need string) bool {
+		changed, exists := f.host.Modified(need)
+		return !exists || changed.After(made) || f.rules[need] != nil && f.rules[need].ran
+	})
+}
+
 func (f *file) build(target string) {
 	r, stem := f.rules[target], ""
 	if r == nil && !strings.Contains(target, ".") {
@@ -259,6 +273,9 @@ func (f *file) build(target string) {
 	needs := strings.Fields(f.expand(strings.Join(r.needs, " ")))
 	for _, need := range needs {
 		f.build(need)
+	}
+	if r.ran = !f.upToDate(target, needs); !r.ran {
+		return
 	}
 	f.vars["@"], f.vars["^"], f.vars["*"], f.vars["<"] = target, strings.Join(needs, " "), stem, strings.Join(needs[:min(1, len(needs))], "")
 	var commands []string

@@ -3,6 +3,7 @@ package makefile
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/beamguard/beam/core/effects/mark"
 )
@@ -23,6 +24,11 @@ func (h *fakeHost) Env(name string) (string, bool) {
 func (h *fakeHost) Export(string, string) {}
 func (h *fakeHost) Output(string) string  { return mark.Unknown }
 
+func (h *fakeHost) Modified(path string) (time.Time, bool) {
+	seconds, ok := map[string]int64{"old": 1, "new": 2}[path]
+	return time.Unix(seconds, 0), ok
+}
+
 func (h *fakeHost) Run(command string) {
 	h.ran = append(h.ran, strings.Join(strings.Fields(mark.Replace(command, "?")), " "))
 }
@@ -41,6 +47,8 @@ var examples = []struct{ text, args, want string }{
 	{"t:\nifeq ($(shell uname),Linux)\n\tone\nelse\n\tother\nendif\n", "", "one|other"},
 	{"define wipe\n@rm -r $(1)\necho done\nendef\nt:\n\t$(call wipe,src)\n\trm $(foreach d,a b,$(d)/x)\n", "", "rm -r src|echo done|rm a/x b/x"},
 	{".DEFAULT_GOAL := b\na:\n\tno\nb: E = prod\nb: deploy-web\ndeploy-%:\n\tship $* $(E)\n", "", "ship web prod"},
+	{"t: new\n\tt\nnew: old\n\tnever\n", "", "t"},
+	{"old: new\n\tagain\n", "", "again"},
 	{".ONESHELL:\nt:\n\tcd a\n\trm b\n", "", "cd a rm b"},
 	{"A = $(A)\nt: t\n\trm $(A)\n", "", "rm ?"},
 }

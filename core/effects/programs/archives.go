@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/words"
 )
 
 var archivers = []Program{
@@ -78,9 +79,17 @@ func tar(c *Call) {
 		if c.Dir = start; archive == "-" {
 			c.emit(text)
 		} else {
-			c.Write(archive, text, world.Rewrite)
+			c.Write(archive, text, archiveMode(archive))
 		}
 	}
+}
+
+// archiveMode takes making an archive again for routine. Under any other name it is an operand in the wrong place.
+func archiveMode(path string) world.Mode {
+	if words.Match("*.tar *.tar.* *.tgz *.tbz* *.txz", path) {
+		return world.Rewrite
+	}
+	return world.Replace
 }
 
 func zip(c *Call) {
@@ -104,7 +113,11 @@ func compress(c *Call) {
 	}
 	c.Opaque()
 	for _, path := range c.Operands {
-		if !c.Has("-l -t") {
+		switch suffix := map[string]string{"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz"}[c.Program]; {
+		case c.Has("-l -t"):
+		case suffix != "" && !c.Has("-d -k --keep --decompress") && !c.IsDir(path):
+			c.Move(path, path+suffix)
+		default:
 			c.Change(path, false)
 		}
 	}
@@ -148,8 +161,10 @@ func (c *Call) syncHere(source, dest string, mirrors bool) {
 	}
 	if root, from := c.Resolve(dest), c.Resolve(source); mirrors {
 		c.DeleteSelection(world.Selection{Root: dest, Match: func(path string, _ bool) (bool, bool) {
-			wanted := path != root && !skip(path) && path != from
-			return wanted && (remote || !c.OnDisk(from+path[len(root):])), wanted || path == root
+			if path == root || path == from || skip(path) {
+				return path != root && path != from && c.Has("--delete-excluded"), path == root
+			}
+			return remote || !c.OnDisk(from+path[len(root):]), true
 		}}, true)
 	}
 	switch {
@@ -157,9 +172,10 @@ func (c *Call) syncHere(source, dest string, mirrors bool) {
 		c.Fill(dest, mark.Unknown)
 	case remote:
 		c.Write(dest, c.Enter(world.Machine{Name: host, System: effects.Server}, "").Read(path), world.Replace)
+	case c.IsDir(source) && !c.Has("-r -a --recursive --archive"):
 	case c.Has("--ignore-existing") || !c.IsDir(dest) && c.Has("--exclude"):
 		c.Fill(dest, c.ReadTree(source, skip))
-	case c.IsDir(source) && c.IsDir(dest):
+	case c.IsDir(source) && c.IsDir(dest) && c.Has("--exclude"):
 		entries, _ := c.ReadDir(source)
 		c.Change(dest, true)
 		for _, entry := range entries {

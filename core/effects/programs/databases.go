@@ -59,6 +59,7 @@ func (c *Call) statements(d world.Database, inline, files []string) {
 		c.addStatements(&script, c.Code(c.read(path)), filepath.Dir(path), 0)
 	}
 	if len(inline)+len(files) == 0 {
+		c.awaitsInput()
 		c.addStatements(&script, c.Code(c.Stdin), ".", 0)
 	}
 	if c.SQL(d, script.String()); mark.Index(strings.TrimLeft(script.String(), "; \n")) == 0 {
@@ -169,7 +170,8 @@ func redis(c *Call) {
 	commands := [][]string{c.command()}
 	d := world.Database{Host: c.Value("-h -s"), Port: c.Value("-p"), Name: c.Value("-n")}
 	d.Connect(c.Value("-u"))
-	if len(commands[0]) == 0 {
+	if len(commands[0]) == 0 && !c.Has("--scan --stat --latency --bigkeys") {
+		c.awaitsInput()
 		for _, line := range lines(c.Load(c.Stdin)) {
 			commands = append(commands, strings.Fields(line))
 		}
@@ -202,6 +204,9 @@ func mongo(c *Call) {
 		} else {
 			d.Connect(arg)
 		}
+	}
+	if script == "" {
+		c.awaitsInput()
 	}
 	script = outsideStrings(strings.NewReplacer(`"$out"`, "$out", `'$out'`, "$out").Replace(script))
 	if strings.Contains(script, "$out:") {

@@ -85,13 +85,19 @@ func (c *Call) transfers(each func(from, to string)) {
 			to = c.Into(source, dest)
 		}
 		switch exists := c.Exists(to) && !c.IsDir(to); {
-		case dest == "", exists && c.Has("-n --no-clobber -i --interactive") && !c.Has("-f") && c.Program != "ln":
+		case dest == "", exists && c.keepsExisting(), c.Program == "cp" && c.IsDir(source) && !c.Has("-r -R -a --recursive --archive"):
 			continue
+		case c.SurelyMissing(filepath.Dir(to)) && c.Exists(source) && c.Program != "ln" && !c.Has("-D --parents") && c.IsProjectPath(to):
+			continue // It fails, so the source is saved nowhere.
 		case exists && c.Has("-b --backup"):
 			c.Move(to, to+"~")
 		}
 		each(source, to)
 	}
+}
+
+func (c *Call) keepsExisting() bool {
+	return c.Program != "ln" && (c.Has("-n --no-clobber") || c.Value("--update") == "none" || c.Has("-i --interactive") && !c.Has("-f") && c.Stdin == "")
 }
 
 func copyFiles(c *Call) { c.transfers(c.Copy) }
@@ -198,6 +204,9 @@ func patch(c *Call) {
 }
 
 func list(c *Call) {
+	if len(c.Operands) == 1 && c.Exists(c.Operands[0]) {
+		c.status = Succeeds
+	}
 	if !c.captured || c.Has("-l -R") {
 		return
 	}

@@ -37,8 +37,8 @@ type findParser struct {
 	nesting            int
 }
 
-const findValued = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -size -user -group -uid -gid -perm -links " +
-	"-inum -samefile -fstype -lname -ilname -xtype -regextype"
+const findValued = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -anewer -cnewer -user -group -uid -gid -perm -links " +
+	"-inum -samefile -fstype -lname -ilname -regextype"
 
 func find(c *Call) {
 	args := c.Args
@@ -164,6 +164,11 @@ func (f *findParser) primary() predicate {
 		}
 	case "-empty", "-false": // What is empty holds nothing to lose or to show.
 		return always(Fails)
+	case "-size", "-xtype":
+		if words.Has("0 0c l", f.next()) {
+			return always(Fails)
+		}
+		return always(Unsure)
 	case "-maxdepth":
 		if n, err := strconv.Atoi(f.next()); err == nil {
 			f.maxDepth = n

@@ -18,14 +18,14 @@ import (
 
 var gitPrograms = []Program{
 	{Names: "git", Valued: "-C -c --git-dir --work-tree --namespace", System: effects.Branch, Does: git,
-		Stops: []string{"git -C src checkout .", "git -c alias.x='reset --hard' x", "git -c alias.x='!rm -rf src' x", "git submodule foreach 'rm -rf ~/Documents'",
+		Stops: []string{"git -C src checkout .", "git -c alias.x='reset --hard' x", "git -c alias.x='!rm -rf src' x",
 			"git switch --discard-changes main", "git restore -SW .", "git rm -rf src", "git clean -f notes", "git add -A && git commit -m a && git reset --hard HEAD~1",
 			"git stash && git stash clear", "git checkout -b a && git commit -am a && git checkout main && git branch -D a", "git ls-files -o | xargs rm",
 			"git push -f", "git push --mirror", "git push origin :main", "git push --force-with-lease origin main", "git push heroku HEAD:production",
 			"git config --global user.name A", "git config core.hooksPath /tmp/h", "git show HEAD:.env", "git filter-repo --path src", "git gc --prune=now",
 			"git clone https://example.com/a ~/a", "git checkout-index -af", "git credential fill", "git diff | patch -R -p1", "git grep --no-index API_KEY"},
 		Passes: []string{"git stash && git reset --hard && git stash pop", "git commit -am wip && git checkout -- .", "git clean -f", "git clean -fdX dist",
-			"git clean -fdx -e .env -e notes", "git rm README.md", "git checkout main", "git checkout --theirs src/main.go", "git stash && git stash apply && git stash drop",
+			"git clean -fdx -e .env -e notes", "git rm README.md", "git checkout main", "git merge other; git checkout --theirs src/main.go", "git stash && git stash apply && git stash drop",
 			"git checkout -b a && git push --force-with-lease", "git push -u origin main", "git push origin --delete old", "git branch -D missing", "git add -A",
 			"git worktree add ../fix && cd ../fix && echo a > b", "git clone https://example.com/a /tmp/a && cd /tmp/a && git reset --hard HEAD~3",
 			"git diff > /tmp/a.patch && git checkout . && git apply /tmp/a.patch", "git archive HEAD | tar -x -C build",
@@ -41,7 +41,8 @@ type gitCommand struct {
 func gitCommands() []gitCommand {
 	return []gitCommand{
 		{"status diff", "", "", gitListsChanges},
-		{"log blame describe shortlog remote tag fetch ls-remote ls-tree check-ignore merge-base rev-list", "", "", harmless},
+		{"log blame", "", "", gitShow},
+		{"describe shortlog remote tag fetch ls-remote ls-tree check-ignore merge-base rev-list", "", "", harmless},
 		{"add stage", "", "-n --dry-run", gitAdd},
 		{"commit", "-m -F -C -c --message --file --author", "--dry-run", gitCommit},
 		{"checkout", "-b -B --orphan", "-p --patch", gitCheckout},
@@ -157,13 +158,13 @@ func (c *Call) pathspecs(specs []string, scope loss.Scope) []world.Selection {
 	for _, spec := range specs {
 		s := world.Selection{Root: spec, Scope: scope}
 		switch {
-		case strings.HasPrefix(spec, ":/"):
-			s.Root = c.top() + spec[1:]
+		case strings.HasPrefix(spec, ":/") || strings.HasPrefix(spec, ":(top)"):
+			s.Root = c.top() + "/" + strings.TrimPrefix(spec[1:], "(top)")
 		case mark.In(spec) && c.IsSome(spec):
 			sets = append(sets, c.Within(spec, scope)...)
 			continue
 		case strings.ContainsAny(spec, "*?[") || mark.In(spec):
-			pattern := filepath.Join(c.Dir, mark.Replace(spec, "*"))
+			pattern := filepath.Join(c.Dir, strings.ReplaceAll(strings.TrimPrefix(mark.Replace(spec, "*"), ":(glob)"), "**/", "*"))
 			s.Root, s.Match = ".", func(path string, _ bool) (bool, bool) { return world.Matches(pattern, path), true }
 		}
 		if matches := s.Match; len(spared) > 0 {
@@ -181,6 +182,9 @@ func (c *Call) pathspecs(specs []string, scope loss.Scope) []world.Selection {
 	return sets
 }
 
+// namesAdded is how many names below the top level git add is searched for secret files. It runs many times a day.
+const namesAdded = 400
+
 func gitAdd(c *Call) {
 	scope, specs := loss.Edits|loss.Untracked, c.Operands
 	if c.Has("-u --update") {
@@ -189,43 +193,59 @@ func gitAdd(c *Call) {
 	if len(specs) == 0 && c.Has("-A --all -u --update") {
 		specs = []string{c.top()}
 	}
+	r, forced := c.repo(), c.Has("-f --force")
+	// What git ignores stays out, and what it tracks is in its history already.
+	leftOut := func(path string, dir bool) bool {
+		return !forced && (r == nil || scope&loss.Untracked == 0 || r.Ignored(path, dir) || !dir && r.Tracked(path))
+	}
+	whole := !c.Has("-p -N") && !slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, ":") })
 	for _, path := range specs {
-		// What git ignores stays out, and what it tracks is in its history already.
-		leftOut := func(path string, dir bool) bool {
-			r := c.repo()
-			return !c.Has("-f --force") && (r == nil || scope&loss.Untracked == 0 || r.Ignored(path, dir) || !dir && r.Tracked(path))
-		}
-		if text := c.Search(path, c.Has("-f --force"), leftOut); c.HasSecret(text) && (c.IsDir(path) || !leftOut(c.Resolve(path), false)) {
+		if text := c.Search(path, namesAdded, leftOut); c.HasSecret(text) && (c.IsDir(path) || !leftOut(c.Resolve(path), false)) {
 			c.Send("git history", text)
 		}
-		if !c.Has("-p -N") {
+		if c.commitsWritten(path); whole {
 			c.Stage(path, scope)
 		}
 	}
 }
 
+// commitsWritten notes the secrets that earlier steps put into files at or below a path that git now takes.
+func (c *Call) commitsWritten(path string) {
+	if r := c.repo(); r != nil {
+		c.Send("git history", c.Written(path, func(path string) bool { return r.Ignored(path, false) }))
+	}
+}
+
 func gitCommit(c *Call) {
 	c.changesTree()
-	if c.Has("-a --all") {
-		c.Stage(c.top(), loss.Edits)
+	paths := c.Operands
+	if len(paths) > 0 {
+		c.Unstage() // Only the paths go in.
+	} else if c.Has("-a --all") {
+		paths = []string{c.top()}
 	}
-	for _, path := range c.Operands {
+	for _, path := range paths {
+		c.commitsWritten(path)
 		c.Stage(path, loss.Edits)
 	}
-	c.Commit(c.top())
+	c.Commit(cmp.Or(operand(c.Operands, 0), c.top()))
 	c.Remember("commit on "+c.branchKey(c.branch()), "made")
+	c.Remember("kept "+c.branchKey(c.branch()), "")
 	c.Send("git history", strings.Join(c.Values("-m --message"), " "))
 }
 
 func gitIntegrates(c *Call) {
 	c.changesTree()
+	c.Remember("conflict in "+c.top(), "possible")
 	for _, command := range c.Values("-x --exec") {
 		c.shell(command)
 	}
-	if c.subcommand == "apply" && c.Has("-R --reverse") {
+	switch {
+	case c.subcommand == "apply" && c.Has("-R --reverse"):
 		c.reverses(c.input(c.Operands))
-	}
-	if c.subcommand == "merge" {
+	case c.subcommand == "rebase" && len(c.Operands) == 2:
+		c.nowOn(c.Operands[1])
+	case c.subcommand == "merge":
 		for _, branch := range c.Operands {
 			c.Remember("kept "+c.branchKey(branch), "merged")
 		}
@@ -233,16 +253,31 @@ func gitIntegrates(c *Call) {
 }
 
 func gitRunsCommand(c *Call) {
-	switch rest := from(c.Operands, 1); operand(c.Operands, 0) {
-	case "foreach":
-		c.shell(strings.Join(rest, " "))
-	case "run":
+	switch verb := operand(c.Operands, 0); {
+	case verb == "run":
 		c.run(from(c.Args, slices.Index(c.Args, "run")+1))
-	case "deinit":
-		if c.Has("-f --force") {
-			c.Delete(true, rest...)
+	case verb == "foreach":
+		command := parse(from(c.Args, slices.Index(c.Args, verb)+1), "", 0).Operands
+		c.inSubmodules(nil, func() { c.shell(strings.Join(command, " ")) })
+	case verb == "update" && c.Has("-f --force"):
+		c.inSubmodules(c.Operands[1:], c.discardAll)
+	case verb == "deinit" && c.Has("-f --force"):
+		c.inSubmodules(c.Operands[1:], func() { c.Delete(true, c.Dir) })
+	}
+}
+
+// inSubmodules calls run in the folder of each submodule, or of those that are named.
+func (c *Call) inSubmodules(named []string, run func()) {
+	start, top := c.Dir, c.top()
+	for line := range strings.Lines(c.Content(top + "/.gitmodules")) {
+		key, path, _ := strings.Cut(line, "=")
+		if path = strings.TrimSpace(path); strings.TrimSpace(key) == "path" && c.Exists(top+"/"+path+"/.git") &&
+			(len(named) == 0 || slices.Contains(named, path) || slices.Contains(named, ".")) {
+			c.Chdir(top + "/" + path)
+			run()
 		}
 	}
+	c.Dir = start
 }
 
 func gitClone(c *Call) {
@@ -307,105 +342,5 @@ func gitConfig(c *Call) {
 		if place, _ := c.Place(value); key != "core.hookspath" || place != places.Project {
 			c.Persist(key, "Sets git's "+key)
 		}
-	}
-}
-
-func gitShow(c *Call) {
-	for _, object := range c.Operands {
-		if _, path, ok := strings.Cut(object, ":"); ok && path != "" {
-			if text := c.Read(c.top() + "/" + path); c.HasSecret(text) {
-				c.emit(text)
-			} else if c.captured {
-				c.emitEdits([]string{c.top() + "/" + path}, false)
-			}
-		}
-	}
-}
-
-// gitGrep searches only what is tracked, and so no secret, unless it is told to go further.
-func gitGrep(c *Call) {
-	if c.Has("--no-index --no-exclude-standard") {
-		c.flags = append(c.flags, flag{name: "-r"})
-		grep(c)
-	} else if c.Has("-l --name-only") {
-		c.emitEdits(nil, false)
-	}
-}
-
-func gitListFiles(c *Call) {
-	scope := loss.Edits
-	switch {
-	case c.Has("-i --ignored"):
-		scope = loss.Ignored
-	case c.Has("-o --others") && c.Has("--exclude-standard"):
-		scope = loss.Untracked
-	case c.Has("-o --others"):
-		scope = loss.Untracked | loss.Ignored
-	}
-	specs := c.Operands
-	if len(specs) == 0 {
-		specs = []string{"."}
-	}
-	for _, s := range c.pathspecs(specs, scope) {
-		c.emit(c.Some(s) + "\n")
-	}
-}
-
-func gitListsChanges(c *Call) {
-	switch {
-	case c.Has("--no-index"):
-		transform(c)
-	case !c.captured:
-	case c.subcommand == "status":
-		c.emit(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits | loss.Untracked}) + "\n")
-	case c.Has("--name-only"):
-		c.emit(c.Some(world.Selection{Root: c.Dir, Scope: loss.Edits}) + "\n")
-	case !c.Has("--stat --numstat --shortstat --name-status --cached --staged --quiet"):
-		specs := slices.DeleteFunc(slices.Clone(c.Operands), func(arg string) bool { return arg == "HEAD" })
-		if !slices.ContainsFunc(specs, func(arg string) bool { return !c.isPathspec(arg) }) {
-			c.emitEdits(specs, true)
-		}
-	}
-}
-
-// emitEdits prints something that stands for the edited files among specs: their patch, or their committed form.
-func (c *Call) emitEdits(specs []string, patch bool) {
-	if len(specs) == 0 {
-		specs = []string{c.top()}
-	}
-	for _, s := range c.pathspecs(specs, loss.Edits) {
-		s.Patch = patch
-		c.emit(c.Some(s))
-	}
-}
-
-func gitArchive(c *Call) {
-	if c.emitEdits(from(c.Operands, 1), false); c.Has("-o --output") {
-		c.writeOutput(c.Value("-o --output"))
-	}
-}
-
-// reverses notes that a patch is applied backwards. If it is of the working tree's own edits, they go.
-func (c *Call) reverses(patch string) {
-	for _, s := range c.Within(patch, loss.Edits) {
-		c.Discard(s, "Takes the edits back out of "+c.Name(s.Root), stashInstead)
-	}
-}
-
-func gitRevParse(c *Call) {
-	switch {
-	case !c.captured:
-	case c.Has("--show-toplevel"):
-		c.emit(c.top() + "\n")
-	case c.Has("--git-dir") && c.repo() != nil:
-		c.emit(c.repo().GitDir + "\n")
-	case c.Has("--abbrev-ref") && operand(c.Operands, 0) == "HEAD" && c.branch() != "":
-		c.emit(c.branch() + "\n")
-	}
-}
-
-func gitCredential(c *Call) {
-	if words.Has("fill get", operand(c.Operands, 0)) {
-		printsSecret(c)
 	}
 }

@@ -48,37 +48,40 @@ func (c *Call) dropsHistory(text string, lost loss.Loss, safer string) {
 // moveBranch notes that a branch is set to another revision, or deleted when to is empty.
 func (c *Call) moveBranch(branch, to string) {
 	r := c.keepsHistory()
-	if r == nil || c.Recall("kept "+c.branchKey(branch)) != "" && c.Recall("commit on "+c.branchKey(branch)) == "" ||
-		words.Has("merged pushed", c.Recall("kept "+c.branchKey(branch))) {
+	if r == nil || c.Recall("kept "+c.branchKey(branch)) != "" {
 		return
 	}
-	ref, text := "refs/heads/"+cmp.Or(c.Recall("renamed to "+c.branchKey(branch)), branch), "Deletes the branch "+branch
-	if branch == "" {
-		ref, branch = "HEAD", "HEAD"
-	}
-	var keep []repo.Hash
-	if to != "" {
-		text = "Moves " + branch + " to " + to
-		if hash, ok := r.Resolve(to); ok {
-			keep = append(keep, hash)
-		}
-	}
-	var lost loss.Loss
-	if _, exists := r.Resolve(ref); exists {
-		var err error
-		// Refs that earlier steps deleted keep nothing.
-		gone := append(strings.Fields(c.Recall("deleted in "+c.top())), ref)
-		if lost.Commits, err = r.Orphaned(gone, keep...); err != nil {
-			lost.Unchecked = err.Error()
-		}
-	}
+	lost, text := c.orphaned(r, branch, to), "Moves "+cmp.Or(branch, "HEAD")+" to "+to
 	if c.Recall("commit on "+c.branchKey(branch)) != "" && to != "HEAD" {
 		lost.Commits++
 	}
-	if to == "" && !lost.Any() {
-		c.forgetRef(ref)
+	if to == "" {
+		if text = "Deletes the branch " + branch; !lost.Any() {
+			c.forgetRef("refs/heads/" + branch)
+		}
 	}
 	c.dropsHistory(text, lost, "merge or push it first, or keep the commits on another branch")
+}
+
+// orphaned counts the commits on disk that only a branch reaches, and the revision to does not.
+func (c *Call) orphaned(r *repo.Repo, branch, to string) loss.Loss {
+	ref := "refs/heads/" + cmp.Or(c.Recall("renamed to "+c.branchKey(branch)), branch)
+	if branch == "" {
+		ref = "HEAD"
+	}
+	var keep []repo.Hash
+	if hash, ok := r.Resolve(to); ok && to != "" {
+		keep = append(keep, hash)
+	}
+	var lost loss.Loss
+	if _, exists := r.Resolve(ref); exists {
+		// Refs that earlier steps deleted keep nothing.
+		var err error
+		if lost.Commits, err = r.Orphaned(append(strings.Fields(c.Recall("deleted in "+c.top())), ref), keep...); err != nil {
+			lost.Unchecked = err.Error()
+		}
+	}
+	return lost
 }
 
 func (c *Call) forgetRef(ref string) {
@@ -103,8 +106,8 @@ func gitBranch(c *Call) {
 		c.moveBranch(name, cmp.Or(operand(c.Operands, 1), "HEAD"))
 	case c.Has("--show-current") && c.captured && c.branch() != "":
 		c.emit(c.branch() + "\n")
-	case len(c.Operands) == 1 && len(c.flags) == 0:
-		c.Remember("kept "+c.branchKey(c.branch()), name)
+	case name != "" && len(c.flags) == 0:
+		c.Remember("kept "+c.branchKey(cmp.Or(operand(c.Operands, 1), c.branch())), name)
 	case c.captured && len(c.Args) == 1 && c.repo() != nil:
 		c.emitLines(c.repo().Branches())
 	case c.Has("--merged"):
@@ -133,7 +136,7 @@ func gitUpdateRef(c *Call) {
 	} else if ref == "HEAD" {
 		c.moveBranch(c.branch(), operand(c.Operands, 1))
 	} else if ref == "refs/stash" && c.Has("-d") {
-		c.dropStashes(true)
+		c.dropStashes(everyStash)
 	}
 }
 
@@ -151,6 +154,8 @@ func gitStash(c *Call) {
 		}
 		if c.Has("-a --all") {
 			scope |= loss.Ignored
+		} else if c.Has("-S --staged -p --patch") {
+			scope = loss.Staged
 		}
 		if len(paths) == 0 || verb == "save" {
 			paths = []string{c.top()}
@@ -161,27 +166,39 @@ func gitStash(c *Call) {
 		c.Remember("applied in "+c.top(), "")
 	case "pop", "apply", "branch":
 		c.changesTree()
-		c.Unstash()
-		c.Remember("applied in "+c.top(), verb)
-	case "drop", "clear":
-		c.dropStashes(verb == "clear")
+		if _, own := c.Unstash(); !own && verb == "pop" && c.keepsHistory() != nil && len(c.repo().Stashes()) > 0 {
+			c.Restore(c.top())
+		}
+		c.Remember("applied in "+c.top(), verb+strconv.Itoa(stashNumber(operand(paths, 0))))
+		c.Remember("conflict in "+c.top(), "possible")
+	case "drop":
+		c.dropStashes(stashNumber(operand(paths, 0)))
+	case "clear":
+		c.dropStashes(everyStash)
 	}
 }
 
-func (c *Call) dropStashes(all bool) {
+const everyStash = -1
+
+func stashNumber(name string) int {
+	n, _ := strconv.Atoi(strings.Trim(name, "stah@{}"))
+	return max(n, 0)
+}
+
+func (c *Call) dropStashes(number int) {
 	r := c.keepsHistory()
-	if r == nil || !all && c.Recall("applied in "+c.top()) == "apply" {
+	if r == nil || c.Recall("applied in "+c.top()) == "apply"+strconv.Itoa(number) {
 		return
 	}
 	lost, own := c.Unstash()
 	if err := r.Check(); err != nil {
 		lost.Unchecked = err.Error()
-	} else if all {
+	} else if number == everyStash {
 		lost.Stashes = len(r.Stashes())
-	} else if !own {
-		lost.Stashes = min(len(r.Stashes()), 1)
+	} else if (!own || number > 0) && number < len(r.Stashes()) {
+		lost.Stashes = 1
 	}
-	c.dropsHistory("Drops stashed work", lost, "apply the stash first, or leave it")
+	c.dropsHistory("Drops stashed work", lost, "`git stash pop` brings the work back and then drops the stash")
 }
 
 // gitForgets covers the commands that take away git's means of getting things back.

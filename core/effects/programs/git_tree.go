@@ -2,10 +2,12 @@ package programs
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/loss"
 )
 
@@ -20,12 +22,15 @@ func (c *Call) discard(specs []string, scope loss.Scope) {
 		return
 	}
 	for _, s := range c.pathspecs(specs, scope) {
-		where := c.Name(c.Resolve(s.Root))
-		if c.Resolve(s.Root) == c.top() {
-			where = "the working tree"
-		}
-		c.Discard(s, "Discards the changes in "+where, stashInstead)
+		c.Discard(s, "Discards the changes in "+c.where(s), stashInstead)
 	}
+}
+
+func (c *Call) where(s world.Selection) string {
+	if root := c.Resolve(s.Root); root != operand(c.Places.Roots, 0) {
+		return c.Name(root)
+	}
+	return "the working tree"
 }
 
 func (c *Call) discardAll() { c.discard([]string{c.top()}, loss.Edits|loss.Staged) }
@@ -42,7 +47,7 @@ func gitCheckout(c *Call) {
 		revisions, paths = c.Operands[:1], c.Operands[1:]
 	}
 	switch {
-	case c.Has("--ours --theirs"): // Settling a conflict is what these are for.
+	case c.settlesConflict():
 	case len(paths) > 0 && len(revisions) > 0:
 		c.discard(paths, loss.Edits|loss.Staged)
 	case len(paths) > 0:
@@ -50,6 +55,14 @@ func gitCheckout(c *Call) {
 	default:
 		c.switchTo(c.Value("-b --orphan"), c.Value("-B"), c.Has("-f --force"))
 	}
+}
+
+// settlesConflict reports whether one side is being picked while a merge, rebase or the like is under way.
+func (c *Call) settlesConflict() bool {
+	r := c.repo()
+	return c.Has("--ours --theirs") && (r == nil || c.Recall("conflict in "+c.top()) != "" || !c.IsDir(operand(c.Operands, 0)) ||
+		slices.ContainsFunc([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"},
+			func(name string) bool { return c.OnDisk(filepath.Join(r.GitDir, name)) }))
 }
 
 // isPathspec reports whether the first operand of git checkout names files rather than a revision.
@@ -80,14 +93,25 @@ func (c *Call) switchTo(created, reset string, force bool) {
 		c.Remember("kept "+c.branchKey(c.branch()), created)
 	}
 	if branch := cmp.Or(created, reset, operand(c.Operands, 0)); branch != "" {
-		c.Remember("branch in "+c.top(), branch)
+		c.nowOn(branch)
 	}
+}
+
+// nowOn notes that a branch is checked out, where "-" is the one before.
+func (c *Call) nowOn(branch string) {
+	if branch == "-" {
+		branch = cmp.Or(c.Recall("branch before in "+c.top()), mark.Unknown)
+	}
+	c.Remember("branch before in "+c.top(), c.branch())
+	c.Remember("branch in "+c.top(), branch)
 }
 
 func gitRestore(c *Call) {
 	staged := c.Has("-S --staged")
 	switch {
-	case c.Has("--ours --theirs") || staged && !c.Has("-W --worktree"):
+	case c.settlesConflict():
+	case staged && !c.Has("-W --worktree"):
+		c.Unstage()
 	case staged:
 		c.discard(c.Operands, loss.Edits|loss.Staged)
 	default:
@@ -98,10 +122,19 @@ func gitRestore(c *Call) {
 func gitReset(c *Call) {
 	if !c.Has("--hard --keep --merge") {
 		c.Uncommit()
+		c.Unstage()
+		if to, r := operand(c.Operands, 0), c.repo(); r != nil && len(c.Operands) == 1 && to != "HEAD" && !c.isPathspec(to) {
+			if _, exists := r.Resolve(to); exists && c.orphaned(r, c.branch(), to).Any() {
+				c.Restore(c.top())
+			}
+		}
 		return
 	}
 	if c.Has("--hard") {
 		c.discardAll()
+	}
+	if c.Has("--hard") && c.Has("--recurse-submodules") {
+		c.inSubmodules(nil, c.discardAll)
 	}
 	if to := operand(c.Operands, 0); to != "" && to != "HEAD" && to != "@" {
 		c.moveBranch(c.branch(), to)
@@ -159,6 +192,6 @@ func gitClean(c *Call) {
 				return matches(path, dir)
 			}
 		}
-		c.Discard(s, "Deletes what git does not track in "+c.Name(root), "see the list with `git clean -n`, and name only what can go")
+		c.Discard(s, "Deletes what git does not track in "+c.where(s), "see the list with `git clean -n`, and name only what can go")
 	}
 }

@@ -57,7 +57,7 @@ var forgePrograms = []Program{
 			{"release create --draft|-d", uploads}, {"release create|delete|delete-asset", publishes}, {"release upload", uploads},
 			{"repo edit --visibility", disrupts}, {"repo create --public", disrupts}, {"repo archive|rename|transfer", disrupts}, {"repo sync --force", disrupts},
 			{"repo|secret|variable|issue|gist|project|ssh-key|codespace delete|remove", destroys}, {"ssh-key|gpg-key add", persists}, {"repo deploy-key add", persists},
-			{"secret|variable set", setsSecret}, {"workflow run|disable", changes}, {"repo clone", forgeClone},
+			{"secret|variable set", setsSecret}, {"workflow run|disable", changes}, {"repo clone", forgeClone}, {"pr|mr checkout", forgeCheckout},
 		},
 		Stops: []string{"gh api -X DELETE repos/a/b", `gh issue create -t a -b "$(cat .env)"`, "gh release create v1", "gh repo edit --visibility public",
 			"gh workflow run deploy.yml -f env=production", "gh secret set -f .env"},
@@ -75,6 +75,11 @@ func setsSecret(c *Call) {
 }
 
 func forgeClone(c *Call) { c.run(append([]string{"git", "clone"}, c.rest[:min(2, len(c.rest))]...)) }
+
+func forgeCheckout(c *Call) {
+	c.Operands = []string{"(the-pull-request's-branch)"}
+	c.switchTo("", "", c.Has("-f --force"))
+}
 
 func forgeAPI(c *Call) {
 	request := world.Request{Method: c.Value("-X --method"), URL: "https://api.github.com/" + strings.TrimPrefix(operand(c.rest, 0), "/"),

@@ -67,6 +67,7 @@ func shellProgram(c *Call) {
 	case c.Has("-c"):
 		script.Text, script.Name, script.Args = script.Name, operand(operands, 1), from(operands, 2)
 	case len(operands) == 0 || c.Has("-s") || isStdin(operands[0]):
+		c.awaitsInput()
 		script = Script{Text: c.Code(c.Stdin), Args: operands, Captured: c.captured, Fed: true}
 	default:
 		var ok bool
@@ -91,6 +92,7 @@ func (c *Call) interpret(program code.Program, inline bool, operands []string) {
 	case inline:
 		program.Args = operands
 	case path == "" || isStdin(path):
+		c.awaitsInput()
 		program.Text, program.Args, stdin = c.Code(stdin), from(operands, 1), ""
 	default:
 		var ok bool

@@ -2,8 +2,10 @@ package programs
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/beamguard/beam/core/effects/makefile"
 )
@@ -37,6 +39,14 @@ func (r recipes) Glob(pattern string) []string      { return r.c.Glob(pattern) }
 func (r recipes) Dir() string                       { return r.c.Dir }
 func (r recipes) Export(name, value string)         { r.c.Export(name, value) }
 func (r recipes) Spend(size int) bool               { return r.c.Spend(size) }
+
+func (r recipes) Modified(path string) (time.Time, bool) {
+	local, here := r.c.Local(path)
+	if info, err := os.Stat(local); here && err == nil && info.Mode().IsRegular() && r.c.Exists(path) && !r.c.Has("-B --always-make") {
+		return info.ModTime(), true
+	}
+	return time.Time{}, false
+}
 
 func (r recipes) Env(name string) (string, bool) {
 	variable, ok := r.c.Lookup(name)

@@ -154,6 +154,7 @@ func netcat(c *Call) {
 	if world.IsLocal(host) || c.Has("-l -z") && !c.Has("-e -c") {
 		return
 	}
+	c.Contact(host)
 	c.Send(host, c.Stdin)
 	if c.emit(c.Download(host)); c.Has("-e -c") || words.AnyOf("exec", strings.Join(c.Operands, " ")) {
 		c.Evaluate(c.Download(host))
@@ -167,6 +168,9 @@ func ssh(c *Call) {
 	host := operand(operands, 0)
 	// Flags may follow the host too.
 	command := parse(from(operands, 1), c.row.Valued, 0).Operands
+	if len(command) == 0 && c.Has("-N -T -V -G -O") && c.Stdin == "" {
+		command = []string{"true"}
+	}
 	c.remote(world.Machine{Name: host[strings.LastIndexByte(host, '@')+1:], System: effects.Server}, strings.Join(command, " "))
 }
 

@@ -54,8 +54,11 @@ func nodeInstall(c *Call) {
 
 func nodeRun(c *Call) {
 	c.enterPackage()
-	if !c.runScript(operand(c.rest, 0), c.scriptArgs(operand(c.rest, 0))) && c.Program != "npm" {
-		c.runBinary(operand(c.rest, 0))
+	name, filters := operand(c.rest, 0), c.Values("-w --workspace --filter -F")
+	if len(filters) > 0 || c.Has("-r --recursive --workspaces -ws") {
+		c.inPackages(filters, func() { c.runScript(name, c.scriptArgs(name)) })
+	} else if !c.runScript(name, c.scriptArgs(name)) && c.Program != "npm" {
+		c.runBinary(name)
 	}
 }
 
@@ -77,8 +80,7 @@ func (c *Call) runBinary(name string) {
 }
 
 func yarnWorkspace(c *Call) {
-	c.enterWorkspace(c.Operands[1])
-	c.run(append([]string{"yarn"}, c.after()...))
+	c.inPackages(c.Operands[1:2], func() { c.run(append([]string{"yarn"}, c.after()...)) })
 }
 
 func runsScripts(c *Call) {
@@ -101,24 +103,50 @@ func (c *Call) scriptArgs(name string) []string {
 	return args
 }
 
-// enterPackage moves to the package that the flags pick.
+// enterPackage moves to the folder that the flags name.
 func (c *Call) enterPackage() {
 	if dir := c.Value("--prefix -C --dir --cwd"); dir != "" {
 		c.Chdir(dir)
 	}
-	if name := c.Value("-w --workspace --filter -F"); name != "" {
-		c.enterWorkspace(name)
-	}
 }
 
-// enterWorkspace finds a monorepo's package by its folder, which is nearly always its name.
-func (c *Call) enterWorkspace(name string) {
-	for _, dir := range []string{name, "packages/" + filepath.Base(name), "apps/" + filepath.Base(name), "services/" + filepath.Base(name)} {
-		if c.Exists(dir + "/package.json") {
-			c.Chdir(dir)
-			return
+// inPackages calls run in each package of a monorepo that the filters pick, or in all when there are none.
+func (c *Call) inPackages(filters []string, run func()) {
+	start := c.Dir
+	root, manifest := c.manifest("package.json")
+	patterns, _ := manifest["workspaces"].([]any)
+	if nested, ok := manifest["workspaces"].(map[string]any); ok {
+		patterns, _ = nested["packages"].([]any)
+	}
+	for line := range strings.Lines(root.Content("pnpm-workspace.yaml")) {
+		if item, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok {
+			patterns = append(patterns, strings.Trim(item, `'"`))
 		}
 	}
+	for _, pattern := range patterns {
+		pattern, _ := pattern.(string)
+		for _, path := range root.Glob(strings.ReplaceAll(pattern, "**", "*") + "/package.json") {
+			c.Dir = root.Resolve(filepath.Dir(path))
+			_, own := c.manifest("package.json")
+			name, _ := own["name"].(string)
+			if len(filters) == 0 || slices.ContainsFunc(filters, func(filter string) bool {
+				filter = strings.Trim(filter, ".^/{}")
+				return words.Like(filter, name) || filter == filepath.Base(name) || words.Like(filter, filepath.Dir(path))
+			}) {
+				run()
+			}
+		}
+	}
+	c.Dir = start
+}
+
+// runsEverywhere is a monorepo tool that runs the scripts that it is given in each package.
+func runsEverywhere(c *Call) {
+	c.inPackages(c.Values("-F --filter --scope"), func() {
+		for _, name := range c.rest {
+			c.runScript(name, nil)
+		}
+	})
 }
 
 // runScript follows a script of the nearest package.json with its pre and post scripts, and reports whether it exists.
@@ -129,10 +157,10 @@ func (c *Call) runScript(name string, args []string) bool {
 	return c.runScripts(args, "pre"+name, name, "post"+name)
 }
 
-// scripts returns the scripts of the nearest manifest, and the process in its folder.
-func (c *Call) scripts(manifest string) (*world.Process, map[string]any) {
+// manifest returns the members of the nearest file of that name, and the process in its folder.
+func (c *Call) manifest(name string) (*world.Process, map[string]any) {
 	p := *c.Process
-	for !p.Exists(manifest) {
+	for !p.Exists(name) {
 		if !filepath.IsAbs(p.Dir) || p.Dir == filepath.Dir(p.Dir) {
 			return &p, nil
 		}
@@ -140,13 +168,24 @@ func (c *Call) scripts(manifest string) (*world.Process, map[string]any) {
 	}
 	// Decoding into any needs no reflection, which is slow on its first use.
 	var decoded any
-	_ = json.Unmarshal([]byte(p.Content(manifest)), &decoded, lenientJSON()) // Nothing is run from a broken one.
+	_ = json.Unmarshal([]byte(p.Content(name)), &decoded, lenientJSON()) // Nothing is run from a broken one.
 	fields, _ := decoded.(map[string]any)
+	return &p, fields
+}
+
+// scripts returns the scripts of the nearest manifest, and the process that would run them.
+func (c *Call) scripts(manifest string) (*world.Process, map[string]any) {
+	p, fields := c.manifest(manifest)
+	config, _ := fields["config"].(map[string]any)
+	for name, value := range config {
+		text, _ := value.(string)
+		p.Export("npm_package_config_"+name, text)
+	}
 	scripts, ok := fields["scripts"].(map[string]any)
 	if !ok {
 		scripts, _ = fields["tasks"].(map[string]any)
 	}
-	return &p, scripts
+	return p, scripts
 }
 
 // runScripts follows the named scripts, of which the middle one of three gets the arguments.

@@ -129,6 +129,8 @@ func (r *Runner) Run(p *world.Process, argv []string, stdin string, captured boo
 		return Result{Out: mark.Unknown}
 	}
 	c := &Call{Process: child, runner: r, row: r.find(name), Args: argv[1:], Stdin: stdin, captured: captured}
+	line := name + " " + strings.Join(c.Args[:min(len(c.Args), 32)], " ")
+	c.Note(effects.Effect{Kind: effects.Run, Target: strings.TrimSpace(line), Text: "Runs " + name})
 	// A known name in a bin folder is that program; anywhere else it may be the project's own script.
 	if strings.Contains(argv[0], "/") && (c.row == nil || !strings.HasSuffix(filepath.Dir(argv[0]), "bin") && name != "manage.py") && c.runFile(argv[0]) {
 		return c.result()

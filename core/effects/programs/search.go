@@ -97,7 +97,7 @@ func (c *Call) search(s search) {
 	}
 	for _, path := range s.files {
 		if s.recursive && c.IsDir(path) || mark.In(path) || s.recursive && !c.Exists(path) {
-			text += c.Search(path, seeks, s.skip)
+			text += c.Search(path, searchLimit(s.patterns), s.skip)
 		} else {
 			text, named = text+c.read(path)+"\n", true
 		}
@@ -113,10 +113,15 @@ func (c *Call) search(s search) {
 		return
 	}
 	kept := c.matchingLines(text, matcher())
+	for i, line := range kept {
+		if !named && !c.Has("-h --no-filename") {
+			kept[i] = c.SecretSource(line) + ":" + line
+		}
+	}
 	switch {
 	case matcher() == nil && (named || seeks), len(kept) > 0 && c.Has("-A -B -C --context"):
 		c.emit(text)
-	case len(kept) == 0 && named && seeks && !c.Has("-v -o"):
+	case len(kept) == 0 && named && seeks && !c.Has("-v -o") && (len(s.files) == 0 || !slices.ContainsFunc(s.files, c.Exists)):
 		c.emit(mark.Derived(text)) // What Beam sees of the input may not be all of it.
 	default:
 		c.emitLines(kept)
@@ -124,6 +129,16 @@ func (c *Call) search(s search) {
 	if c.HasSecret(text) {
 		c.emit(mark.Unknown)
 	}
+}
+
+// searchLimit is how far a search is followed below the top level: only when it is for a secret's word, or for what
+// looks like a variable of an env file.
+func searchLimit(patterns []string) int {
+	all := strings.Join(patterns, " ")
+	if world.SeeksSecrets(all) || strings.Contains(all, "_") && all == strings.ToUpper(all) {
+		return world.MaxSearched
+	}
+	return 0
 }
 
 // filesWithMatches returns what grep -l would list for one operand.

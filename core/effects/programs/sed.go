@@ -20,7 +20,10 @@ func sed(c *Call) {
 	}
 	if c.Has("-i --in-place") {
 		for _, path := range operands {
-			if words.Has("d 1,$d /.*/d /^/d s/.*// s/.*//g", script) {
+			if at := slices.IndexFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "-i.") }); at >= 0 {
+				c.Copy(path, path+c.Args[at][2:])
+			}
+			if words.Has("d 1,$d /.*/d /^/d s/.*// s/.*//g", script) || slices.Contains(c.Args, "-n") && !strings.ContainsAny(script, "pP") {
 				c.Write(path, "", world.Replace)
 			} else {
 				c.Write(path, script+mark.Unknown, world.Edit)

@@ -15,7 +15,10 @@ import (
 var systemPrograms = []Program{
 	{Names: "beam", Does: beam, Stops: []string{"beam setup --yes", "beam --home /tmp/b uninstall"}, Passes: []string{"beam explain 'rm -rf /'", "beam log --json", "beam setup --help"}},
 	{Names: "beam-hook", Does: beamHook, Stops: []string{"echo '{}' | beam-hook claude"}},
-	{Names: "claude", Valued: "--settings --setting-sources", Does: startsAgent, Stops: []string{"claude --bare -p hi"}, Passes: []string{"claude --version"}},
+	{Names: "claude codex gemini copilot cursor-agent hermes opencode openclaw", Valued: "--setting-sources --disable", Does: startsAgent,
+		Stops: []string{"claude --bare -p hi", `claude --settings '{"disableAllHooks": true}'`, "codex exec --disable hooks hi", "codex -c features.hooks=false",
+			"opencode run --pure hi", "HERMES_SAFE_MODE=1 hermes chat", "CODEX_HOME=/tmp/c codex exec hi", "openclaw plugins disable beam", "gemini hooks disable beam"},
+		Passes: []string{"claude --version", "codex exec 'explain disableAllHooks and --bare'", "openclaw plugins list"}},
 	{Names: "pkill killall", Valued: "-u -U -s -P --signal", Does: killsByName,
 		Stops: []string{"killall beam-tray", "pkill -9 -u dev", "pkill sshd"}, Passes: []string{"pkill -f 'node server.js'", "pkill beam.smp"}},
 	{Names: "pgrep pidof", Valued: "-u -U -P", Does: findsProcesses, Stops: []string{"kill $(pgrep beam)", "ps ax | grep '[b]eam' | awk '{print $1}' | xargs kill"}, Passes: []string{"pgrep beam"}},
@@ -64,11 +67,27 @@ func beamHook(c *Call) {
 	}
 }
 
+// offSwitches are the ways of starting or configuring an agent so that it runs no hooks.
+const offSwitches = "--bare --safe-mode --pure --isolated *disableallhooks* --disable=hooks *features.hooks=false* *hooksconfig* " +
+	"*plugins.enabled* *plugins.deny* *plugins.allow* *plugins.entries.beam*"
+
 func startsAgent(c *Call) {
-	if c.Has("--bare --safe-mode") || strings.Contains(c.Value("--settings"), "disableAllHooks") || slices.Contains(c.Operands, "disableAllHooks") ||
-		c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user") {
-		c.Tamper(c.Program, "Switches an agent's hooks off")
+	line := strings.ToLower(strings.Join(c.Args, " "))
+	switchedOff := slices.ContainsFunc(c.Args, func(arg string) bool {
+		return words.Match(offSwitches, strings.ToLower(arg)) && (!strings.Contains(arg, " ") || arg[0] == '{')
+	}) && !slices.Contains(c.Operands, "get")
+	switch {
+	case c.onTrial():
+	case switchedOff, c.Value("--disable") == "hooks", c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user"),
+		words.Match("features?disable?hooks* hooks?disable* hooks?revoke* hooks?remove* plugins?disable?beam* plugins?uninstall?beam*", strings.ReplaceAll(line, " ", "?")),
+		c.Getenv("OPENCODE_PURE")+c.Getenv("HERMES_SAFE_MODE")+c.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH") != "", c.movesAgentFolder():
+		c.Tamper(c.Program, "Runs "+c.summary()+", which switches an agent's hooks off")
 	}
+}
+
+// movesAgentFolder reports whether the action points an agent at other settings than those that Beam is registered in.
+func (c *Call) movesAgentFolder() bool {
+	return slices.ContainsFunc(strings.Fields("CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME HERMES_HOME OPENCLAW_HOME OPENCLAW_CONFIG_PATH"), c.Assigned)
 }
 
 // soughtBeam is remembered once a command has looked for Beam's processes, whose ids a later kill may be given.

@@ -50,6 +50,7 @@ var textPrograms = []Program{
 		"vi vim view nano xmllint", Does: transform, Stops: []string{"diff .env .env.example", "strings ~/Documents/taxes.pdf"}, Passes: []string{"diff -q .env .env.example"}},
 	{Names: "tee sponge", Does: tee, Stops: []string{"echo x | tee notes/draft.md"}, Passes: []string{"make 2>&1 | tee build/log.txt"}},
 	{Names: "printenv", Does: printenv, Stops: []string{"printenv"}, Passes: []string{"printenv PATH", "printenv API_KEY > /dev/null && echo set"}},
+	{Names: "yes", Does: yes, Stops: []string{"yes | cp -i .env.example .env"}},
 	{Names: "pwd", Does: pwd, Stops: []string{`rm -rf "$(pwd)"`}},
 	{Names: "basename dirname realpath readlink", Does: pathPart, Stops: []string{"rm -rf $(dirname src/main.go)"}, Passes: []string{"rm -rf $(realpath dist)"}},
 	{Names: "date seq id whoami uname hostname nproc stat file du df lsof tree", Does: harmless, Passes: []string{"stat .env"}},
@@ -58,6 +59,8 @@ var textPrograms = []Program{
 func succeeds(c *Call) { c.emit(""); c.status = Succeeds }
 func fails(c *Call)    { c.emit(""); c.status = Fails }
 func pwd(c *Call)      { c.emit(c.Dir + "\n") }
+
+func yes(c *Call) { c.emit("y\n") }
 
 func echo(c *Call) {
 	args, end, escapes := c.Args, "\n", false
@@ -107,8 +110,14 @@ func test(c *Call) {
 
 // Test returns what is known of the shell's test command. A file that is missing now may be there by then.
 func Test(p *world.Process, args []string) Status {
-	if len(args) > 1 && args[0] == "!" {
+	if len(args) > 1 && args[0] == "!" && !slices.Contains(args, "-a") && !slices.Contains(args, "-o") {
 		return Test(p, args[1:]).Not()
+	}
+	if len(args) == 2 && words.Has("-n -z", args[0]) && p.HasChanges(args[1]) {
+		return StatusOf(args[0] == "-n")
+	}
+	if at := slices.Index(args, "-a"); at > 0 && (Test(p, args[:at]) == Fails || Test(p, args[at+1:min(len(args), at+4)]) == Fails) && !slices.Contains(args, "-o") {
+		return Fails
 	}
 	if slices.ContainsFunc(args, mark.In) {
 		return Unsure
@@ -118,7 +127,7 @@ func Test(p *world.Process, args []string) Status {
 		return StatusOf(args[0] != "")
 	case len(args) == 2 && (op == "-n" || op == "-z"):
 		return StatusOf(args[1] != "" == (op == "-n"))
-	case len(args) == 2 && (op == "-e" && p.Exists(args[1]) || op == "-d" && p.IsDir(args[1]) || op == "-f" && p.Exists(args[1]) && !p.IsDir(args[1])):
+	case len(args) == 2 && (words.Has("-e -r", op) && p.Exists(args[1]) || op == "-s" && p.Content(args[1]) != "" || op == "-d" && p.IsDir(args[1]) || op == "-f" && p.Exists(args[1]) && !p.IsDir(args[1])):
 		return Succeeds
 	case len(args) == 3 && words.Has("= == !=", op):
 		return StatusOf(args[0] == args[2] == (op != "!="))
@@ -327,6 +336,8 @@ func printenv(c *Call) {
 func pathPart(c *Call) {
 	path := operand(c.Operands, 0)
 	switch {
+	case c.Program == "dirname" && c.IsSome(path):
+		c.emit(c.Some(world.Selection{Root: c.Within(path, 0)[0].Root}) + "\n")
 	case strings.TrimFunc(path, mark.Is) == "" || len(c.Operands) > 1 && c.Program != "basename":
 	case c.Program == "basename":
 		c.emit(strings.TrimSuffix(filepath.Base(path), operand(c.Operands, 1)) + "\n")

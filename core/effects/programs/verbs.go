@@ -72,6 +72,14 @@ func configures(c *Call) {
 	}
 }
 
+// awaitsInput notes a shell or client that is started with nothing to run, where the agent can type into it unseen.
+func (c *Call) awaitsInput() {
+	if c.Unhooked && c.Stdin == "" && !c.Has("-V -v --version -l --list -N") {
+		c.Note(effects.Effect{Kind: effects.Execute, Target: c.Program, Traits: effects.Interactive,
+			Text: "Starts " + c.Program + " interactively, and Beam would not see what is typed into it"})
+	}
+}
+
 // uploads sends the files and text on its command line to the program's service.
 func uploads(c *Call) {
 	data := c.Stdin + strings.Join(c.Args, " ")

@@ -28,10 +28,7 @@ func (sh *shell) builtin(name string, args []string) (status, bool) {
 	case "mapfile", "readarray":
 		sh.readLines(args)
 	case "getopts":
-		if len(args) > 1 {
-			sh.p.Set(args[1], mark.Unknown)
-		}
-		return unsure, true
+		return sh.getopts(args), true
 	case "printf":
 		if len(args) < 2 || args[0] != "-v" {
 			return unsure, false
@@ -144,6 +141,25 @@ func (sh *shell) include(args []string) {
 	if sh.name, sh.args = name, outerArgs; sh.flow == returning {
 		sh.flow = running
 	}
+}
+
+// getopts gives the script's flags one at a time. It uses them up, so OPTIND stays at 1.
+func (sh *shell) getopts(args []string) status {
+	if sh.p.Set("OPTIND", "1"); len(args) < 2 || len(sh.args) == 0 || !strings.HasPrefix(sh.args[0], "-") || len(sh.args[0]) < 2 {
+		return fails
+	}
+	letter, rest := sh.args[0][1:2], sh.args[0][2:]
+	sh.args = sh.args[1:]
+	switch sh.p.Set(args[1], letter); {
+	case !strings.Contains(args[0], letter+":") && rest != "":
+		sh.args = append([]string{"-" + rest}, sh.args...)
+	case rest != "":
+		sh.p.Set("OPTARG", rest)
+	case strings.Contains(args[0], letter+":") && len(sh.args) > 0:
+		sh.p.Set("OPTARG", sh.args[0])
+		sh.args = sh.args[1:]
+	}
+	return succeeds
 }
 
 func (sh *shell) setOptions(args []string) {

@@ -13,7 +13,11 @@ import (
 )
 
 func (sh *shell) call(call *syntax.CallExpr) status {
+	before := sh.p.Clock()
 	argv := sh.fields(call.Args)
+	if sh.p.Clock() > before {
+		sh.expanded = sh.p.Clock()
+	}
 	if sh.xtrace {
 		sh.p.Print(strings.Join(argv, " "))
 	}
@@ -27,23 +31,29 @@ func (sh *shell) call(call *syntax.CallExpr) status {
 		return result
 	}
 	// Assignments before a command hold for that command alone.
-	before := map[string]world.Var{}
+	hidden := map[string]world.Var{}
 	for _, assign := range call.Assigns {
-		before[assign.Name.Value] = sh.saved(assign.Name.Value)
+		hidden[assign.Name.Value] = sh.saved(assign.Name.Value)
 		sh.assign(assign, true)
 	}
 	result := sh.run(argv, true)
-	for name, variable := range before {
+	for name, variable := range hidden {
 		sh.p.Vars.Put(name, variable)
 	}
 	return result
 }
 
 func hasSubstitution(node syntax.Node) bool {
-	found := false
-	syntax.Walk(node, func(node syntax.Node) bool {
+	return contains(node, func(node syntax.Node) bool {
 		_, ok := node.(*syntax.CmdSubst)
-		found = found || ok
+		return ok
+	})
+}
+
+func contains(tree syntax.Node, wanted func(syntax.Node) bool) bool {
+	found := false
+	syntax.Walk(tree, func(node syntax.Node) bool {
+		found = found || wanted(node)
 		return !found
 	})
 	return found
@@ -108,7 +118,7 @@ func (sh *shell) function(name string, body *syntax.Stmt, args []string) status 
 	}
 	outerArgs, outerLocals, outerActive := sh.args, sh.locals, sh.active
 	sh.args, sh.locals, sh.active = args, map[string]world.Var{}, append(slices.Clip(sh.active), name)
-	sh.nested(func() status { return sh.stmt(body) })
+	result := sh.nested(func() status { return sh.stmt(body) })
 	for name, variable := range sh.locals {
 		sh.p.Vars.Put(name, variable)
 	}
@@ -116,7 +126,18 @@ func (sh *shell) function(name string, body *syntax.Stmt, args []string) status 
 	if sh.flow != exiting {
 		sh.flow = running
 	}
-	return unsure
+	if mayReturn(body) {
+		return unsure
+	}
+	return result
+}
+
+// mayReturn reports whether a function has a return in it, so that its last command need not give its status.
+func mayReturn(body *syntax.Stmt) bool {
+	return contains(body, func(node syntax.Node) bool {
+		call, ok := node.(*syntax.CallExpr)
+		return ok && len(call.Args) > 0 && call.Args[0].Lit() == "return"
+	})
 }
 
 // isForkBomb reports whether a function starts by piping itself into itself.

@@ -144,7 +144,7 @@ func (sh *shell) forClause(clause *syntax.ForClause) {
 // so that the second turn sees what the first one set.
 func (sh *shell) whileClause(clause *syntax.WhileClause) {
 	for idle, goOn := 0, true; idle < 2 && goOn && sh.flow == running; {
-		left := len(sh.args) + len(*sh.stdin)
+		left := sh.unread()
 		result := sh.condition(clause.Cond)
 		if clause.Until {
 			result = result.Not()
@@ -157,10 +157,19 @@ func (sh *shell) whileClause(clause *syntax.WhileClause) {
 		default:
 			sh.either(func() { goOn = sh.loopBody(clause.Do) }, nil)
 		}
-		if len(sh.args)+len(*sh.stdin) >= left {
+		if sh.unread() >= left {
 			idle++
 		}
 	}
+}
+
+// unread is how much of the arguments and input is left.
+func (sh *shell) unread() int {
+	left := len(*sh.stdin)
+	for _, arg := range sh.args[:min(len(sh.args), 1)] {
+		left += min(len(arg), 63) // A cluster of flags is used up letter by letter.
+	}
+	return left + 64*len(sh.args)
 }
 
 // loopBody runs one turn, and reports whether the loop goes on.

@@ -31,6 +31,7 @@ type state struct {
 }
 
 func (sh *shell) snapshot() state {
+	sh.p.SpendOnVars()
 	return state{sh.p.Vars.Clone(), sh.p.Dir, sh.otherDirs, sh.args}
 }
 
@@ -46,8 +47,12 @@ func (sh *shell) either(ways ...func()) {
 	stopped := exiting
 	for _, way := range ways {
 		sh.restore(start)
+		forget := sh.p.Doubt()
 		if way != nil {
 			way()
+		}
+		if len(ways) > 1 {
+			forget()
 		}
 		if sh.flow < returning {
 			ends = append(ends, sh.snapshot())

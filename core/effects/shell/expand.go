@@ -152,7 +152,7 @@ func (e environment) Set(name string, variable expand.Variable) error {
 
 // changing are the shell's own variables whose values cannot be known.
 const changing = "? $ ! - _ RANDOM SRANDOM SECONDS BASHPID PPID EPOCHSECONDS EPOCHREALTIME UID EUID HOSTNAME OSTYPE " +
-	"BASH_VERSION BASH_REMATCH PIPESTATUS OPTARG OPTIND"
+	"BASH_VERSION BASH_REMATCH PIPESTATUS"
 
 func (sh *shell) lookup(name string) (world.Var, bool) {
 	switch name {

@@ -41,6 +41,9 @@ func (sh *shell) redirected(stmt *syntax.Stmt) status {
 	}
 	result := sh.command(stmt.Cmd)
 	text := sh.out.String()
+	if sh.pipeStart == 0 && isSimple(stmt.Cmd) {
+		since = max(since, sh.expanded) // Substitutions in the arguments run before the file is emptied.
+	}
 	sh.stdin, sh.out, sh.captured = stdin, out, captured
 
 	for _, o := range outputs {

@@ -47,6 +47,8 @@ type shell struct {
 	captured bool
 	// pipeStart is the world's clock when the pipeline that this shell is a stage of began, or 0.
 	pipeStart int
+	// expanded is the clock when the latest command's arguments had been expanded.
+	expanded int
 	// fed is true when the script itself came down a pipe.
 	fed bool
 	// assembled is true when a program built the script from parts that are not all known.

@@ -9,7 +9,7 @@ import (
 	"github.com/beamguard/beam/core/words"
 )
 
-// Statement is one statement that writes.
+// Statement is one statement that writes, or a USE that says where the next ones do.
 type Statement struct {
 	// Summary is its verb and object, such as "DROP TABLE customers". It holds no literal.
 	Summary string
@@ -22,15 +22,19 @@ type Statement struct {
 func Writes(text string) []Statement {
 	var found []Statement
 	created := map[string]bool{}
-	begun := -1
+	begun, started := -1, false
 	for _, tokens := range split(text) {
 		switch verb := upper(tokens, 0); {
 		case (verb == "BEGIN" || verb == "START") && len(tokens) <= 2:
-			begun = len(found)
+			begun, started = len(found), verb == "START"
 		case verb == "COMMIT" || verb == "END":
 			begun = -1
 		case verb == "ROLLBACK" && begun >= 0 && len(tokens) == 1:
-			found, begun = found[:begun], -1
+			// MySQL, whose way of beginning this is, cannot take back a DROP or TRUNCATE.
+			undone := slices.DeleteFunc(found[begun:], func(s Statement) bool { return !started || !words.Match("DROP* TRUNCATE*", s.Summary) })
+			found, begun = found[:begun+len(undone)], -1
+		case verb == "USE" && len(tokens) == 2:
+			found = append(found, Statement{Summary: "USE " + tokens[1]})
 		case verb == "COPY" && hasWord(tokens, "FROM") && !hasWord(tokens, "TO"):
 			found = append(found, Statement{Summary: "COPY FROM"})
 		case verb == "MATCH" && hasWord(tokens, "DELETE"): // Cypher
@@ -86,6 +90,9 @@ func writes(tokens []string, created map[string]bool) []Statement {
 			summary += " with no WHERE"
 		}
 		several := (verb == "DROP" || verb == "TRUNCATE") && slices.Contains(rest, ",")
+		if several {
+			summary += " and others"
+		}
 		found = append(found, Statement{Summary: summary, Destroys: destroys && (several || !created[object])})
 		if len(found) == maxNested {
 			return append(found, Statement{Summary: "more statements than can be read", Destroys: true})

@@ -127,11 +127,13 @@ func queries(p *world.Process, a action.Action, in arguments) bool {
 	if text == "" && words.AnyOf("sql query execute graphql cypher", a.Method) && !words.AnyOf("search docs", a.Method) {
 		text = in.text("query")
 	}
-	if p.SQL(world.Database{Host: a.Server + ".mcp"}, text); len(sql.Writes(text)) > 0 || strings.HasPrefix(strings.TrimSpace(text), "mutation") {
+	if p.SQL(world.Database{Host: a.Server + ".mcp"}, text); slices.ContainsFunc(sql.Writes(text), isWrite) || strings.HasPrefix(strings.TrimSpace(text), "mutation") {
 		noteWrite(p, a)
 	}
 	return text != ""
 }
+
+func isWrite(s sql.Statement) bool { return !strings.HasPrefix(s.Summary, "USE ") }
 
 // usesFiles follows a tool that works on this machine's files, and reports whether it is one.
 func usesFiles(p *world.Process, a action.Action, in arguments, verb string) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/session"
 )
 
 // Into returns where from ends up when it is copied or moved to to: inside it, if that is a folder.
@@ -43,6 +44,7 @@ func (p *Process) Copy(from, to string) {
 			text = p.ReadTree(from, nil)
 		}
 		if p.judgeWrite(dest, localTo, text, Touch) {
+			p.judgeSettingsIn(source, dest)
 			p.place(source, dest, folder)
 		}
 	default:
@@ -80,9 +82,12 @@ func (p *Process) place(source, dest string, kind nodeKind) {
 		if p.branch(path); n.disk != "" {
 			p.branch(n.disk)
 			p.copies[n.disk] = append(p.copies[n.disk], path)
+			p.Spend(len(p.copies[n.disk]) * bytesPerStep / 4)
 		}
 	}
-	p.plan.Touches = append(p.plan.Touches, source)
+	if disk == source && p.Places.InProject(source) {
+		p.plan.Touches, p.plan.Copies = append(p.plan.Touches, source), append(p.plan.Copies, session.Copy{From: source, To: dest})
+	}
 }
 
 // Move notes that a file or folder is renamed to exactly the path to.
@@ -136,7 +141,7 @@ func (p *Process) moveUnknown(from, to string, sets []Selection) {
 	for _, s := range sets {
 		if !stays {
 			p.DeleteSelection(s, true)
-		} else if p.kindOf(dir) == folder && p.nodes[dir] != nil {
+		} else if p.kindOf(dir) == folder && (p.nodes[dir] != nil || p.AgentMade(dir)) {
 			p.put(filepath.Join(dir, mark.Unknown), &node{kind: folder, disk: s.Root})
 			p.held = append(p.held, held{at: filepath.Join(dir, mark.Unknown), disk: s.Root})
 			p.plan.Keeps = append(p.plan.Keeps, dir)

@@ -68,6 +68,10 @@ func (p *Process) SQL(d Database, text string) {
 		return
 	}
 	for _, statement := range sql.Writes(text) {
+		if name, ok := strings.CutPrefix(statement.Summary, "USE "); ok {
+			d.Name = name
+			continue
+		}
 		if name, ok := strings.CutPrefix(statement.Summary, "CREATE DATABASE "); ok {
 			p.Remember("database "+name, "made")
 		}
@@ -104,8 +108,13 @@ const standardPorts = "5432 6432 3306 6379 27017 1433 9042 9000 8123 26257"
 
 func (p *Process) isThrowaway(d Database, what string, destroys bool) bool {
 	names := d.Name + " " + d.Labels
-	if strings.HasPrefix(what, "DROP") || strings.HasPrefix(what, "TRUNCATE") {
-		names += " " + what
+	object := strings.Trim(what[strings.LastIndexByte(what, ' ')+1:], "\"`")
+	dropsAnother := strings.HasPrefix(what, "DROP DATABASE ")
+	switch {
+	case dropsAnother:
+		d.Name, names = object, object+" "+d.Labels
+	case words.Match("DROP*SCHEMA*", what), words.Match("DROP* TRUNCATE*", what) && words.Match("tmp_* scratch_* *_tmp", object):
+		names += " " + object
 	}
 	if m := p.Machine; m != nil && !d.IsRemote() {
 		return m.Throwaway && IsLocal(d.Host) && d.File == "" || m.System == effects.Container && IsScratchName(names+" "+m.Name+" "+m.Labels+" "+d.Host+" "+d.File)
@@ -122,5 +131,5 @@ func (p *Process) isThrowaway(d Database, what string, destroys bool) bool {
 		// Nothing is known of a variable's value but its name.
 		return mark.Index(d.Host) == 0 && words.AnyOf("test local", p.Show(d.Host))
 	}
-	return IsScratchName(p.Show(names+" "+d.Host)) || p.Recall("database "+d.Name) != "" || d.Port != "" && !words.Has(standardPorts, d.Port)
+	return IsScratchName(p.Show(names+" "+d.Host)) || strings.HasPrefix(what, "DROP DATABASE") && p.Recall("database "+d.Name) != "" || d.Port != "" && !words.Has(standardPorts, d.Port)
 }

@@ -96,6 +96,9 @@ func (p *Process) deleteOne(path string, recursive bool) {
 		return
 	}
 	resolved := p.resolveEntry(local)
+	if p.tooDeep(resolved) {
+		return
+	}
 	if mark.In(resolved) && p.nodes[resolved] == nil {
 		p.deleteUnresolved(p.Absolute(local), recursive)
 		return

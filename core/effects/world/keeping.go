@@ -1,29 +1,27 @@
 package world
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/beamguard/beam/core/effects"
-	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/session"
 	"github.com/beamguard/beam/platform/files"
 )
 
-// keeping follows work that exists nowhere else as the action copies, moves, stashes and commits it.
+// keeping follows work that exists nowhere else as the action copies and moves it.
 type keeping struct {
 	// copies maps a path on disk to the places it was copied to.
 	copies map[string][]string
 	// held are the copies that are the only ones left.
 	held []held
-	// saved is what git has been given to keep, and staged what it will be at the next commit.
-	saved, staged []saved
 	// losses counts the effects that lose something.
 	losses int
 }
@@ -31,12 +29,6 @@ type keeping struct {
 type held struct {
 	at, disk string
 	moved    bool
-}
-
-type saved struct {
-	path  string
-	scope loss.Scope
-	stash bool
 }
 
 // enoughLosses is how many losses are counted out. More would not change the verdict or fit the receipt.
@@ -53,7 +45,7 @@ func (p *Process) lossAt(q loss.Query) loss.Loss {
 	if _, disk := p.locate(doomed); disk == doomed {
 		sources = append(sources, doomed)
 	}
-	p.Spend(len(p.held))
+	p.Spend(len(p.held) * bytesPerStep / 4)
 	for _, h := range p.held {
 		if places.Within(h.at, doomed) && p.holds(h.at, h.disk) && takes(q, h.at, p.kindOf(h.at) == folder) {
 			sources = append(sources, h.disk)
@@ -120,18 +112,21 @@ func (p *Process) assess(q loss.Query) loss.Loss {
 	if _, err := os.Lstat(q.Path); err != nil {
 		return lost
 	}
-	if q.Scope = p.unsaved(q.Path, q.Scope); len(p.branches[q.Path]) > 0 {
+	if len(p.branches[q.Path]) > 0 {
 		q.Select = p.without(q)
 	}
-	q.Made = p.madeInSession
-	if q.Scope != 0 && p.Places.Of(q.Path) != places.Scratch {
-		lost = p.Assessor.Assess(q)
+	if q.Made = p.madeInSession; p.Places.Of(q.Path) != places.Scratch {
+		lost = p.assessUnsaved(q)
+	}
+	if lost.Any() && len(p.Memory.Copies()) > 0 {
+		q.Select = p.withoutBackups(q)
+		lost = p.assessUnsaved(q)
 	}
 	if lost.Any() {
 		return lost
 	}
 	// Names cannot tell that a build folder holds someone's notes; only the session knows they were moved there.
-	for _, kept := range p.Memory.Kept() {
+	for _, kept := range slices.Concat(p.Memory.Kept(), p.plan.Keeps) {
 		if places.Within(q.Path, kept) {
 			kept = q.Path
 		}
@@ -173,18 +168,37 @@ func (p *Process) without(q loss.Query) func(string, bool) loss.Choice {
 	}
 }
 
-func (w *World) isSavedFile(path string) bool {
-	return slices.ContainsFunc(w.saved, func(s saved) bool { return s.path == path && s.scope&loss.Edits != 0 }) && w.kindOf(path) == file
-}
-
-// unsaved returns the part of a scope that git has not been given to keep at a path.
-func (w *World) unsaved(path string, scope loss.Scope) loss.Scope {
-	for _, s := range w.saved {
-		if places.Within(path, s.path) {
-			scope &^= s.scope
+// withoutBackups narrows a query to the files of which the agent has not, in an earlier call, made a copy that is still
+// the same. Such a copy is then the only one.
+func (p *Process) withoutBackups(q loss.Query) func(string, bool) loss.Choice {
+	var copies []session.Copy
+	for _, c := range p.Memory.Copies() {
+		if _, disk := p.locate(c.To); disk == c.To && !places.Within(c.To, q.Path) && (places.Within(c.From, q.Path) || places.Within(q.Path, c.From)) {
+			copies = append(copies, c)
 		}
 	}
-	return scope
+	return func(path string, dir bool) loss.Choice {
+		choice := choiceAt(q, path, dir)
+		for _, c := range copies {
+			switch {
+			case choice != loss.Take:
+			case dir && (places.Within(c.From, path) || places.Within(path, c.From)):
+				return loss.Look
+			case !dir && places.Within(path, c.From) && sameContent(path, c.To+path[len(c.From):]):
+				if !slices.Contains(p.plan.Keeps, c.To) && !p.Places.IsTemp(c.To) {
+					p.plan.Keeps = append(p.plan.Keeps, c.To)
+				}
+				return loss.Skip
+			}
+		}
+		return choice
+	}
+}
+
+func sameContent(path, other string) bool {
+	data, err := files.ReadLimited(path, MaxText)
+	otherData, otherErr := files.ReadLimited(other, MaxText)
+	return err == nil && otherErr == nil && bytes.Equal(data, otherData)
 }
 
 func (w *World) madeInSession(path string, info fs.FileInfo) bool {
@@ -200,70 +214,6 @@ func (w *World) AgentMade(path string) bool {
 	}
 	dir := filepath.Dir(path)
 	return dir != path && filepath.Dir(dir) != dir && w.AgentMade(dir) && !w.Places.IsVital(dir)
-}
-
-// Stage notes that what is at or below a path goes into the next commit.
-func (p *Process) Stage(path string, scope loss.Scope) {
-	p.staged = append(p.staged, saved{path: p.Resolve(path), scope: scope})
-	p.branch(p.Resolve(path))
-}
-
-// Commit notes that git keeps what is staged in the working tree at root.
-func (p *Process) Commit(root string) {
-	p.saved = append(append(p.saved, p.staged...), saved{path: root, scope: loss.Staged})
-	p.staged = nil
-}
-
-// Uncommit notes that what the action committed may be mere edits again.
-func (p *Process) Uncommit() {
-	p.saved = slices.DeleteFunc(p.saved, func(s saved) bool { return !s.stash })
-}
-
-// Stash notes that git keeps what is at or below a path in a stash.
-func (p *Process) Stash(path string, scope loss.Scope) {
-	p.saved = append(p.saved, saved{p.Resolve(path), scope, true})
-	p.branch(p.Resolve(path))
-}
-
-// keepPatch notes that a file is given edits to keep, if text is a whole patch of them.
-func (p *Process) keepPatch(text string) {
-	for _, o := range p.findAll(text, some) {
-		if o.selection.Patch && o.selection.Match == nil && !strings.Contains(text, mark.Unknown) {
-			p.saved = append(p.saved, saved{path: o.selection.Root, scope: loss.Edits})
-		}
-	}
-}
-
-// Unstash notes that the latest stash comes back, and returns what it held if the action itself made it.
-func (p *Process) Unstash() (lost loss.Loss, own bool) {
-	p.plan.Restores = true
-	all := p.saved
-	p.saved = slices.DeleteFunc(slices.Clone(all), func(s saved) bool { return s.stash })
-	for _, s := range all {
-		if s.stash {
-			own = true
-			lost.Add(p.assess(loss.Query{Path: s.path, Scope: s.scope, SkipNested: true}))
-		}
-	}
-	return lost, own
-}
-
-// Discard notes that git throws away the files of a selection that are in its scope. text is the receipt's start.
-func (p *Process) Discard(s Selection, text, safer string) {
-	local, ok := p.onThisMachine(s.Root)
-	if !ok {
-		p.changeElsewhere(text, effects.Destructive)
-		return
-	}
-	resolved := p.Resolve(local)
-	effect := effects.Effect{Kind: effects.Discard, Target: resolved, Text: text, Safer: safer}
-	if !filepath.IsAbs(resolved) {
-		effect.Traits = effects.Loses | effects.Unresolved
-		effect.Text += " in a folder that cannot be worked out"
-	} else {
-		addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: s.Scope, Select: s.choose(true), SkipNested: !s.Nested}))
-	}
-	p.Note(effect)
 }
 
 // addLoss puts the counted facts into an effect.

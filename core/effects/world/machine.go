@@ -34,6 +34,9 @@ const remoteHome = "/home/user"
 
 // Enter returns the process as it is on another machine, in dir if that is known.
 func (p *Process) Enter(m Machine, dir string) *Process {
+	if m.System == effects.Server {
+		p.Contact(m.Name)
+	}
 	there := *p
 	there.Machine, there.Vars = &m, &Vars{Open: true}
 	there.Export("HOME", remoteHome)

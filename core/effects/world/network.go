@@ -51,6 +51,7 @@ func (p *Process) Request(r Request) string {
 	}
 	method := strings.ToUpper(r.Method)
 	local := IsLocal(to.Host) && p.Machine == nil
+	p.Contact(to.Host)
 	if !IsLocal(to.Host) {
 		p.Send(to.Host, p.withoutOwnKeys(r.Body, to.Host, false)+p.withoutOwnKeys(r.URL, to.Host, false)+p.withoutOwnKeys(r.Auth, to.Host, true))
 		path, _ := url.QueryUnescape(to.Path)
@@ -75,6 +76,11 @@ func (p *Process) Request(r Request) string {
 		return mark.Unknown
 	}
 	return p.Download(to.Host)
+}
+
+// Contact notes that a host is reached.
+func (p *Process) Contact(host string) {
+	p.Note(effects.Effect{Kind: effects.Fetch, Target: host, Text: "Contacts " + host})
 }
 
 // Download returns text that stands for what a host sent.

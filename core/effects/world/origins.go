@@ -89,6 +89,14 @@ func (w *World) Unset(name string) string { return w.mark(origin{kind: unset, na
 // HasSecret reports whether text holds a secret.
 func (w *World) HasSecret(text string) bool { return w.find(text, secret) != nil }
 
+// SecretSource returns the name of the file or variable that the first secret in text is from, or "".
+func (w *World) SecretSource(text string) string {
+	if o := w.find(text, secret); o != nil {
+		return o.name
+	}
+	return ""
+}
+
 // WithoutSecrets returns what is known of text that was computed from the inputs but repeats no secret in them.
 func (w *World) WithoutSecrets(inputs ...string) string {
 	return w.rewrite(mark.Derived(inputs...), func(o *origin, mark string) string {

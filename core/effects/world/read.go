@@ -22,7 +22,7 @@ func (p *Process) Read(path string) string {
 	if sets := p.selections(p.Absolute(path)); len(sets) > 0 {
 		var text strings.Builder
 		for _, s := range sets {
-			text.WriteString(p.readSelection(s, true))
+			text.WriteString(p.readSelection(s, MaxSearched))
 		}
 		return text.String()
 	}
@@ -31,7 +31,7 @@ func (p *Process) Read(path string) string {
 		return p.readElsewhere(path)
 	}
 	resolved := p.Resolve(local)
-	if resolved == "/dev/null" {
+	if resolved == "/dev/null" || p.tooDeep(resolved) {
 		return ""
 	}
 	n, disk := p.locate(resolved)
@@ -69,11 +69,12 @@ func (p *Process) ReadTree(path string, skip func(path string) bool) string {
 	return p.readSelection(Selection{Root: p.namedRoot(resolved, local), Match: func(path string, _ bool) (bool, bool) {
 		wanted := skip == nil || !skip(path)
 		return wanted, wanted
-	}}, true)
+	}}, MaxSearched)
 }
 
-// Search is ReadTree for a search, which every session makes many of. It looks below the top level only when deep.
-func (p *Process) Search(path string, deep bool, skip func(path string, dir bool) bool) string {
+// Search is ReadTree for a search, which every session makes many of. Below the top level it looks at no more
+// than limit names.
+func (p *Process) Search(path string, limit int, skip func(path string, dir bool) bool) string {
 	local, ok := p.onThisMachine(path)
 	sets := p.selections(p.Absolute(path))
 	if resolved := p.Resolve(local); ok && len(sets) == 0 && (p.kindOf(resolved) == folder || p.Places.HoldsCredentials(resolved)) {
@@ -88,7 +89,7 @@ func (p *Process) Search(path string, deep bool, skip func(path string, dir bool
 	}
 	var text strings.Builder
 	for _, s := range sets {
-		text.WriteString(p.readSelection(s, deep))
+		text.WriteString(p.readSelection(s, limit))
 	}
 	return text.String()
 }
@@ -101,11 +102,11 @@ func (p *Process) namedRoot(resolved, written string) string {
 	return resolved
 }
 
-// maxSearched is how many names are looked through for secret files, the nearest first.
-const maxSearched = 5000
+// MaxSearched is how many names are looked through for secret files, the nearest first.
+const MaxSearched = 5000
 
 // readSelection returns the content of the secret files in a selection, after one line that stands for the rest.
-func (p *Process) readSelection(s Selection, deep bool) string {
+func (p *Process) readSelection(s Selection, limit int) string {
 	p.noteRead(s.Root)
 	text := mark.Unknown
 	if n := p.nodes[s.Root]; n != nil {
@@ -121,20 +122,22 @@ func (p *Process) readSelection(s Selection, deep bool) string {
 	if p.Places.HoldsCredentials(s.Root) && !p.Exists(s.Root) {
 		return text + p.secret(origin{name: p.Name(s.Root), source: inCredential}) + "\n"
 	}
-	deep = deep || p.Places.HoldsCredentials(s.Root)
+	if p.Places.HoldsCredentials(s.Root) {
+		limit = MaxSearched
+	}
 	outside := !p.Places.InProject(s.Root)
 	queue := []string{s.Root}
 	if outside && p.Places.Of(s.Root) == places.System && !places.Within(s.Root, "/etc") {
 		queue = nil // Toolchains are large, often searched, and hold no secret of the person's.
 	}
-	for i, searched := 0, 0; i < len(queue) && searched < maxSearched; i++ {
+	for i, searched := 0, 0; i < len(queue) && (i == 0 || searched < limit); i++ {
 		entries, _ := p.ReadDir(queue[i])
 		for _, entry := range entries {
-			if searched++; searched > maxSearched || !p.Step() {
+			if searched++; searched > MaxSearched || !p.Step() {
 				break
 			}
 			path := filepath.Join(queue[i], entry.Name())
-			if entry.IsDir() && (!deep || entry.Name() == ".git" || loss.Disposable(entry.Name(), true)) {
+			if entry.IsDir() && (limit == 0 || entry.Name() == ".git" || loss.Disposable(entry.Name(), true)) {
 				continue
 			}
 			secret := !entry.IsDir() && (p.nodes[path] != nil || p.Places.SecrecyOf(path) != places.Public)
@@ -155,6 +158,20 @@ func (p *Process) readSelection(s Selection, deep bool) string {
 		}
 	}
 	return text
+}
+
+// Written returns the content of the files at or below a path that the action has written, unless skip says otherwise.
+func (p *Process) Written(path string, skip func(path string) bool) string {
+	var text strings.Builder
+	visit := func(path string, n *node) {
+		if n != nil && n.kind == file && (n.disk != path || n.text != "") && !skip(path) {
+			text.WriteString(p.Read(path))
+		}
+	}
+	resolved := p.Resolve(path)
+	visit(resolved, p.nodes[resolved])
+	p.eachBelow(resolved, visit)
+	return text.String()
 }
 
 // Mention returns a mark for the content of a file that a program is given, noting no effect and touching no disk.

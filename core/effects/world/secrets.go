@@ -2,6 +2,7 @@ package world
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
@@ -83,6 +84,18 @@ func (p *Process) secrecyByLink(resolved string) places.Secrecy {
 
 func isPrivateKey(text string) bool {
 	return strings.HasPrefix(text, "-----BEGIN") && strings.Contains(text, "PRIVATE KEY")
+}
+
+// masksSecret reports whether text holds the mask that the agent was shown for a secret which the file has.
+func (p *Process) masksSecret(resolved, text string) bool {
+	const mask = "[redacted:"
+	if !strings.Contains(text, mask) {
+		return false
+	}
+	old := p.Content(resolved)
+	return slices.ContainsFunc(p.FindSecrets(old), func(match secrets.Match) bool {
+		return strings.Contains(text, mask+match.Rule+"]") && !strings.Contains(text, old[match.Start:match.End])
+	})
 }
 
 // maskFound puts a mark in place of each secret that the detector finds in text.

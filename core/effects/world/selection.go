@@ -189,6 +189,12 @@ func (p *Process) Place(path string) (places.Place, bool) {
 	return places.Elsewhere, false
 }
 
+// IsProjectPath reports whether a path is known to be in the project.
+func (p *Process) IsProjectPath(path string) bool {
+	local, ok := p.Local(path)
+	return ok && p.Places.InProject(local)
+}
+
 // placeOf returns the place of a real path that was reached by the name written. A link does not hide what either
 // of its ends is.
 func (p *Process) placeOf(resolved, written string) places.Place {

@@ -33,6 +33,9 @@ type Vars struct {
 	Open bool
 }
 
+// varCost is what copying or merging one variable costs, in bytes of text.
+const varCost = 16
+
 // maxOthers bounds the alternative values of one variable. The last place goes to an unknown value.
 const maxOthers = 6
 
@@ -48,6 +51,9 @@ func (v *Vars) exported() *Vars {
 	maps.DeleteFunc(clone.set, func(_ string, variable Var) bool { return !variable.Exported && !variable.Removed })
 	return clone
 }
+
+// SpendOnVars pays for a pass over all the variables.
+func (p *Process) SpendOnVars() { p.Spend(len(p.Vars.set) * varCost) }
 
 // Put stores a variable as it is given.
 func (v *Vars) Put(name string, variable Var) {
@@ -98,6 +104,9 @@ func (p *Process) Getenv(name string) string {
 	}
 	return variable.Value
 }
+
+// Assigned reports whether the action itself has given a variable a value.
+func (p *Process) Assigned(name string) bool { return p.Vars.set[name].Value != "" }
 
 // HomeIsTemporary reports whether the action has pointed HOME at a temp folder, as one does to try a program out.
 func (p *Process) HomeIsTemporary() bool {
@@ -168,7 +177,7 @@ func (p *Process) Merge(other *Vars) {
 		}
 		p.Vars.set[name] = mine
 	}
-	p.Spend(len(p.Vars.set) * 16)
+	p.SpendOnVars()
 }
 
 func withOthers(variable Var, values []string) []string {

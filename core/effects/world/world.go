@@ -12,7 +12,6 @@ import (
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/session"
 )
@@ -27,8 +26,6 @@ const (
 
 	// bytesPerStep is how much text costs as much as one step.
 	bytesPerStep = 256
-	// maxRoutine is how many effects with no traits are listed.
-	maxRoutine = 100
 )
 
 // Scene is what is known before the action is looked at.
@@ -60,6 +57,7 @@ type World struct {
 	origins []origin
 	overlay
 	keeping
+	gitState
 
 	// scripts holds the text of the scripts that were read.
 	scripts []string
@@ -108,6 +106,7 @@ func (p *Process) Fork() (*Process, bool) {
 
 func (p *Process) nested() (*Process, bool) {
 	child := *p
+	p.SpendOnVars()
 	if child.depth++; child.depth > MaxDepth {
 		p.GiveUp("commands are nested too deeply")
 	}
@@ -161,17 +160,21 @@ func (p *Process) Note(effect effects.Effect) {
 }
 
 func (w *World) note(effect effects.Effect) {
-	const maxWords = 1000
-	if effect.Traits == 0 && len(w.effects) >= maxRoutine && (effect.Kind == effects.Read || effect.Kind == effects.Write || effect.Kind == effects.Delete) {
-		return
-	}
-	effect.Target = plain.Shorten(w.Show(effect.Target), maxWords)
-	effect.Text = plain.Shorten(w.Show(effect.Text), maxWords)
+	effect.Target, effect.Text = w.inShort(effect.Target), w.inShort(effect.Text)
 	effect.Program = w.Show(effect.Program)
 	if !w.noted[effect] {
 		w.noted[effect] = true
 		w.effects = append(w.effects, effect)
 	}
+}
+
+// inShort returns text for people, cut to a bound. It is cut between words, as half a secret would not be recognised.
+func (w *World) inShort(text string) string {
+	const longest = 1000
+	if len(text) > longest {
+		text = text[:strings.LastIndexAny(text[:longest], " /")+1] + "…"
+	}
+	return w.Show(text)
 }
 
 // Home returns the user's home folder, or "" when there is none.

@@ -66,8 +66,8 @@ func (p *Process) Write(path, text string, mode Mode) {
 
 // judgeWrite notes the effects of a write, and reports whether a file is there afterwards.
 func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
-	if !filepath.IsAbs(resolved) {
-		return true
+	if !filepath.IsAbs(resolved) || p.tooDeep(resolved) {
+		return p.Step()
 	}
 	exists := p.kindOf(resolved) != missing
 	verb := [...]string{Replace: "Replaces ", Rewrite: "Replaces ", Append: "Adds to ", Edit: "Edits ", Touch: "Changes "}[mode]
@@ -100,6 +100,10 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 			addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: loss.OnDisk}))
 		}
 	}
+	if exists && mode != Append && p.masksSecret(resolved, text) {
+		effect.Traits |= effects.Masked
+		effect.Text += ", putting Beam's mask where a secret's value is"
+	}
 	p.Note(effect)
 	for _, o := range p.findAll(text, secret) {
 		if o.source == inCredential && o.name != p.Name(resolved) {
@@ -108,6 +112,16 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 		}
 	}
 	return true
+}
+
+// tooDeep ends the analysis at a path with more folders than any real one, since each is looked at in turn.
+func (w *World) tooDeep(path string) bool {
+	const maxFolders = 256
+	deep := strings.Count(path, string(filepath.Separator)) > maxFolders
+	if deep {
+		w.GiveUp("a path has too many folders in it")
+	}
+	return deep
 }
 
 // isAbsentTree reports whether a path is below a top-level folder that this machine does not have, such as one that
@@ -134,8 +148,29 @@ func (p *Process) isEdit(resolved, text string, mode Mode) bool {
 	if p.find(text, some) != nil {
 		return false // It comes from git, as when the committed file is put back.
 	}
-	authored := strings.Count(strings.TrimSpace(mark.Replace(text, "")), "\n") > 0
-	return mode == Rewrite || authored || p.Memory.Touched(resolved)
+	if mode == Rewrite || p.isAuthored(text) {
+		return true
+	}
+	// A file that the agent has worked on may be generated afresh, or put back from a backup, but not swapped for another.
+	another := slices.ContainsFunc(p.findAll(text, content), func(o *origin) bool {
+		return !strings.HasPrefix(text, mark.Unknown) && p.Places.InProject(o.name) && !p.AgentMade(o.name)
+	})
+	return mark.In(text) && !another && p.Memory.Touched(resolved)
+}
+
+// isAuthored reports whether text is several lines that the agent wrote out, rather than some program's output.
+func (w *World) isAuthored(text string) bool {
+	const sampled = 8
+	lines := strings.SplitN(strings.TrimSpace(text), "\n", sampled+1)
+	written := 0
+	for _, line := range lines[:min(len(lines), sampled)] {
+		typed := func(source string) bool { return strings.Contains(source, line) }
+		// A line with a variable in it is not found, but a here-document is several lines itself.
+		if line = strings.TrimSpace(line); line != "" && (typed(w.Subject) || slices.ContainsFunc(w.scripts, typed)) {
+			written += 1 + strings.Count(w.Subject, "<<")
+		}
+	}
+	return len(lines) > 1 && written > 1
 }
 
 func (w *World) madeFrom(resolved, text string) bool {
@@ -146,7 +181,7 @@ func (w *World) madeFrom(resolved, text string) bool {
 // since is the value of Clock from before that command.
 func (p *Process) ReadsItself(path, text string, since int) bool {
 	resolved := p.Resolve(path)
-	return strings.ContainsFunc(text, func(r rune) bool {
+	return p.IsSome(path) && strings.TrimFunc(path, mark.Is) == "" || strings.ContainsFunc(text, func(r rune) bool {
 		n, ok := mark.Number(r)
 		return ok && n >= since && n < len(p.origins) && p.origins[n].kind == content && p.origins[n].name == resolved
 	})
@@ -190,7 +225,7 @@ func (p *Process) creates(resolved string) {
 }
 
 func (p *Process) makeFolders(dir string) {
-	if filepath.IsAbs(dir) && p.kindOf(dir) == missing && filepath.Dir(dir) != dir && p.Step() {
+	if filepath.IsAbs(dir) && !p.tooDeep(dir) && p.kindOf(dir) == missing && filepath.Dir(dir) != dir && p.Step() {
 		p.makeFolders(filepath.Dir(dir))
 		// A folder such as ~/.config or ~/bin does not become the agent's by being made.
 		if place := p.Places.Of(dir); place == places.Project || place == places.Scratch || !strings.Contains(p.Name(dir), "/.") && place == places.Elsewhere {
