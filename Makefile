@@ -11,12 +11,17 @@ BINDIR = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX)/bin)
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := 2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
-CLAUDE_VERSION := 2.1.358
+# The real agents that `make e2e` drives, and the oldest Node that all of them accept.
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
+	@github/copilot@1.0.102 opencode-ai@1.19.5 openclaw@2026.9.6
+NODE_VERSION := 24.16.0
+NODE := .tools/agents/node/bin/node
+AGENTS_INSTALLED := .tools/agents/installed-$(firstword $(shell echo $(AGENTS) | cksum))
 
 # With cgo the hook takes half as long again to start, and the programs are no longer static.
 export CGO_ENABLED := 0
 
-.PHONY: build install setup test e2e lint bench fuzz
+.PHONY: build install setup test e2e agents lint bench fuzz
 .DELETE_ON_ERROR:
 
 build:
@@ -41,15 +46,26 @@ setup: install
 test:
 	go test ./...
 
-e2e: build .tools/agents/claude-$(CLAUDE_VERSION)
+e2e: build agents
 	@command -v bwrap >/dev/null || { echo 'make e2e needs Linux and bubblewrap: install the package "bubblewrap".' >&2; exit 1; }
+	@for program in wine x86_64-w64-mingw32-gcc; do command -v $$program >/dev/null || { \
+		echo "make e2e needs $$program: install the packages wine, wine64 and gcc-mingw-w64-x86-64-win32." >&2; exit 1; }; done
 	BEAM_E2E_TOOLS="$(TOOLS)/agents" go test -tags e2e -count=1 -timeout 20m ./app/e2e
 
-.tools/agents/claude-$(CLAUDE_VERSION):
-	mkdir -p .tools/agents
-	npm install --prefix .tools/agents --no-audit --no-fund --ignore-scripts --save-exact @anthropic-ai/claude-code@$(CLAUDE_VERSION)
+agents: $(AGENTS_INSTALLED)
+
+# Of all the install scripts, only the two that put an agent's own binary in place are run.
+$(AGENTS_INSTALLED): export PATH := $(TOOLS)/agents/node/bin:$(PATH)
+$(AGENTS_INSTALLED): | $(NODE)
+	npm install --prefix .tools/agents --no-audit --no-fund --ignore-scripts --save-exact $(AGENTS)
 	cd .tools/agents/node_modules/@anthropic-ai/claude-code && node install.cjs
+	cd .tools/agents/node_modules/opencode-ai && node postinstall.mjs
 	touch $@
+
+$(NODE):
+	@command -v micromamba >/dev/null || { \
+		echo 'The agents need Node $(NODE_VERSION). Install micromamba to have it fetched, or unpack that release of Node so that $@ exists.' >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(TOOLS)/agents/node" --channel conda-forge nodejs=$(NODE_VERSION)
 
 # The build tags and the linters are in .golangci.yml.
 lint: $(LINT)
