@@ -1,0 +1,65 @@
+// Package settings turns the layers that package mdm reads into what the gate and the commands work with.
+// It reads them anew each time, so a change applies to the next call.
+package settings
+
+import (
+	"github.com/beamguard/beam/core/guard"
+	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/mdm"
+)
+
+// Settings is what every layer says, for one project.
+type Settings struct{ *mdm.Config }
+
+// Load reads the layers. It never fails: what is wrong with them is in Problems.
+func Load(in mdm.Input) Settings { return Settings{mdm.Settings.Load(in)} }
+
+// ForGate returns a gate's Configure function. It reads the settings as the hook must: env may only tighten them, and
+// cannot move stateDir.
+func ForGate(stateDir string, env []string) func(project string) guard.Config {
+	return func(project string) guard.Config {
+		return Load(mdm.Input{Folders: mdm.Folders{State: stateDir, Project: project}, Env: env, Hook: true}).Gate()
+	}
+}
+
+// Gate returns the configuration of a gate.
+func (s Settings) Gate() guard.Config {
+	return guard.Config{
+		Policy:         policy.Combine(s.PolicyOptions(), s.PolicySources()),
+		StorePrompts:   s.entry(mdm.CapturePromptText).Value.Bool(),
+		MaskOutput:     s.entry(mdm.MaskOutput).Value.Bool(),
+		StopPromptKeys: s.entry(mdm.StopPrompts).Value.Bool(),
+	}
+}
+
+// PolicyOptions returns the settings that bear on policy.
+func (s Settings) PolicyOptions() policy.Options {
+	mode, preset := s.entry(mdm.PolicyMode), s.entry(mdm.PolicyPreset)
+	return policy.Options{
+		Mode: string(mode.Value), ModeFrom: policyLayer(mode.From.Layer),
+		Preset: string(preset.Value), PresetFrom: policyLayer(preset.From.Layer),
+		UserMayRelax: s.entry(mdm.UserMayRelax).Value.Bool(),
+	}
+}
+
+// PolicySources returns the policies that exist, lowest layer first.
+func (s Settings) PolicySources() []policy.Source {
+	sources := make([]policy.Source, len(s.Policies))
+	for i, p := range s.Policies {
+		sources[i] = policy.Source{Layer: policyLayer(p.Layer), Origin: p.Origin, Data: p.Data, Err: p.Err}
+	}
+	return sources
+}
+
+func (s Settings) entry(key string) *mdm.Entry {
+	entry, _ := s.Find(key) // The keys are the table's own.
+	return entry
+}
+
+// policyLayer takes a flag for the user's own word, as policy has no layer of flags.
+func policyLayer(layer mdm.Layer) policy.Layer {
+	return [...]policy.Layer{
+		mdm.Default: policy.Default, mdm.Managed: policy.Managed, mdm.Workspace: policy.Workspace, mdm.User: policy.User,
+		mdm.Project: policy.Project, mdm.Environment: policy.Environment, mdm.Flags: policy.User,
+	}[layer]
+}

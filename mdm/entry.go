@@ -1,0 +1,88 @@
+package mdm
+
+import "fmt"
+
+// Entry is a setting with the value that applies.
+type Entry struct {
+	*Setting
+	Value Value
+	From  Source
+	// LockedBy is nil unless the setting is locked.
+	LockedBy *Source
+	// Unapplied holds the values that were overridden or refused.
+	Unapplied []Unapplied
+	// Note is anything more that a person needs to know about the value.
+	Note string
+	// doubted is a source of the organisation's that may have been meant to lock the setting.
+	doubted *Source
+}
+
+// Unapplied is a value that a source gave in vain.
+type Unapplied struct {
+	Source
+	Value Value
+	Why   string
+}
+
+// Refusal returns why a layer may not give the setting a value, or nil if it may. Only lower layers must have had
+// their turn.
+func (e *Entry) Refusal(layer Layer, value Value) error {
+	switch {
+	case e.LockedBy != nil && e.LockedBy.Layer < layer:
+		return fmt.Errorf("locked by %s", e.LockedBy)
+	case e.tightens(e.Value, value):
+		return nil
+	case e.doubted != nil && e.doubted.Layer < layer:
+		return fmt.Errorf("it may only be tightened until %s is fixed", e.doubted.Origin)
+	case layer == Project && e.Tightens != nil:
+		return fmt.Errorf("a project may only tighten it, and it is %s without the project", e.Value)
+	}
+	return nil
+}
+
+// offer takes a source's value if the source may give it.
+func (e *Entry) offer(source Source, value Value, hook bool) {
+	const notInHook = "the hook lets its environment only tighten a setting"
+	loosensHook := source.Layer == Environment && !e.tightens(e.Value, value)
+	switch err := e.Refusal(source.Layer, value); {
+	case err != nil:
+		if value != e.Value {
+			e.Unapplied = append(e.Unapplied, Unapplied{source, value, err.Error()})
+		}
+	case loosensHook && hook:
+		e.Unapplied = append(e.Unapplied, Unapplied{source, value, notInHook})
+	case loosensHook:
+		e.take(source, value, fmt.Sprintf("agents get %s, as %s", e.Value, notInHook))
+	case value == e.Value && source.Layer > User:
+		// A repository gets no say by repeating a value: policy gives weight to the layer that a value is from.
+	default:
+		e.take(source, value, "")
+	}
+}
+
+func (e *Entry) take(source Source, value Value, note string) {
+	if e.From.Layer != Default && value != e.Value {
+		e.Unapplied = append(e.Unapplied, Unapplied{e.From, e.Value, "overridden by " + source.Layer.String()})
+	}
+	e.Value, e.From, e.Note = value, source, note
+}
+
+// lock keeps higher layers from changing the value. The first lock stands, so a managed one beats the workspace's.
+func (e *Entry) lock(source Source) {
+	if e.LockedBy == nil {
+		e.LockedBy = &source
+	}
+}
+
+// doubt stands in for what a source may have meant to say about the setting.
+func (e *Entry) doubt(source Source) {
+	if !e.Layers.Has(source.Layer) {
+		return
+	}
+	if safe := e.safe(); e.From != source && safe != e.Value && e.tightens(e.Value, safe) && e.Refusal(source.Layer, safe) == nil {
+		e.take(source, safe, "this is the safe value, as that source has a problem")
+	}
+	if e.doubted == nil && Organisation.Has(source.Layer) {
+		e.doubted = &source
+	}
+}

@@ -1,0 +1,290 @@
+package mdm
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/managed"
+	"github.com/beamguard/beam/platform/spelling"
+)
+
+const variablePrefix = "BEAM_"
+
+// Input says where the layers are. The managed one is not among them: nothing moves it.
+type Input struct {
+	Folders
+	// Env and Flags hold NAME=VALUE and KEY=VALUE.
+	Env, Flags []string
+	// Hook is true for the hook, whose environment a repository can set, and which has no use for monitor.json.
+	Hook bool
+}
+
+// Config is what all the layers say.
+type Config struct {
+	table Table
+	// Entries are in the order of the table.
+	Entries []Entry
+	// Policies are the policies that exist, lowest layer first.
+	Policies []Policy
+	Problems []Problem
+}
+
+// Policy is one layer's policy, unparsed.
+type Policy struct {
+	Source
+	Data []byte
+	// Err is why it could not be read or trusted.
+	Err error
+}
+
+// Problem is something wrong in a source.
+type Problem struct {
+	Source
+	Line    int    `json:"line,omitzero"`
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return p.Origin + ": " + p.Message
+	}
+	return fmt.Sprintf("%s: line %d: %s", p.Origin, p.Line, p.Message)
+}
+
+// Find returns the entry for a key that a person gave, in any letter case.
+func (c *Config) Find(key string) (*Entry, error) {
+	if i := c.table.index(key); i >= 0 {
+		return &c.Entries[i], nil
+	}
+	return nil, c.table.unknown(key)
+}
+
+// machine is what the administrator has put on this machine.
+type machine struct {
+	dir    string
+	read   func(name string, limit int64) ([]byte, error)
+	stores []managed.Store
+}
+
+// Load reads every layer.
+func (t Table) Load(in Input) *Config {
+	folder := managed.SystemFolder()
+	return t.load(in, machine{folder.Path, folder.Read, managed.Stores()})
+}
+
+func (t Table) load(in Input, m machine) *Config {
+	l := loader{Config: &Config{table: t, Entries: make([]Entry, len(t))}, hook: in.Hook}
+	for i := range t {
+		l.Entries[i] = Entry{Setting: &t[i], Value: t[i].Default}
+	}
+	for layer := Managed; layer <= Project; layer++ {
+		for file := SettingsFile; file <= PolicyFile; file++ {
+			if file == MonitorFile && in.Hook {
+				continue
+			}
+			limit := int64(maxSettingsSize)
+			if file == PolicyFile {
+				limit = maxPolicySize
+			}
+			if layer == Managed {
+				data, err := m.read(file.Name(), limit)
+				l.addFile(Source{layer, filepath.Join(m.dir, file.Name())}, file, data, err)
+			} else if path := in.Path(layer, file); path != "" {
+				data, err := files.ReadLimited(path, limit)
+				l.addFile(Source{layer, path}, file, data, err)
+			}
+		}
+		if layer == Managed {
+			for _, store := range m.stores {
+				l.addStore(store)
+			}
+		}
+	}
+	l.addEnvironment(in.Env)
+	for _, flag := range in.Flags {
+		key, text, _ := strings.Cut(flag, "=")
+		l.set(place{Source: Source{Flags, "--set"}}, member{name: strings.TrimSpace(key), text: text})
+	}
+	return l.Config
+}
+
+// loader applies sources to a Config, lowest first.
+type loader struct {
+	*Config
+	hook bool
+}
+
+// place is where in a source something was said.
+type place struct {
+	Source
+	line int
+	// file is nil where there are no files, and any setting may be named.
+	file *File
+}
+
+func (p place) holds(s *Setting) bool { return p.file == nil || *p.file == s.File }
+
+func (l loader) report(at place, err error) {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		err = path.Err // The origin is the path.
+	}
+	l.Problems = append(l.Problems, Problem{at.Source, at.line, err.Error()})
+}
+
+func (l loader) addFile(source Source, file File, data []byte, err error) {
+	switch {
+	case files.Missing(err):
+	case file == PolicyFile:
+		l.Policies = append(l.Policies, Policy{source, data, err})
+	default:
+		var d document
+		if err == nil {
+			d, err = l.table.parse(data, file.prefix())
+		}
+		// A person may start with an empty file. The organisation's is more likely one that was cut short.
+		if !errors.Is(err, errBlank) || Organisation.Has(source.Layer) {
+			l.addDocument(place{Source: source, file: &file}, d, err)
+		}
+	}
+}
+
+func (l loader) addStore(store managed.Store) {
+	source := Source{Managed, store.Origin}
+	d, err := document{}, store.Err
+	if err == nil {
+		d, err = l.table.parse(store.JSON, "")
+	}
+	if err != nil {
+		l.Policies = append(l.Policies, Policy{Source: source, Err: err})
+	} else if i := slices.IndexFunc(d.members, func(m member) bool { return m.is(policyName) }); i >= 0 {
+		policy, m := Policy{Source: source}, d.members[i]
+		if m.kind == '[' { // A registry value of several lines.
+			var lines []string
+			lines, policy.Err = parseList(m.text)
+			m.text = strings.Join(lines, "\n")
+		}
+		policy.Data = []byte(m.text)
+		l.Policies, d.members = append(l.Policies, policy), slices.Delete(d.members, i, i+1)
+	}
+	l.addDocument(place{Source: source}, d, err)
+}
+
+// addDocument applies a file or a store. err is why it could not be read.
+func (l loader) addDocument(at place, d document, err error) {
+	problems := len(l.Problems)
+	if err != nil {
+		l.report(at, err)
+		d.members = nil
+	}
+	// What device management delivers is meant to be forced, so without a list of locks a store locks all that it sets.
+	locksAll := at.file == nil && !slices.ContainsFunc(d.members, func(m member) bool { return m.is(lockedName) })
+	for i, m := range d.members {
+		if at.file != nil {
+			at.line = d.line(m.start)
+		}
+		switch {
+		case m.is(versionName), m.is(schemaName):
+		case m.is(lockedName):
+			l.lock(at, &d, m)
+		default:
+			m.name = d.key(m.name)
+			if slices.ContainsFunc(d.members[:i], func(earlier member) bool { return m.is(d.key(earlier.name)) }) {
+				l.report(at, fmt.Errorf("%.60q is there twice", m.name))
+			}
+			if entry := l.set(at, m); entry != nil && locksAll {
+				entry.lock(at.Source)
+			}
+		}
+	}
+	// Any slip of the organisation's, even a name that matches nothing, may have been meant as a lock.
+	if err != nil || len(l.Problems) > problems && Organisation.Has(at.Layer) {
+		for i := range l.Entries {
+			if entry := &l.Entries[i]; at.holds(entry.Setting) {
+				entry.doubt(at.Source)
+			}
+		}
+	}
+}
+
+// find returns the entry for a key that a source names, or reports why the source cannot have it.
+func (l loader) find(at place, key string) *Entry {
+	entry, err := l.Find(key)
+	switch {
+	case err != nil:
+		if i := l.table.nearest(key); i >= 0 {
+			l.Entries[i].doubt(at.Source)
+		}
+	case !at.holds(entry.Setting):
+		err = fmt.Errorf("%s belongs in %s", entry.Key, entry.File.Name())
+		entry.doubt(at.Source)
+	default:
+		err = entry.MayBeSetBy(at.Layer)
+	}
+	if err != nil {
+		l.report(at, err)
+		return nil
+	}
+	return entry
+}
+
+// set offers a member's value, and returns the entry that it names.
+func (l loader) set(at place, m member) *Entry {
+	entry := l.find(at, m.name)
+	if entry == nil {
+		return nil
+	}
+	value, err := entry.Parse(m.text)
+	if m.kind == 'n' || entry.Type == String && (m.kind == '[' || m.kind == '{') {
+		err = entry.refuse(m.text, "of type "+string(entry.Type), nil)
+	}
+	if err != nil {
+		l.report(at, err)
+		entry.doubt(at.Source)
+	} else {
+		entry.offer(at.Source, value, l.hook)
+	}
+	return entry
+}
+
+func (l loader) lock(at place, d *document, m member) {
+	names, err := parseList(m.text)
+	switch {
+	case !Organisation.Has(at.Layer):
+		l.report(at, errors.New("only the organisation may lock a setting"))
+	case err != nil || len(names) > maxMembers:
+		l.report(at, fmt.Errorf("%q must be a list of keys", lockedName))
+	default:
+		for _, name := range names {
+			if entry := l.find(at, d.key(name)); entry != nil {
+				entry.lock(at.Source)
+			}
+		}
+	}
+}
+
+func (l loader) addEnvironment(env []string) {
+	var variables []string
+	for _, pair := range env {
+		if len(pair) < len(variablePrefix) || !strings.EqualFold(pair[:len(variablePrefix)], variablePrefix) {
+			continue
+		}
+		name, text, _ := strings.Cut(pair, "=")
+		if text == "" {
+			continue
+		}
+		for i := len(variables); i < len(l.table); i++ {
+			variables = append(variables, l.table[i].Variable())
+		}
+		at := place{Source: Source{Environment, name}}
+		if i := slices.Index(variables, strings.ToUpper(name)); i >= 0 {
+			l.set(at, member{name: l.table[i].Key, text: text})
+		} else if meant := spelling.Nearest(name, variables); meant != "" { // Others are not Beam's, or not settings.
+			l.report(at, errors.New("no setting has this variable"+suggestion(meant)))
+		}
+	}
+}
