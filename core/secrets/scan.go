@@ -12,8 +12,8 @@ type scanner struct {
 
 	// Each kind of matcher notes how far it has read, and ignores keywords
 	// before that point. This is what keeps a pass linear.
-	markerEnd, nameEnd, formatEnd, jwtEnd, urlEnd, sqlEnd int
-	commandEnd                                            [len(commands)]int
+	markerEnd, nameEnd, formatEnd, jwtEnd, urlEnd, sqlEnd, fedEnd int
+	commandEnd                                                    [len(commands)]int
 }
 
 func (s *scanner) guess(start, end int, rule string) {
@@ -37,6 +37,8 @@ const (
 	byPuTTY
 	byJWT
 	byAzure
+	byFed
+	byLiteral
 )
 
 // contexts lists the keywords, in lower case, that are neither a vendor's prefix nor a program.
@@ -55,6 +57,9 @@ var contexts = [...]struct {
 	{"private-lines: ", byPuTTY},
 	{"eyj", byJWT},
 	{"7q~", byAzure}, {"8q~", byAzure},
+	{"-password-stdin", byFed}, {"-with-token", byFed}, {"sudo -s ", byFed}, {"chpasswd", byFed},
+	{"secret set ", byFed}, {"secret put ", byFed}, {"env add ", byFed},
+	{"from-literal=", byLiteral},
 }
 
 // Rules are numbered from 1 through the three tables, so that 0 can mean none.
@@ -163,5 +168,9 @@ func (s *scanner) matchContext(m matcher, start, end int) {
 		s.matchJWT(start)
 	case byAzure:
 		s.matchAzure(start)
+	case byFed:
+		s.matchFed(start)
+	case byLiteral:
+		s.matchLiteral(end)
 	}
 }

@@ -161,6 +161,13 @@ curl -d '{"a": "b; c"}' -u me:«abc» host
 curl -d ' a; b' -u me:«abc» host
 sh -c "curl -u me:«abc» host"
 mysql -uroot -p«abc» app
+echo «hunter2» | docker login -u a --password-stdin
+cd x && printf %s '«two words»' | sudo -S ls
+echo '«bob:hunter2»' | sudo chpasswd
+vercel env add DB production <<< «hunter2»
+kubectl create secret generic a --from-literal=db=«hunter2»
+kubectl create configmap a --from-literal=db=main
+echo "$PW" | docker login --password-stdin; cat pw.txt | sudo -S ls
 mysqldump -p'«a b»' app
 docker exec mysql mysql -p«abc»
 sshpass -p «abc» ssh -p 22 host
