@@ -24,9 +24,8 @@ type Unapplied struct {
 	Why   string
 }
 
-// Refusal returns why a layer may not give the setting a value, or nil if it may. Only lower layers must have had
-// their turn.
-func (e *Entry) Refusal(layer Layer, value Value) error {
+// refusal returns why a layer may not give the setting a value after the layers below it, or nil if it may.
+func (e *Entry) refusal(layer Layer, value Value) error {
 	switch {
 	case e.LockedBy != nil && e.LockedBy.Layer < layer:
 		return fmt.Errorf("locked by %s", e.LockedBy)
@@ -44,7 +43,7 @@ func (e *Entry) Refusal(layer Layer, value Value) error {
 func (e *Entry) offer(source Source, value Value, hook bool) {
 	const notInHook = "the hook lets its environment only tighten a setting"
 	loosensHook := source.Layer == Environment && !e.tightens(e.Value, value)
-	switch err := e.Refusal(source.Layer, value); {
+	switch err := e.refusal(source.Layer, value); {
 	case err != nil:
 		if value != e.Value {
 			e.Unapplied = append(e.Unapplied, Unapplied{source, value, err.Error()})
@@ -79,7 +78,7 @@ func (e *Entry) doubt(source Source) {
 	if !e.Layers.Has(source.Layer) {
 		return
 	}
-	if safe := e.safe(); e.From != source && safe != e.Value && e.tightens(e.Value, safe) && e.Refusal(source.Layer, safe) == nil {
+	if safe := e.safe(); e.From != source && safe != e.Value && e.tightens(e.Value, safe) && e.refusal(source.Layer, safe) == nil {
 		e.take(source, safe, "this is the safe value, as that source has a problem")
 	}
 	if e.doubted == nil && Organisation.Has(source.Layer) {

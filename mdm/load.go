@@ -10,7 +10,7 @@ import (
 
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/managed"
-	"github.com/beamguard/beam/platform/spelling"
+	"github.com/beamguard/beam/platform/typo"
 )
 
 const variablePrefix = "BEAM_"
@@ -71,18 +71,21 @@ type machine struct {
 	stores []managed.Store
 }
 
-// Load reads every layer.
-func (t Table) Load(in Input) *Config {
+func thisMachine() machine {
 	folder := managed.SystemFolder()
-	return t.load(in, machine{folder.Path, folder.Read, managed.Stores()})
+	return machine{folder.Path, folder.Read, managed.Stores()}
 }
 
-func (t Table) load(in Input, m machine) *Config {
+// Load reads every layer.
+func (t Table) Load(in Input) *Config { return t.load(in, thisMachine(), Project) }
+
+// load reads the files of the layers up to top, then the environment and the flags.
+func (t Table) load(in Input, m machine, top Layer) *Config {
 	l := loader{Config: &Config{table: t, Entries: make([]Entry, len(t))}, hook: in.Hook}
 	for i := range t {
 		l.Entries[i] = Entry{Setting: &t[i], Value: t[i].Default}
 	}
-	for layer := Managed; layer <= Project; layer++ {
+	for layer := Managed; layer <= top; layer++ {
 		for file := SettingsFile; file <= PolicyFile; file++ {
 			if file == MonitorFile && in.Hook {
 				continue
@@ -107,8 +110,12 @@ func (t Table) load(in Input, m machine) *Config {
 	}
 	l.addEnvironment(in.Env)
 	for _, flag := range in.Flags {
-		key, text, _ := strings.Cut(flag, "=")
-		l.set(place{Source: Source{Flags, "--set"}}, member{name: strings.TrimSpace(key), text: text})
+		at := place{Source: Source{Flags, "--set"}}
+		if key, text, ok := strings.Cut(flag, "="); ok {
+			l.set(at, member{name: strings.TrimSpace(key), text: text})
+		} else {
+			l.report(at, fmt.Errorf("%.60q is not KEY=VALUE", flag))
+		}
 	}
 	return l.Config
 }
@@ -223,7 +230,7 @@ func (l loader) find(at place, key string) *Entry {
 		err = fmt.Errorf("%s belongs in %s", entry.Key, entry.File.Name())
 		entry.doubt(at.Source)
 	default:
-		err = entry.MayBeSetBy(at.Layer)
+		err = entry.mayBeSetBy(at.Layer)
 	}
 	if err != nil {
 		l.report(at, err)
@@ -238,7 +245,7 @@ func (l loader) set(at place, m member) *Entry {
 	if entry == nil {
 		return nil
 	}
-	value, err := entry.Parse(m.text)
+	value, err := entry.parse(m.text)
 	if m.kind == 'n' || entry.Type == String && (m.kind == '[' || m.kind == '{') {
 		err = entry.refuse(m.text, "of type "+string(entry.Type), nil)
 	}
@@ -283,7 +290,7 @@ func (l loader) addEnvironment(env []string) {
 		at := place{Source: Source{Environment, name}}
 		if i := slices.Index(variables, strings.ToUpper(name)); i >= 0 {
 			l.set(at, member{name: l.table[i].Key, text: text})
-		} else if meant := spelling.Nearest(name, variables); meant != "" { // Others are not Beam's, or not settings.
+		} else if meant := typo.Nearest(name, variables); meant != "" { // Others are not Beam's, or not settings.
 			l.report(at, errors.New("no setting has this variable"+suggestion(meant)))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/beamguard/beam/platform/spelling"
+	"github.com/beamguard/beam/platform/typo"
 )
 
 // Type is the kind of value that a setting takes.
@@ -78,8 +78,8 @@ func (s *Setting) Variable() string {
 	return strings.ToUpper(string(name))
 }
 
-// Parse reads a value as a person types it.
-func (s *Setting) Parse(text string) (Value, error) {
+// parse reads a value as a person types it.
+func (s *Setting) parse(text string) (Value, error) {
 	if s.Type == String {
 		return Value(text), nil
 	}
@@ -122,7 +122,7 @@ func (s *Setting) Parse(text string) (Value, error) {
 }
 
 func (s *Setting) refuse(text, want string, choices []string) error {
-	return fmt.Errorf("%s must be %s, not %.60q%s", s.Key, want, text, suggestion(spelling.Nearest(text, choices)))
+	return fmt.Errorf("%s must be %s, not %.60q%s", s.Key, want, text, suggestion(typo.Nearest(text, choices)))
 }
 
 func suggestion(word string) string {
@@ -162,8 +162,8 @@ func (s *Setting) tightens(from, to Value) bool {
 
 func (s *Setting) safe() Value { return cmp.Or(s.Fallback, s.Default) }
 
-// MayBeSetBy returns an error unless the layer is one that may set it.
-func (s *Setting) MayBeSetBy(layer Layer) error {
+// mayBeSetBy returns an error unless the layer is one that may set it.
+func (s *Setting) mayBeSetBy(layer Layer) error {
 	switch {
 	case s.Layers.Has(layer):
 		return nil
@@ -192,10 +192,10 @@ func (t Table) nearest(key string) int {
 	for i := range t {
 		keys, lastParts = append(keys, t[i].Key), append(lastParts, lastPart(t[i].Key))
 	}
-	if i := slices.Index(keys, spelling.Nearest(key, keys)); i >= 0 {
+	if i := slices.Index(keys, typo.Nearest(key, keys)); i >= 0 {
 		return i
 	}
-	return slices.Index(lastParts, spelling.Nearest(lastPart(key), lastParts))
+	return slices.Index(lastParts, typo.Nearest(lastPart(key), lastParts))
 }
 
 func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }

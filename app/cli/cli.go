@@ -5,9 +5,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -33,9 +35,14 @@ type app struct {
 	version string
 	// home is the value of --home.
 	home string
+	// set holds the values of --set.
+	set []string
 }
 
-func (a *app) stateDir() (string, error) { return paths.State(a.home) }
+// homeVariable moves the state folder of the CLI. The hook ignores it.
+const homeVariable = "BEAM_HOME"
+
+func (a *app) stateDir() (string, error) { return paths.State(cmp.Or(a.home, os.Getenv(homeVariable))) }
 
 // Main runs beam with the arguments after the program's name, and returns the exit code.
 func Main(ctx context.Context, version string, args []string, streams Streams) int {
@@ -76,7 +83,9 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.SetErr(a.Err)
 	root.SetVersionTemplate("beam {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default ~/.beam)")
+	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default $BEAM_HOME, or ~/.beam)")
+	root.PersistentFlags().StringArrayVar(&a.set, "set", nil, "override a setting for this command, as `KEY=VALUE`")
+	root.AddCommand(newConfig(a))
 	root.AddCommand(newSetup(a), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
 	root.SetHelpCommand(newHelp())
 	return root

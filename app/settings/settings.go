@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/mdm"
@@ -62,4 +63,16 @@ func policyLayer(layer mdm.Layer) policy.Layer {
 		mdm.Default: policy.Default, mdm.Managed: policy.Managed, mdm.Workspace: policy.Workspace, mdm.User: policy.User,
 		mdm.Project: policy.Project, mdm.Environment: policy.Environment, mdm.Flags: policy.User,
 	}[layer]
+}
+
+// ProjectAt returns the project of a session that begins in dir, or "" if it has none. It asks the gate, so that a
+// command reads the same project files as the hook.
+func ProjectAt(stateDir string, env []string, dir string) (project string) {
+	gate := guard.New(stateDir, env)
+	gate.Configure = func(found string) guard.Config {
+		project = found
+		return guard.Config{Policy: policy.Builtins()}
+	}
+	gate.Explain(action.Action{Kind: action.Shell, Dir: dir})
+	return project
 }

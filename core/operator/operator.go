@@ -20,7 +20,7 @@ func AgentMayRun(args []string) bool {
 	dryRun := false
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
-		case arg == "--home":
+		case arg == "--home" || arg == "--set":
 			i++
 		case arg == "--help" || arg == "-h":
 			// After another flag it could be that flag's value.
