@@ -5,6 +5,7 @@
 package managed
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,6 +26,10 @@ func SystemFolder() Folder {
 	if err != nil {
 		return Folder{Path: path, distrust: err}
 	}
+	return open(path)
+}
+
+func open(path string) Folder {
 	if _, err := files.Lstat(path); files.Missing(err) {
 		return Folder{Path: path, missing: true}
 	}
@@ -36,22 +41,18 @@ func (f Folder) Read(name string, limit int64) ([]byte, error) {
 	if f.missing {
 		return nil, fs.ErrNotExist
 	}
+	if f.distrust != nil {
+		return nil, f.distrust // Even for a file that is not there, since anyone could have removed it.
+	}
 	path := filepath.Join(f.Path, name)
 	info, err := os.Lstat(path)
+	if err == nil {
+		err = checkEntry(path, info)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if f.distrust != nil {
-		return nil, f.distrust
-	}
-	if err := checkEntry(path, info); err != nil {
-		return nil, err
-	}
-	data, err := files.ReadLimited(path, limit)
-	if files.Missing(err) {
-		err = untrusted(path, "is a link to nothing")
-	}
-	return data, err
+	return files.ReadLimited(path, limit)
 }
 
 // A Store is a set of values that device management has delivered: a registry key or a configuration profile.
@@ -65,8 +66,4 @@ type Store struct {
 // Stores returns the stores that exist, the one that takes precedence last.
 func Stores() []Store { return stores() }
 
-type untrustedError struct{ path, why string }
-
-func (e untrustedError) Error() string { return "not trusted, as " + e.path + " " + e.why }
-
-func untrusted(path, why string) error { return untrustedError{path, why} }
+func untrusted(path, why string) error { return fmt.Errorf("not trusted, as %s %s", path, why) }
