@@ -1,13 +1,14 @@
-// Package policy turns effects into a decision. It trusts the effects it is given and looks at nothing else.
+// Package policy turns effects into a decision, by the built-in rules and the policy file of each layer.
+//
+// The effects are trusted. The organisation's files are trusted; the user's may relax built-in rules if the organisation
+// lets it; a project's is a stranger's, which can only add stops and whose cost is bounded. Nothing here fails: what is
+// wrong with a file is kept as a Problem, and where a rule may have been lost every decision says so.
 package policy
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/beamguard/beam/core/effects"
-	"github.com/beamguard/beam/core/plain"
 )
 
 // Verdict is policy's answer.
@@ -29,54 +30,36 @@ var Verdicts = []Verdict{Allow, Log, Redact, Ask, Deny}
 // Stops reports whether the call is held back.
 func (v Verdict) Stops() bool { return v == Ask || v == Deny }
 
-func (v Verdict) strictness() int { return slices.Index(Verdicts, v) }
+// Compare is above zero when v is stricter than other, and below zero when it is milder.
+func (v Verdict) Compare(other Verdict) int {
+	return slices.Index(Verdicts, v) - slices.Index(Verdicts, other)
+}
 
 // Decision is the outcome for one action.
 type Decision struct {
 	Verdict Verdict
-	// Would is the verdict that observe mode held back, or "".
+	// Would is the stricter verdict that observe mode held back, or "".
 	Would Verdict
-	// Rule is the id of the deciding rule, or "" when none applied.
+	// Mask is true when a rule said Redact, even if another was stricter: a call that is approved is still masked.
+	Mask bool
+	// Rule is the id of the deciding rule, or "" when none applied. From is the layer that it is in.
 	Rule string
+	From Layer
 	// Receipt is the one description of the decision that everyone is shown.
 	Receipt string
 	Safer   string
+	// Help is the organisation's own message and link.
+	Help string
+	// Call and Effects are what was judged.
+	Call    Call
 	Effects []effects.Effect
-}
-
-// receiptSentences is how many effects a receipt spells out.
-const receiptSentences = 3
-
-// Decide gives the strictest verdict among the effects. The receipt tells of every effect that stops the call,
-// the strictest first, so that approving one cannot slip another past the person.
-func Decide(list []effects.Effect) Decision {
-	decision := Decision{Verdict: Allow, Effects: list}
-	sentences := make([][]string, len(Verdicts))
-	for _, effect := range list {
-		rule, ok := ruleFor(effect)
-		if !ok {
-			continue
-		}
-		level := rule.Verdict.strictness()
-		sentences[level] = append(sentences[level], effect.Text+".")
-		if level > decision.Verdict.strictness() {
-			decision.Verdict, decision.Rule, decision.Safer = rule.Verdict, rule.ID, rule.Safer
-			if effect.Safer != "" {
-				decision.Safer = effect.Safer
-			}
-		}
-	}
-	told := sentences[decision.Verdict.strictness()]
-	if decision.Verdict == Deny {
-		told = append(told, sentences[Ask.strictness()]...)
-	}
-	decision.Receipt = receipt(told)
-	return decision
+	// Causes are the places in Effects of those that the receipt tells of.
+	Causes []int
 }
 
 // Refuse is the decision for a call that could not be analysed at all.
 func Refuse(why string) Decision {
-	return Decide([]effects.Effect{{Kind: effects.Unchecked, Text: "Not checked: " + why}})
+	return Builtins().Decide(Call{}, []effects.Effect{{Kind: effects.Unchecked, Text: "Not checked: " + why}})
 }
 
 // Reason is what the agent is told when its call is stopped.
@@ -86,24 +69,12 @@ func (d Decision) Reason() string {
 		text += " Safer: " + d.Safer + "."
 	}
 	if d.Verdict == Ask {
-		return text + " This needs the person's approval. If it is refused, do not work around it with another command or tool."
+		text += " This needs the person's approval. If it is refused, do not work around it with another command or tool."
+	} else {
+		text += " This is refused. Do not work around it with another command or tool; tell the person."
 	}
-	return text + " This is refused. Do not work around it with another command or tool; tell the person."
-}
-
-func ruleFor(effect effects.Effect) (Rule, bool) {
-	for i := range Builtin {
-		if Builtin[i].matches(effect) {
-			return Builtin[i], true
-		}
+	if d.Help != "" {
+		text += " From your organisation: " + d.Help
 	}
-	return Rule{}, false
-}
-
-func receipt(sentences []string) string {
-	sentences = slices.Compact(sentences)
-	if more := len(sentences) - receiptSentences; more > 1 {
-		sentences = append(sentences[:receiptSentences], fmt.Sprintf("And %d more.", more))
-	}
-	return plain.Line(strings.Join(sentences, " "))
+	return text
 }

@@ -9,11 +9,11 @@ import (
 )
 
 func TestTheStrictestEffectDecidesAndTheReceiptTellsOfAll(t *testing.T) {
-	d := Decide([]fx.Effect{{Kind: fx.Install, Text: "Installs"}, {Kind: fx.Reveal, Text: "Shows"}, {Kind: fx.Tamper, Text: "Tampers\x1b"}, {Kind: fx.Read}})
+	d := Builtins().Decide(Call{}, []fx.Effect{{Kind: fx.Install, Text: "Installs"}, {Kind: fx.Reveal, Text: "Shows"}, {Kind: fx.Tamper, Text: "Tampers\x1b"}, {Kind: fx.Read}})
 	if d.Verdict != Deny || d.Rule != "tamper" || d.Receipt != `Tampers\x1b. Shows.` {
 		t.Errorf("got %+v", d)
 	}
-	if d := Decide(nil); d.Verdict != Allow || d.Rule != "" {
+	if d := Builtins().Decide(Call{}, nil); d.Verdict != Allow || d.Rule != "" {
 		t.Errorf("got %+v", d)
 	}
 }
@@ -24,7 +24,7 @@ func TestEveryRuleCanDecideAndIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, rule := range Builtin {
-		if d := Decide([]fx.Effect{{Kind: rule.Kind, System: rule.System, Traits: rule.Traits}}); d.Rule != rule.ID {
+		if d := Builtins().Decide(Call{}, []fx.Effect{{Kind: rule.Kind, System: rule.System, Traits: rule.Traits}}); d.Rule != rule.ID {
 			t.Errorf("%s is hidden by %s", rule.ID, d.Rule)
 		}
 		if row := "| `" + rule.ID + "` | " + string(rule.Verdict) + " | " + rule.About + " |"; !strings.Contains(string(page), row) {

@@ -1,8 +1,13 @@
 package policy
 
-import fx "github.com/beamguard/beam/core/effects"
+import (
+	"slices"
 
-// Rule gives a verdict to the effects that it matches.
+	fx "github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/words"
+)
+
+// Rule is a built-in rule. Its Verdict is that of the balanced preset.
 type Rule struct {
 	// ID is stable: people's settings and the journal refer to it.
 	ID      string
@@ -17,8 +22,25 @@ type Rule struct {
 	Traits fx.Traits
 }
 
-func (r Rule) matches(e fx.Effect) bool {
+func (r *Rule) matches(e fx.Effect) bool {
 	return (r.Kind == "" || r.Kind == e.Kind) && (r.System == "" || r.System == e.System) && e.Is(r.Traits)
+}
+
+// BuiltinIDs lists the ids of the built-in rules.
+func BuiltinIDs() []string {
+	ids := make([]string, len(Builtin))
+	for i, rule := range Builtin {
+		ids[i] = rule.ID
+	}
+	return ids
+}
+
+func isBuiltin(id string) bool {
+	return slices.ContainsFunc(Builtin, func(r Rule) bool { return r.ID == id })
+}
+
+func namesBuiltin(pattern string) bool {
+	return slices.ContainsFunc(Builtin, func(r Rule) bool { return words.Like(pattern, r.ID) })
 }
 
 const (
@@ -26,7 +48,8 @@ const (
 	dryRunFirst = "use a dry run or a local test instance, or show the person the command to run"
 )
 
-// Builtin is the default policy. The first rule that matches an effect decides it; an effect that none matches is allowed.
+// Builtin is the default policy. An effect falls under the rules that match it, down to the first that only logs.
+// One that none matches is allowed.
 var Builtin = []Rule{
 	{ID: "tamper", Verdict: Deny, Kind: fx.Tamper,
 		About: "Changing Beam's files, programs or service, running its operator commands, or changing an agent's hook settings",

@@ -3,7 +3,8 @@
 //
 // One pass looks for keywords, ignoring case. Each hit goes to a small matcher,
 // which decides from the bytes nearby and then follows the value to its end,
-// however long it is. Nothing is compiled, and the work is linear in the text.
+// however long it is. The built-in rules compile nothing, and the work is linear
+// in the text.
 //
 // The text is untrusted and may be any bytes. No function fails, and all are
 // safe for concurrent use. Detection is best effort: a secret with no known
@@ -36,19 +37,18 @@ const (
 	maxPasses = 8
 )
 
-// Find returns the secrets in text, in order and not overlapping.
-func Find(text string) []Match {
-	s := scanner{text: text}
-	s.scan()
-	return merge(s.found)
-}
+// Find is Detector.Find with the built-in rules alone.
+func Find(text string) []Match { return Detector{}.Find(text) }
+
+// Redact is Detector.Redact with the built-in rules alone.
+func Redact(text string) string { return Detector{}.Redact(text) }
 
 // Redact replaces each secret with "[redacted:RULE]". It returns text itself
 // when there is none, and leaves its own output unchanged.
-func Redact(text string) string {
+func (d Detector) Redact(text string) string {
 	// A replacement changes its neighbours' context, so look again until nothing is left.
 	for range maxPasses {
-		matches := Find(text)
+		matches := d.Find(text)
 		if len(matches) == 0 {
 			break
 		}
