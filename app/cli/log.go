@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/agents"
+	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
 )
@@ -34,10 +35,13 @@ func newLog(a *app) *cobra.Command {
 		Short: "Show what agents tried and what Beam decided",
 		Long: `Show what agents tried and what Beam decided, oldest first.
 
+Beam also records the results of calls, prompts, use of tokens, and the start and end of sessions. --kind shows those.
+
 A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a moment (2030-01-31T14:30).`,
 		Example: `  beam log
   beam log --verdict ask,deny --since 7d
   beam log --follow
+  beam log --kind all --agent codex
   beam log --json --rule loss.delete | jq -r .subject`,
 		Annotations: agentMayRun(true),
 		Args:        noArguments,
@@ -54,7 +58,8 @@ A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a mo
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&opts.filter.Agents, "agent", nil, "only these agents, by `NAME`: "+strings.Join(agentNames(), ", "))
+	flags.StringSliceVar(&opts.filter.Kinds, "kind", nil, "these kinds of entry instead of decisions, by `NAME`: "+strings.Join(kindNames(), ", "))
+	flags.StringSliceVar(&opts.filter.Agents, "agent", nil, "only these agents, by `NAME`: "+strings.Join(agents.Names(), ", "))
 	flags.StringSliceVar(&opts.filter.Verdicts, "verdict", nil, "only these verdicts, by `NAME`: "+strings.Join(verdictNames(), ", "))
 	flags.StringSliceVar(&opts.filter.Rules, "rule", nil, "only these rules, by `ID`")
 	flags.StringVar(&opts.since, "since", "", "only from `TIME` on")
@@ -63,18 +68,20 @@ A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a mo
 		fmt.Sprintf("only the latest `N`, or 0 for all (default %d; all with --json alone)", defaultLogLimit))
 	flags.BoolVarP(&opts.follow, "follow", "f", false, "go on printing decisions as they are made")
 	flags.BoolVar(&opts.json, "json", false, "print one JSON object a line")
-	for flag, values := range map[string][]string{"agent": agentNames(), "verdict": verdictNames(), "rule": ruleIDs()} {
+	for flag, values := range map[string][]string{"kind": kindNames(), "agent": agents.Names(), "verdict": verdictNames(), "rule": ruleIDs()} {
 		// The only error is a flag that does not exist.
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 	}
 	return cmd
 }
 
-func agentNames() (names []string) {
-	for _, agent := range install.Agents() {
-		names = append(names, agent.Name())
+const allKinds = "all"
+
+func kindNames() (names []string) {
+	for _, kind := range journal.Kinds {
+		names = append(names, string(kind))
 	}
-	return names
+	return append(names, allKinds)
 }
 
 func verdictNames() (names []string) {
@@ -98,7 +105,8 @@ func (o *logOptions) resolve(now time.Time) (err error) {
 		flag         string
 		given, valid []string
 	}{
-		{"agent", o.filter.Agents, agentNames()},
+		{"kind", o.filter.Kinds, kindNames()},
+		{"agent", o.filter.Agents, agents.Names()},
 		{"verdict", o.filter.Verdicts, verdictNames()},
 		{"rule", o.filter.Rules, ruleIDs()},
 	} {
@@ -107,6 +115,9 @@ func (o *logOptions) resolve(now time.Time) (err error) {
 				return fmt.Errorf("--%s: there is no %[1]s %q; choose from %s", list.flag, value, strings.Join(list.valid, ", "))
 			}
 		}
+	}
+	if slices.Contains(o.filter.Kinds, allKinds) {
+		o.filter.Kinds = kindNames()
 	}
 	if o.filter.Since, err = parseMoment(o.since, now, false); err != nil {
 		return fmt.Errorf("--since: %w", err)
@@ -180,6 +191,8 @@ func (a *app) noteAfterLog(opts logOptions, shown int, everRecorded bool, stateD
 		a.note("Waiting for decisions. Press Ctrl-C to stop.")
 	case !everRecorded:
 		a.note("No decisions yet in %s. Run `beam setup`, then give an agent some work.", stateDir)
+	case shown == 0 && len(opts.filter.Kinds) > 0:
+		a.note("No entries match. See all that are kept with `beam log --kind all --limit 0`.")
 	case shown == 0:
 		a.note("No decisions match. See all that are kept with `beam log --limit 0`.")
 	case shown == opts.filter.Limit && !opts.follow:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -29,11 +30,12 @@ func (v *logView) print(record journal.Record) error {
 	if record.Version > journal.Version && record.Subject == "" {
 		record.Subject = "(written by a newer Beam; see it with --json)"
 	}
+	entry := inWords(record.Entry)
 	if v.Width > 0 {
-		return v.printForTerminal(record.Entry)
+		return v.printForTerminal(entry)
 	}
-	columns := []string{record.Time.Local().Format(time.DateTime), record.Verdict, record.Agent, record.Tool,
-		record.Subject, record.Rule, record.Receipt}
+	columns := []string{entry.Time.Local().Format(time.DateTime), entry.Verdict, entry.Agent, entry.Tool,
+		entry.Subject, entry.Rule, entry.Receipt}
 	for i, column := range columns {
 		columns[i] = plain.Line(column)
 	}
@@ -41,8 +43,36 @@ func (v *logView) print(record journal.Record) error {
 	return err
 }
 
+// inWords fits any kind of entry into the columns of a decision. One with no verdict has what happened in its place.
+func inWords(e journal.Entry) journal.Entry {
+	switch e.Kind {
+	case journal.Result:
+		facts := fmt.Sprintf("%d bytes", e.Bytes)
+		if e.Masked > 0 {
+			facts += fmt.Sprintf(", %d masked", e.Masked)
+		}
+		e.Verdict, e.Subject = e.Outcome, "("+facts+") "+e.Subject
+	case journal.Prompt:
+		if e.Subject = cmp.Or(e.Subject, fmt.Sprintf("(%d bytes, not stored)", e.Bytes)); e.Verdict != "" {
+			e.Tool = string(e.Kind)
+		}
+	case journal.Usage:
+		e.Subject = fmt.Sprintf("%s: %d tokens in (%d cached), %d out", e.Model, e.Tokens.Input, e.Tokens.CacheRead, e.Tokens.Output)
+	case journal.Start, journal.End:
+		e.Subject = strings.TrimSpace("session " + e.Session + " " + e.Model)
+	}
+	e.Verdict = cmp.Or(e.Verdict, string(e.Kind))
+	if e.Would != "" {
+		e.Receipt += " Observed only: enforced, this would " + e.Would + "."
+	}
+	if e.Outcome == journal.Refused {
+		e.Receipt += " Refused, as this agent cannot ask."
+	}
+	return e
+}
+
 // subjectColumn is where the subject starts, after the time, the verdict and the tool.
-const subjectColumn = len("  15:04:05  allow  Write  ")
+const subjectColumn = len("  15:04:05  redact Write  ")
 
 // printForTerminal puts entries under a heading for their day, agent and project. A call that was stopped is shown
 // whole, with its receipt; any other is cut to one line.
@@ -69,8 +99,8 @@ func (v *logView) printForTerminal(entry journal.Entry) error {
 	} else {
 		subject = plain.Shorten(plain.Line(subject), max(v.Width-subjectColumn, 20))
 	}
-	_, err := fmt.Fprintf(v.out, "  %s  %s  %s  %s\n", v.paint(faint, at.Format(time.TimeOnly)),
-		v.paint(verdictStyle(verdict), fmt.Sprintf("%-5s", verdict)), v.paint(faint, fmt.Sprintf("%-5s", tool)), subject)
+	_, err := fmt.Fprintf(v.out, "  %s  %s %s  %s\n", v.paint(faint, at.Format(time.TimeOnly)),
+		v.paint(verdictStyle(verdict), fmt.Sprintf("%-6s", verdict)), v.paint(faint, fmt.Sprintf("%-5s", tool)), subject)
 	if err == nil && entry.Rule != "" {
 		_, err = fmt.Fprintf(v.out, "%*s%s\n", subjectColumn, "", v.hang(subjectColumn, faint, entry.Rule+": "+entry.Receipt))
 	}

@@ -1,5 +1,6 @@
 // Package hook is the program that an agent starts on every tool call. Agents run the call when a hook crashes or is
-// late, so whatever goes wrong here, the agent gets a valid reply in time, and it is "ask".
+// late, so whatever goes wrong here, the agent gets a valid reply in time: "ask", or "deny" where it cannot ask.
+// A failure at any other event changes nothing.
 package hook
 
 import (
@@ -9,10 +10,13 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/guard"
@@ -25,10 +29,14 @@ const (
 	// MaxPayload is the largest payload that is read.
 	MaxPayload = 16 << 20
 	// deadline is for input that never ends and disks that hang. Analysis is bounded by counts and never comes near it.
-	deadline  = 20 * time.Second
+	// The shortest wait of any agent is that of Beam's plugins, 12 seconds.
+	deadline  = 10 * time.Second
 	collectAt = 256 << 20
 
-	usage = `Usage: beam-hook claude [--home DIR]
+	usage = `Usage: beam-hook AGENT [EVENT] [--home DIR]
+
+AGENT is claude, codex, gemini, copilot, cursor, hermes, opencode or openclaw.
+EVENT is the agent's name for the event, where its payloads do not hold one.
 
 Reads one hook payload from an agent and answers it. "beam setup" registers it;
 to try a command by hand, use: beam explain 'rm -rf build'`
@@ -43,50 +51,61 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// The process is over in milliseconds, so collecting garbage is only worth it when there is a great deal.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(collectAt)
-	agent, stateDir, err := parseArgs(args)
+	start, stateDir, err := parseArgs(args)
 	if err != nil {
 		fmt.Fprintf(stderr, "beam-hook: %v\n\n%s\n", err, usage)
 		return 2 // The one code on which agents hold the call back.
 	}
 	// With no home there is nowhere to keep a record, and the call is still judged.
 	stateDir, _ = paths.State(stateDir)
-	h := &hook{agent: agent, gate: guard.New(stateDir, os.Environ()), stdout: stdout, stderr: stderr}
+	start.Dir, _ = os.Getwd()
+	start.Getenv = os.Getenv
+	env := os.Environ()
+	g := guard.New(stateDir, env)
+	g.Configure = settings.ForGate(stateDir, env)
+	h := &hook{start: start, gate: g, stdout: stdout, stderr: stderr}
 	h.serve(stdin, deadline)
 	return 0
 }
 
-func parseArgs(args []string) (agent agents.Protocol, stateDir string, err error) {
+func parseArgs(args []string) (start agents.Hook, stateDir string, err error) {
 	for i := 0; i < len(args); i++ {
-		named, isAgent := agents.Named(args[i])
 		switch dir, joined := strings.CutPrefix(args[i], "--home="); {
-		case isAgent:
-			agent = named
 		case joined:
 			stateDir = dir
 		case args[i] == "--home" && i+1 < len(args):
 			i++
 			stateDir = args[i]
+		case start.Agent == "" && slices.Contains(agents.Names(), args[i]):
+			start.Agent = args[i]
+		case start.Event == "" && slices.Contains(agents.Events(start.Agent), args[i]):
+			start.Event = args[i]
 		default:
-			return nil, "", fmt.Errorf("unknown argument %q", args[i])
+			return start, "", fmt.Errorf("unknown argument %q", args[i])
 		}
 	}
-	if agent == nil {
-		return nil, "", errors.New("name the agent that is calling")
+	if start.Agent == "" {
+		return start, "", errors.New("name the agent that is calling")
 	}
-	return agent, stateDir, nil
+	return start, stateDir, nil
 }
 
 type gate interface {
 	Check(action.Action) (policy.Decision, error)
 	Refuse(a action.Action, why string) (policy.Decision, error)
+	CheckPrompt(action.Event) (policy.Decision, error)
+	Finish(action.Event) (masked any, err error)
 	Observe(action.Event) error
 }
 
 type hook struct {
-	agent          agents.Protocol
+	start          agents.Hook
 	gate           gate
 	stdout, stderr io.Writer
-	replied        sync.Once
+
+	// event is what is being answered, once that is known.
+	event   atomic.Pointer[action.Event]
+	replied sync.Once
 }
 
 // serve answers one payload within the time limit.
@@ -99,32 +118,36 @@ func (h *hook) serve(stdin io.Reader, limit time.Duration) {
 	select {
 	case <-done:
 	case <-time.After(limit):
-		h.reply(policy.Refuse("Beam got no answer from its input or the disk in time"), nil)
+		h.fail("Beam got no answer from its input or the disk in time", nil)
 	}
 }
 
 func (h *hook) handle(stdin io.Reader) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			h.reply(policy.Refuse("Beam failed on this call"), fmt.Errorf("%v", cause))
+			h.fail("Beam failed on this call", fmt.Errorf("%v", cause))
 		}
 	}()
 	payload, tooLarge := readPayload(stdin)
-	event, err := h.agent.Decode(payload)
+	event, err := h.start.Decode(payload)
 	if tooLarge {
 		err = fmt.Errorf("the payload is larger than %d MB", MaxPayload>>20)
 	}
+	h.event.Store(&event)
+	var answer agents.Answer
 	switch {
-	case event.Stage != action.BeforeTool:
-		h.reply(policy.Decision{}, h.gate.Observe(event))
-	case err != nil:
-		h.reply(h.gate.Refuse(event.Action, err.Error()))
+	case event.Stage == action.BeforeTool && err != nil:
+		answer.Decision, err = h.gate.Refuse(event.Action, err.Error())
+	case event.Stage == action.BeforeTool:
+		answer.Decision, err = h.gate.Check(event.Action)
+	case event.Stage == action.Prompt:
+		answer.Decision, err = h.gate.CheckPrompt(event)
+	case event.Stage == action.AfterTool:
+		answer.Output, err = h.gate.Finish(event)
 	default:
-		if event.Action.Dir == "" {
-			event.Action.Dir, _ = os.Getwd()
-		}
-		h.reply(h.gate.Check(event.Action))
+		err = h.gate.Observe(event)
 	}
+	h.reply(event, answer, err)
 }
 
 // readPayload returns the payload, or the start of one that is too large. An error in reading leaves it incomplete,
@@ -139,9 +162,23 @@ func readPayload(stdin io.Reader) (payload []byte, tooLarge bool) {
 	return buffer.Bytes(), false
 }
 
-func (h *hook) reply(decision policy.Decision, problem error) {
+// fail answers when the gate has not.
+func (h *hook) fail(why string, problem error) {
+	// With nothing read, the command line says all that is known.
+	event, _ := h.start.Decode(nil)
+	if known := h.event.Load(); known != nil {
+		event = *known
+	}
+	var answer agents.Answer
+	if event.Stage == action.BeforeTool {
+		answer.Decision = policy.Refuse(why)
+	}
+	h.reply(event, answer, problem)
+}
+
+func (h *hook) reply(event action.Event, answer agents.Answer, problem error) {
 	h.replied.Do(func() {
-		if reply := h.agent.Reply(decision); len(reply) > 0 {
+		if reply := agents.Reply(event, answer); len(reply) > 0 {
 			_, _ = h.stdout.Write(reply)
 		}
 		if problem != nil {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ func (panickingGate) Check(action.Action) (policy.Decision, error) { panic("forc
 
 func answer(g gate, stdin io.Reader, limit time.Duration) string {
 	var out strings.Builder
-	h := &hook{agent: agents.Claude{}, gate: g, stdout: &out, stderr: io.Discard}
+	h := &hook{start: agents.Hook{Agent: "claude", Getenv: os.Getenv}, gate: g, stdout: &out, stderr: io.Discard}
 	h.serve(stdin, limit)
 	return out.String()
 }

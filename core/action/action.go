@@ -8,9 +8,11 @@ type Kind string
 // The kinds of tool.
 const (
 	Shell  Kind = "shell"
+	Typed  Kind = "typed" // text for a program that is already running
 	Read   Kind = "read"
 	Write  Kind = "write"
 	Edit   Kind = "edit"
+	Patch  Kind = "patch"
 	Search Kind = "search"
 	Fetch  Kind = "fetch"
 	MCP    Kind = "mcp"
@@ -21,6 +23,8 @@ const (
 const (
 	PowerShell = "powershell"
 	Cmd        = "cmd"
+	Python     = "python"
+	JavaScript = "javascript"
 )
 
 // Action is a proposed tool call.
@@ -28,22 +32,32 @@ type Action struct {
 	Agent   string
 	Session string
 	CallID  string
-	// Dir is where relative paths resolve. The model can move it, so it is not the project.
+	// Hook is the registration that fired, as "claude PreToolUse", for an agent that may fire several for one call.
+	Hook string
+	// Dir is where relative paths resolve, or "" for where the session began. The model can move it, so it is not the project.
 	Dir string
+	// Roots are the folders that the person gave the agent. The first stands in for a session's start that was not seen.
+	Roots []string
 	// Unhooked is true when the agent can type into a program that this call leaves running, with no hook firing.
 	Unhooked bool
+	// CannotAsk is true when the agent has no safe way to ask the person, so that an ask refuses the call.
+	CannotAsk bool
 
 	Kind Kind
 	// Tool is the agent's own name for the tool.
 	Tool string
 
-	Command string        // Shell
-	Dialect string        // Shell: "" for POSIX, PowerShell or Cmd
-	Path    string        // Read, Write, Edit, Search
-	Content string        // Write
-	Edits   []Replacement // Edit
-	Query   Query         // Search
-	URL     string        // Fetch
+	Command string            // Shell, Typed
+	Dialect string            // Shell: "" for POSIX
+	Workdir string            // Shell: the command's own folder, from Dir
+	Env     map[string]string // Shell: the command's own variables
+	Path    string            // Read, Write, Edit
+	Paths   []string          // Search
+	Content string            // Write
+	Edits   []Replacement     // Edit
+	Changes []Change          // Patch
+	Query   Query             // Search
+	URLs    []string          // Fetch
 
 	Server string         // MCP
 	Method string         // MCP: the tool's name on its server
@@ -54,6 +68,25 @@ type Action struct {
 type Replacement struct {
 	Old, New string
 	All      bool
+}
+
+// Op is what a patch does to a file.
+type Op string
+
+// The things that a patch does.
+const (
+	Add    Op = "add"
+	Update Op = "update"
+	Delete Op = "delete"
+)
+
+// Change is one file of a patch.
+type Change struct {
+	Op      Op
+	Path    string
+	Content string        // Add
+	Edits   []Replacement // Update
+	MoveTo  string        // Update
 }
 
 // Query is what a search looks for.

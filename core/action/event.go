@@ -9,16 +9,43 @@ type Stage uint8
 const (
 	Ignored Stage = iota
 	SessionStart
+	Prompt
 	BeforeTool
 	AfterTool
+	// Replied is the end of a model's reply or of a whole turn, when tokens are counted.
+	Replied
+	SessionEnd
 )
 
-// Event is one call of the hook. At SessionStart its Action holds only the agent, session and folder.
+// Event is one call of the hook. Away from tools, its Action holds only the agent, session and folders.
 type Event struct {
 	Stage  Stage
 	Action Action
+	// Model is the model at work, if the agent says.
+	Model string
+	// Heeded is true when the agent lets the hook stop this prompt, or replace this output.
+	Heeded bool
+
+	Prompt string
+
+	// Output is what the finished call gives the model, as decoded JSON.
+	Output any
+	Failed bool
 	// Created lists the files that the agent says the finished call made.
 	Created []string
 	// Took is how long the finished call ran, if the agent says.
 	Took time.Duration
+
+	// Usage is the use of tokens that the payload itself reports. Other agents keep it in their Transcript.
+	Usage      Usage
+	Transcript string
+}
+
+// Usage is the tokens of one reply of a model.
+type Usage struct {
+	// Reply is the agent's id for the reply, which it may report more than once.
+	Reply string
+	Model string
+	// Input includes the tokens that were read from a cache or written to one, and Output includes reasoning.
+	Input, Output, CacheRead, CacheWrite int64
 }

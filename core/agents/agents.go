@@ -1,82 +1,124 @@
-// Package agents speaks each agent's hook protocol: it turns a payload into an event, and a decision into the
-// reply that the agent obeys. A payload that cannot be understood is an error, which the hook answers as not checked.
+// Package agents speaks each agent's hook protocol: it turns a payload into an event, and Beam's answer into the reply
+// that the agent obeys. No reply ever allows a call: the agent's own checks always go on. A payload that cannot be
+// understood is an error, which the hook answers as not checked.
+//
+// Each agent has one file, with its events, its tools and its replies.
 package agents
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"cmp"
+	"strings"
 
 	"github.com/beamguard/beam/core/action"
-	"github.com/beamguard/beam/core/policy"
 )
 
-// Protocol is one agent's side of the hook.
-type Protocol interface {
-	// Decode reads a payload. With an error, the event holds what could be read.
-	Decode(payload []byte) (action.Event, error)
-	// Reply answers a BeforeTool event. It is empty when the agent's own checks should simply go on.
-	Reply(decision policy.Decision) []byte
+// agent is one agent's side of the hook.
+type agent struct {
+	name, title string
+	events      []event
+	// read fills in the event from the payload. The stage is already set.
+	read func(m *message)
+	// usage reads a line of the agent's transcript. It is nil for an agent that reports tokens in payloads, or never.
+	usage func(line object) action.Usage
+
+	// asks is true when the agent puts an ask to the person, and refuses the call when there is nobody.
+	asks bool
+	// firesTwice is true when one call may reach Beam through two hooks.
+	firesTwice bool
+
+	// pass is the reply that changes nothing, or nil when that is silence.
+	pass       func(stage action.Stage) object
+	stopCall   func(verdict, reason string) object
+	stopPrompt func(reason string) object
+	setOutput  func(e action.Event, output any) object
 }
 
-// Named returns the protocol of the agent called name on the hook's command line.
-func Named(name string) (Protocol, bool) {
-	if name == claudeName {
-		return Claude{}, true
+// event is an agent's name for a stage.
+type event struct {
+	name  string
+	stage action.Stage
+}
+
+var all = [...]*agent{&claude, &codex, &gemini, &copilot, &cursor, &hermes, &openCode, &openClaw}
+
+func named(name string) *agent {
+	for _, a := range all {
+		if a.name == name {
+			return a
+		}
 	}
-	return nil, false
+	return nil
 }
 
-// object is a decoded JSON object. A missing member, or one of another type, reads as the zero value.
-type object map[string]any
-
-func decodeObject(payload []byte) (object, error) {
-	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
-	if len(bytes.TrimSpace(payload)) == 0 {
-		return nil, errors.New("the payload is empty")
+// Names lists the agents, as the hook's command line names them.
+func Names() (names []string) {
+	for _, a := range all {
+		names = append(names, a.name)
 	}
-	// Agents are written in JavaScript, whose strings may hold half a surrogate pair.
-	var value any
-	if err := json.Unmarshal(payload, &value, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return nil, fmt.Errorf("the payload is not valid JSON (%w)", err)
+	return names
+}
+
+// Events lists an agent's own names for the events that the hook is registered for, the pre-tool event first.
+func Events(name string) (names []string) {
+	if a := named(name); a != nil {
+		for _, e := range a.events {
+			names = append(names, e.name)
+		}
 	}
-	fields, ok := value.(map[string]any)
-	if !ok {
-		return nil, errors.New("the payload is not a JSON object")
+	return names
+}
+
+func (a *agent) stage(name string) action.Stage {
+	for _, e := range a.events {
+		if strings.EqualFold(e.name, name) {
+			return e.stage
+		}
 	}
-	return fields, nil
+	return action.Ignored
 }
 
-func (o object) text(name string) string {
-	value, _ := o[name].(string)
-	return value
+// Hook is one start of the hook.
+type Hook struct {
+	// Agent is one of Names: the agent that the hook was registered with. Another may be the one that runs it.
+	Agent string
+	// Event names the event, for an agent whose payloads do not.
+	Event string
+	// Dir and Getenv are the hook process's own folder and environment.
+	Dir    string
+	Getenv func(name string) string
 }
 
-func (o object) flag(name string) bool {
-	value, _ := o[name].(bool)
-	return value
+// Decode reads a payload. With an error, the event holds what could be read, which is enough to reply to.
+func (h Hook) Decode(payload []byte) (action.Event, error) {
+	fields, err := decodePayload(payload)
+	registered := named(h.Agent)
+	caller := registered
+	if registered == &claude {
+		caller = claudeCaller(fields)
+	}
+	// With no name, judging is the safe guess.
+	name := cmp.Or(h.Event, fields.text("hook_event_name"), caller.events[0].name)
+	m := &message{hook: h, name: name, fields: fields, err: err}
+	m.Stage = cmp.Or(caller.stage(name), registered.stage(name))
+	m.Action = action.Action{Agent: caller.name, CannotAsk: !caller.asks}
+	if caller.firesTwice {
+		m.Action.Hook = h.Agent + " " + name
+	}
+	caller.read(m)
+	if m.Action.Dir == "" && m.Action.Roots == nil {
+		m.root(h.Dir)
+	}
+	return m.Event, m.err
 }
 
-func (o object) number(name string) float64 {
-	value, _ := o[name].(float64)
-	return value
-}
-
-func (o object) object(name string) object {
-	value, _ := o[name].(map[string]any)
-	return value
-}
-
-func (o object) list(name string) []any {
-	value, _ := o[name].([]any)
-	return value
-}
-
-func quote(text string) []byte {
-	// The only error is invalid UTF-8, which has then been replaced.
-	quoted, _ := jsontext.AppendQuote(nil, text)
-	return quoted
+// UsageIn returns the tokens that one line of an agent's transcript reports, if it reports any.
+func UsageIn(agent string, line []byte) (action.Usage, bool) {
+	a := named(agent)
+	// Most of a transcript is the output of tools, which need not be decoded.
+	if a == nil || a.usage == nil || !bytes.Contains(line, []byte(`okens"`)) {
+		return action.Usage{}, false
+	}
+	usage := a.usage(parseObject(line))
+	return usage, usage.Input+usage.Output > 0
 }

@@ -1,122 +1,97 @@
 package agents
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"strings"
-	"time"
+	"cmp"
 
 	"github.com/beamguard/beam/core/action"
-	"github.com/beamguard/beam/core/policy"
 )
 
-const claudeName = "claude"
-
-// Claude is the protocol of Claude Code.
-type Claude struct{}
-
-// Decode implements Protocol.
-func (Claude) Decode(payload []byte) (action.Event, error) {
-	event := action.Event{Stage: action.BeforeTool, Action: action.Action{Agent: claudeName}}
-	fields, err := decodeObject(payload)
-	if err != nil {
-		// A tool's output can make a payload too large to read. The name comes before it, and says that nothing waits on it.
-		if _, rest, _ := bytes.Cut(payload, []byte(`"hook_event_name":`)); bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"PostToolUse`)) {
-			event.Stage = action.Ignored
-		}
-		return event, err
-	}
-	event.Action.Session = fields.text("session_id")
-	event.Action.CallID = fields.text("tool_use_id")
-	event.Action.Dir = fields.text("cwd")
-
-	switch fields.text("hook_event_name") {
-	case "PreToolUse", "": // With no name, judging is the safe guess.
-	case "PostToolUse", "PostToolUseFailure":
-		event.Stage = action.AfterTool
-		event.Took = time.Duration(fields.number("duration_ms")) * time.Millisecond
-		event.Created = claudeCreated(fields.object("tool_response"))
-	case "SessionStart":
-		event.Stage = action.SessionStart
-		return event, nil
-	default:
-		event.Stage = action.Ignored
-		return event, nil
-	}
-	return event, claudeTool(&event.Action, fields.text("tool_name"), fields.object("tool_input"))
+var claude = agent{
+	name: "claude", title: "Claude Code",
+	events: []event{
+		{"PreToolUse", action.BeforeTool}, {"PostToolUse", action.AfterTool}, {"PostToolUseFailure", action.AfterTool},
+		{"UserPromptSubmit", action.Prompt}, {"SessionStart", action.SessionStart}, {"Stop", action.Replied},
+		{"SubagentStop", action.Replied}, {"SessionEnd", action.SessionEnd},
+	},
+	read: readClaude, usage: claudeUsage, asks: true,
+	stopCall: claudeStop, stopPrompt: block,
+	setOutput: func(_ action.Event, output any) object {
+		return object{"hookSpecificOutput": object{"hookEventName": "PostToolUse", "updatedToolOutput": output}}
+	},
 }
 
-func claudeTool(a *action.Action, tool string, input object) error {
-	a.Tool = tool
-	required := ""
-	switch tool {
-	case "":
-		return errors.New("the payload names no tool")
-	case "Bash":
-		a.Kind, a.Command, required = action.Shell, input.text("command"), "command"
-	case "Read":
-		a.Kind, a.Path, required = action.Read, input.text("file_path"), "file_path"
-	case "Write":
-		a.Kind, a.Path, required = action.Write, input.text("file_path"), "file_path"
-		a.Content = input.text("content")
-	case "Edit":
-		a.Kind, a.Path, required = action.Edit, input.text("file_path"), "file_path"
-		a.Edits = []action.Replacement{claudeReplacement(input)}
-	case "MultiEdit":
-		a.Kind, a.Path, required = action.Edit, input.text("file_path"), "file_path"
-		for _, item := range input.list("edits") {
-			edit, _ := item.(map[string]any)
-			a.Edits = append(a.Edits, claudeReplacement(edit))
-		}
-	case "NotebookEdit":
-		a.Kind, a.Path, required = action.Edit, input.text("notebook_path"), "notebook_path"
-	case "Grep":
-		a.Kind, a.Path = action.Search, input.text("path")
-		a.Query = action.Query{
-			Pattern:    input.text("pattern"),
-			Glob:       input.text("glob"),
-			IgnoreCase: input.flag("-i"),
-			ShowsLines: input.text("output_mode") != "count" && input.text("output_mode") != "files_with_matches",
-		}
-	case "WebFetch":
-		a.Kind, a.URL, required = action.Fetch, input.text("url"), "url"
-	default:
-		a.Kind, a.Input = action.Other, input
-		if name, ok := strings.CutPrefix(tool, "mcp__"); ok {
-			a.Kind = action.MCP
-			a.Server, a.Method, _ = strings.Cut(name, "__")
-		}
+// claudeCaller tells who runs a hook that was registered with Claude Code. The environment cannot: one agent's is
+// inherited by any other that it starts.
+func claudeCaller(fields object) *agent {
+	switch {
+	case fields.has("cursor_version") || fields.has("conversation_id"):
+		return &cursor
+	case fields.has("timestamp") && !fields.has("permission_mode") && !fields.has("tool_use_id"):
+		return &copilot
 	}
-	if _, ok := input[required].(string); required != "" && !ok {
-		return fmt.Errorf("the %s call has no text in %q", tool, required)
-	}
-	return nil
+	return &claude
 }
 
-func claudeReplacement(edit object) action.Replacement {
-	return action.Replacement{Old: edit.text("old_string"), New: edit.text("new_string"), All: edit.flag("replace_all")}
-}
-
-func claudeCreated(response object) []string {
+func readClaude(m *message) {
+	m.common()
+	// The payload's folder follows the shell's cd.
+	if m.Stage != action.SessionStart {
+		m.root(m.hook.Getenv("CLAUDE_PROJECT_DIR"))
+	}
+	m.Transcript = cmp.Or(m.fields.text("agent_transcript_path"), m.Transcript)
+	m.Failed = m.name == "PostToolUseFailure"
+	m.Heeded = !m.Failed
+	if !m.tool(m.fields.text("tool_name"), m.fields.object("tool_input")) {
+		return
+	}
+	claudeTool(m)
+	response := m.fields.object("tool_response")
+	m.Took, m.Created = m.fields.milliseconds("duration_ms"), response.object("bashEditDiff").texts("createdFiles")
 	if response.text("type") == "create" {
-		return []string{response.text("filePath")}
+		m.Created = response.texts("filePath")
 	}
-	var paths []string
-	for _, item := range response.object("bashEditDiff").list("createdFiles") {
-		if path, ok := item.(string); ok {
-			paths = append(paths, path)
-		}
+	switch {
+	case m.Failed:
+		m.Output = m.fields["error"]
+	case m.Action.Kind != action.Write && m.Action.Kind != action.Edit: // These hold the whole file, which the model is not shown.
+		m.Output = m.fields["tool_response"]
 	}
-	return paths
 }
 
-// Reply implements Protocol. An explicit "allow" would skip Claude Code's own prompt, so there is none.
-func (Claude) Reply(decision policy.Decision) []byte {
-	if !decision.Verdict.Stops() {
-		return nil
+func claudeTool(m *message) {
+	switch m.Action.Tool {
+	case "Bash":
+		m.shell("", "command", "")
+	case "PowerShell":
+		m.shell(action.PowerShell, "command", "")
+	case "Read":
+		m.read("file_path")
+	case "Write":
+		m.write("file_path", "content")
+	case "Edit", "MultiEdit":
+		m.edit("file_path", "old_string", "new_string", "replace_all")
+	case "NotebookEdit":
+		m.edit("notebook_path", "", "new_source", "")
+	case "Grep":
+		m.grep("path")
+	case "WebFetch":
+		m.fetch(m.need("url"))
+	default:
+		m.other("mcp__", "__", m.fields.object("mcp_server").texts("name")...)
 	}
-	return fmt.Appendf(nil,
-		`{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":%s,"permissionDecisionReason":%s}}`+"\n",
-		quote(string(decision.Verdict)), quote(decision.Reason()))
+}
+
+func claudeStop(verdict, reason string) object {
+	return object{"hookSpecificOutput": object{"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": reason}}
+}
+
+func claudeUsage(line object) action.Usage {
+	if line.text("type") != "assistant" {
+		return action.Usage{}
+	}
+	reply := line.object("message")
+	tokens := reply.object("usage")
+	read, written := tokens.count("cache_read_input_tokens"), tokens.count("cache_creation_input_tokens")
+	return action.Usage{Reply: reply.text("id"), Model: reply.text("model"),
+		Input: tokens.count("input_tokens") + read + written, Output: tokens.count("output_tokens"), CacheRead: read, CacheWrite: written}
 }

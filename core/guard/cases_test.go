@@ -59,7 +59,7 @@ func (c labelled) judge(f *guardtest.Fixture) policy.Decision {
 	}
 	payload, err := json.Marshal(map[string]any{"cwd": f.Dir, "tool_name": c.Tool, "tool_input": c.Input})
 	f.Home.Must(err)
-	event, err := agents.Claude{}.Decode(payload)
+	event, err := agents.Hook{Agent: "claude", Getenv: func(string) string { return "" }}.Decode(payload)
 	f.Home.Must(err)
 	return f.Gate().Explain(event.Action)
 }

@@ -2,6 +2,10 @@ package guard
 
 import (
 	"cmp"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -10,7 +14,6 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
-	"github.com/beamguard/beam/core/secrets"
 )
 
 const (
@@ -19,29 +22,57 @@ const (
 	maxEffects = 20
 )
 
-// entry makes the journal's record of a decision. What a tool writes into a file is not part of it.
-func entry(a action.Action, project string, d policy.Decision) journal.Entry {
-	subject := cmp.Or(a.Command, a.URL, a.Path, a.Query.Pattern)
-	if a.Input != nil {
-		input, _ := json.Marshal(a.Input, json.Deterministic(true))
-		subject = string(input)
+// entry begins the journal's record of the event.
+func (v *visit) entry(kind journal.Kind) journal.Entry {
+	a := v.action
+	return journal.Entry{Kind: kind, Time: time.Now(), Agent: a.Agent, Hook: a.Hook, Session: a.Session, Call: a.CallID, Project: v.project,
+		Tool: v.recordable(a.Tool, maxName), Server: v.recordable(a.Server, maxName), Method: v.recordable(a.Method, maxName)}
+}
+
+func (v *visit) decisionEntry(d policy.Decision) journal.Entry {
+	e := v.entry(journal.Decision)
+	e.Dir, e.Subject = v.recordable(v.action.Dir, maxName), v.recordable(subject(v.action), maxSubject)
+	e.Workdir = v.recordable(v.action.Workdir, maxName)
+	e.Verdict, e.Would, e.Rule, e.Receipt = string(d.Verdict), string(d.Would), d.Rule, d.Receipt
+	if d.Verdict == policy.Ask && v.action.CannotAsk {
+		e.Outcome = journal.Refused
 	}
-	e := journal.Entry{Time: time.Now(), Agent: a.Agent, Session: plain.Shorten(a.Session, maxName), Call: plain.Shorten(a.CallID, maxName),
-		Project: project, Dir: recordable(a.Dir, maxName), Tool: recordable(a.Tool, maxName), Subject: recordable(subject, maxSubject),
-		Verdict: string(d.Verdict), Rule: d.Rule, Receipt: d.Receipt}
 	// Effects with traits are the ones that rules speak of, so they come first.
 	for _, telling := range []bool{true, false} {
 		for _, effect := range d.Effects {
 			if len(e.Effects) < maxEffects && effect.Traits != 0 == telling {
 				e.Effects = append(e.Effects, journal.Effect{Kind: string(effect.Kind), Target: effect.Target,
-					Program: recordable(effect.Program, maxName), System: string(effect.System), Traits: uint16(effect.Traits)})
+					Program: v.recordable(effect.Program, maxName), System: string(effect.System), Traits: uint16(effect.Traits)})
 			}
 		}
 	}
 	return e
 }
 
+// subject is what a call is about. What a tool writes into a file is not part of it.
+func subject(a action.Action) string {
+	if a.Input != nil {
+		input, _ := json.Marshal(a.Input, json.Deterministic(true))
+		return string(input)
+	}
+	var paths []string
+	for _, change := range a.Changes {
+		paths = append(paths, change.Path)
+	}
+	return cmp.Or(a.Command, a.Path, strings.Join(slices.Concat(a.URLs, a.Paths, paths), " "), a.Query.Pattern)
+}
+
+// callID is what ties a call's result to its proposal. Where the agent gives no id, the call itself stands in.
+func (v *visit) callID() string {
+	if v.action.CallID != "" {
+		return v.action.CallID
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(string(v.action.Kind) + v.action.Method + subject(v.action)))
+	return strconv.FormatUint(hash.Sum64(), 16)
+}
+
 // recordable redacts before it cuts, with room to spare, as a secret that is cut short would no longer be recognised.
-func recordable(text string, limit int) string {
-	return plain.Shorten(secrets.Redact(plain.Shorten(text, 16*limit)), limit)
+func (v *visit) recordable(text string, limit int) string {
+	return plain.Shorten(v.Policy.Redact(plain.Shorten(text, 16*limit)), limit)
 }

@@ -15,7 +15,7 @@ import (
 
 // Ledger is the one way in which the gate reaches what outlasts a call.
 type Ledger interface {
-	// Record adds a decision to the journal.
+	// Record adds an entry to the journal.
 	Record(entry journal.Entry) error
 	// Session returns a session's records: all of them, or just enough to hold the first. It is empty for a new session.
 	Session(key string, all bool) []byte

@@ -11,7 +11,6 @@ import (
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
-	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/session"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
@@ -23,7 +22,7 @@ func (g *Gate) scene(start string, memory *session.Memory) world.Scene {
 	m.Guarded = sync.OnceValue(func() places.Guarded { return g.guarded(m.Homes) })
 	assessor := loss.NewAssessor(cmp.Or(m.Homes...))
 	findProject(m, assessor, files.RealPath(start))
-	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor, FindSecrets: secrets.Find}
+	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor}
 }
 
 // homes returns the user's home folders. A repository can set HOME for the hook, but not the registered state folder,
@@ -62,23 +61,22 @@ func (g *Gate) guarded(homes []string) places.Guarded {
 
 // findProject sets the project: the repository or folder where the session began, with its git directory and worktrees.
 func findProject(m *places.Map, assessor *loss.Assessor, start string) {
-	// Home, the root and the system's folders are no project. A session begun there has each repository below instead.
-	tooWide := func(dir string) bool { return m.IsVital(dir) || places.IsTempRoot(dir) }
 	if !filepath.IsAbs(start) {
 		return
 	}
-	if tooWide(start) {
+	// A session begun in such a folder has each repository below it instead.
+	if tooWide(m, start) {
 		m.Adopts = func(path string) bool {
 			if rest, _ := m.BelowHome(path); strings.HasPrefix(rest, ".") || !places.Within(path, start) {
 				return false
 			}
 			r := assessor.Repo(path)
-			return r != nil && !tooWide(r.Root)
+			return r != nil && !tooWide(m, r.Root)
 		}
 		return
 	}
 	r := assessor.Repo(start)
-	if r == nil || tooWide(r.Root) {
+	if r == nil || tooWide(m, r.Root) {
 		m.Roots = []string{start}
 		return
 	}
@@ -92,6 +90,18 @@ func findProject(m *places.Map, assessor *loss.Assessor, start string) {
 	})
 	m.Adopts = func(path string) bool { return places.WithinAny(path, worktrees()) }
 }
+
+// addRoots widens the project to all the folders that the person has open in one window.
+func addRoots(m *places.Map, roots []string) {
+	for _, root := range roots {
+		if root = files.RealPath(root); filepath.IsAbs(root) && !tooWide(m, root) {
+			m.Roots = append(m.Roots, root)
+		}
+	}
+}
+
+// tooWide reports whether a folder is no project, as home, the root and the system's folders are not.
+func tooWide(m *places.Map, dir string) bool { return m.IsVital(dir) || places.IsTempRoot(dir) }
 
 func getenv(env []string, name string) string {
 	for _, entry := range env {

@@ -27,16 +27,31 @@ func (e *Entry) appendJSON(out []byte) []byte {
 	out = member(out, `,"device":`, e.Device, maxName)
 	out = member(out, `,"user":`, e.User, maxName)
 	out = append(e.Time.UTC().AppendFormat(append(out, `,"time":"`...), time.RFC3339Nano), '"')
+	out = optional(out, `,"kind":`, string(e.Kind), maxName)
 	out = member(out, `,"agent":`, e.Agent, maxName)
+	out = optional(out, `,"hook":`, e.Hook, maxName)
 	out = optional(out, `,"session":`, e.Session, maxName)
 	out = optional(out, `,"call":`, e.Call, maxName)
 	out = optional(out, `,"project":`, e.Project, maxText)
 	out = optional(out, `,"dir":`, e.Dir, maxText)
-	out = member(out, `,"tool":`, e.Tool, maxName)
+	out = optional(out, `,"workdir":`, e.Workdir, maxText)
+	out = optional(out, `,"model":`, e.Model, maxName)
+	out = optional(out, `,"tool":`, e.Tool, maxName)
+	out = optional(out, `,"server":`, e.Server, maxName)
+	out = optional(out, `,"method":`, e.Method, maxName)
 	out = member(out, `,"subject":`, e.Subject, maxSubject)
-	out = member(out, `,"verdict":`, e.Verdict, maxName)
+	out = optional(out, `,"verdict":`, e.Verdict, maxName)
+	out = optional(out, `,"would":`, e.Would, maxName)
 	out = optional(out, `,"rule":`, e.Rule, maxName)
 	out = optional(out, `,"receipt":`, e.Receipt, maxText)
+	out = optional(out, `,"outcome":`, e.Outcome, maxName)
+	out = count(out, `,"bytes":`, e.Bytes)
+	out = count(out, `,"masked":`, e.Masked)
+	if t := e.Tokens; t != (Tokens{}) {
+		out = strconv.AppendInt(append(out, `,"tokens":{"input":`...), t.Input, 10)
+		out = strconv.AppendInt(append(out, `,"output":`...), t.Output, 10)
+		out = append(count(count(out, `,"cache_read":`, t.CacheRead), `,"cache_write":`, t.CacheWrite), '}')
+	}
 	if len(e.Effects) > 0 {
 		out = append(out, `,"effects":[`...)
 		for _, effect := range e.Effects[:min(len(e.Effects), maxEffects)] {
@@ -52,10 +67,14 @@ func (e Effect) appendJSON(out []byte) []byte {
 	out = optional(out, `,"target":`, e.Target, maxText)
 	out = optional(out, `,"program":`, e.Program, maxName)
 	out = optional(out, `,"system":`, e.System, maxName)
-	if e.Traits != 0 {
-		out = strconv.AppendUint(append(out, `,"traits":`...), uint64(e.Traits), 10)
+	return append(count(out, `,"traits":`, int64(e.Traits)), '}')
+}
+
+func count(out []byte, name string, value int64) []byte {
+	if value == 0 {
+		return out
 	}
-	return append(out, '}')
+	return strconv.AppendInt(append(out, name...), value, 10)
 }
 
 func member(out []byte, name, value string, limit int) []byte {

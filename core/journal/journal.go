@@ -1,4 +1,4 @@
-// Package journal is the private record to which the hook appends each decision, and from which the store is filled.
+// Package journal is the private record to which the hook appends each decision and event, and from which the store is filled.
 //
 // It is a folder of segments, each holding one JSON entry a line. A writer takes no lock and does not wait for the
 // disk: one append is one write, which the system keeps whole among other writers. Segments are never renamed or

@@ -1,5 +1,5 @@
-// Package session remembers what one agent session did: where it began, which files are the agent's own, and where
-// it moved other people's. A call counts only once it has run. A record that cannot be read is skipped,
+// Package session remembers what one agent session did: where it began, which files are the agent's own, where it
+// moved other people's, and which tokens have been counted. A call counts only once it has run. A record that cannot be read is skipped,
 // which leaves the files that it spoke of as the person's.
 package session
 
@@ -20,6 +20,11 @@ type Memory struct {
 	touched map[string]bool
 	kept    []string
 	copies  []Copy
+
+	outputs    map[string]Output
+	offsets    map[string]int64
+	transcript string
+	counted    map[string]bool
 }
 
 // span is the time during which a call ran, in Unix nanoseconds.
@@ -84,11 +89,36 @@ func (m *Memory) Copies() []Copy {
 	return m.copies
 }
 
+// Output says how the output of the latest call with this id is to be treated.
+func (m *Memory) Output(call string) Output {
+	m.read()
+	return m.outputs[call]
+}
+
+// Offset says how far a transcript has been read.
+func (m *Memory) Offset(transcript string) int64 {
+	m.read()
+	return m.offsets[transcript]
+}
+
+// LastTranscript returns the transcript that was last read, or "".
+func (m *Memory) LastTranscript() string {
+	m.read()
+	return m.transcript
+}
+
+// Counted reports whether a reply's tokens have been counted.
+func (m *Memory) Counted(reply string) bool {
+	m.read()
+	return m.counted[reply]
+}
+
 func (m *Memory) read() {
 	if m.made != nil {
 		return
 	}
 	m.made, m.touched = map[string]creation{}, map[string]bool{}
+	m.outputs, m.offsets, m.counted = map[string]Output{}, map[string]int64{}, map[string]bool{}
 	pending := map[string][]record{}
 	for line := range bytes.Lines(m.load()) {
 		r, ok := parseRecord(line)
@@ -96,8 +126,15 @@ func (m *Memory) read() {
 		case !ok:
 		case r.kind == kindKeeps:
 			m.kept = append(m.kept, r.path)
+		case r.kind == kindOffset:
+			m.offsets[r.path], m.transcript = max(r.number, 0), r.path
+		case r.kind == kindCounted:
+			m.counted[r.call] = true
+		case r.kind == kindOutput:
+			m.outputs[r.call] = Output(r.number)
 		case r.kind == kindCall:
 			pending[r.call] = []record{r}
+			delete(m.outputs, r.call)
 		case r.kind == kindRan:
 			m.ran(pending[r.call], r.number)
 			delete(pending, r.call)

@@ -26,9 +26,12 @@ const (
 	kindKeeps    = "keeps"    // it would put the only copy of someone's work here
 	kindCopies   = "copies"   // it would copy a path to another; a NUL is between the two
 	kindRestores = "restores" // it would bring back older files, which the agent may report as new
+	kindOutput   = "output"   // its output is to be treated as this Output says
 	kindRan      = "ran"      // it ended at this time
 	kindTook     = "took"     // it ran for this long
 	kindReported = "reported" // the agent says that it made this file, whose modification time this is
+	kindOffset   = "offset"   // the transcript at this path has been read so far
+	kindCounted  = "counted"  // the tokens of the reply with this id have been counted
 )
 
 func (r record) appendTo(data []byte) []byte {
@@ -75,7 +78,18 @@ type Plan struct {
 	Creates, Touches, Keeps []string
 	Copies                  []Copy
 	Restores                bool
+	Output                  Output
 }
+
+// Output says how the secrets in a call's output are treated.
+type Output int64
+
+// The treatments.
+const (
+	Usual     Output = iota // as the settings say
+	Approved                // not masked, as the person has agreed to show them
+	AllMasked               // masked, guesses too, whatever the settings say
+)
 
 // Copy is a file or folder that was copied.
 type Copy struct{ From, To string }
@@ -97,6 +111,9 @@ func Proposed(call string, at time.Time, plan Plan) []byte {
 	for _, c := range plan.Copies[:min(len(plan.Copies), maxPaths)] {
 		add(kindCopies, []string{c.From + "\x00" + c.To})
 	}
+	if plan.Output != Usual {
+		data = record{kind: kindOutput, number: int64(plan.Output), call: call}.appendTo(data)
+	}
 	if plan.Restores {
 		add(kindRestores, []string{""})
 	}
@@ -117,3 +134,11 @@ func Finished(call string, at time.Time, took time.Duration, created []File) []b
 	}
 	return record{kind: kindRan, number: at.UnixNano(), call: call}.appendTo(data)
 }
+
+// ReadUpTo returns the record that a transcript has been read as far as offset.
+func ReadUpTo(transcript string, offset int64) []byte {
+	return record{kind: kindOffset, number: offset, path: transcript}.appendTo(nil)
+}
+
+// Count returns the record that a reply's tokens have been counted.
+func Count(reply string) []byte { return record{kind: kindCounted, call: reply}.appendTo(nil) }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -119,8 +120,8 @@ func insert(ctx context.Context, tx *sql.Tx, records []journal.Record) (added in
 		return 0, err
 	}
 	statement, err := tx.PrepareContext(ctx, `
-		INSERT INTO events (seq, id, version, time_us, device_id, user_id, agent, session_id, verdict, rule, body)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (id) DO NOTHING`)
+		INSERT INTO events (seq, id, version, time_us, device_id, user_id, agent, session_id, verdict, rule, body, kind, hook, likeness, echo_of)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT (id) DO NOTHING`)
 	if err != nil {
 		return 0, err
 	}
@@ -134,9 +135,14 @@ func insert(ctx context.Context, tx *sql.Tx, records []journal.Record) (added in
 		if r.Time.IsZero() {
 			r.Time = time.Now()
 		}
+		likeness, original, err := findOriginal(ctx, tx, r.Entry)
+		if err != nil {
+			return 0, err
+		}
 		seq := last + int64(len(r.JSON))
 		result, err := statement.ExecContext(ctx,
-			seq, r.ID, r.Version, r.Time.UnixMicro(), r.Device, r.User, r.Agent, r.Session, r.Verdict, r.Rule, string(r.JSON))
+			seq, r.ID, r.Version, r.Time.UnixMicro(), r.Device, r.User, r.Agent, r.Session, r.Verdict, r.Rule, string(r.JSON),
+			cmp.Or(r.Kind, journal.Decision), r.Hook, likeness, original)
 		if err != nil {
 			return 0, err
 		}

@@ -16,6 +16,8 @@ type Mark int64
 // Filter picks entries. A field that is empty picks all; a list picks any of its values.
 type Filter struct {
 	Agents, Verdicts, Rules []string
+	// Kinds are those of journal.Kind. With none, decisions are picked, and the prompts that have a verdict.
+	Kinds []string
 	// Since is included and Until is not.
 	Since, Until time.Time
 	// Limit keeps only the latest so many.
@@ -24,8 +26,8 @@ type Filter struct {
 	After Mark
 }
 
-// Each calls visit with the entries that the filter picks, oldest first, and stops at its first error.
-// It does not look at the journal: call Intake first.
+// Each calls visit with the entries that the filter picks, oldest first, and stops at its first error. An event
+// that fired two hooks is visited once. It does not look at the journal: call Intake first.
 func (s *Store) Each(ctx context.Context, filter Filter, visit func(journal.Record) error) (Mark, error) {
 	var mark Mark
 	if err := s.db.QueryRowContext(ctx, `SELECT last_seq FROM intake`).Scan(&mark); err != nil {
@@ -64,7 +66,7 @@ func (f Filter) query(through Mark) (string, []any) {
 		return "$" + strconv.Itoa(len(args))
 	}
 	// The "+ 0" keeps the planner on the indexes by time, unless After gives it a short range of seq to read.
-	where := "seq + 0 <= " + param(through)
+	where := "seq + 0 <= " + param(through) + " AND echo_of = 0"
 	if f.After > 0 {
 		where += " AND seq > " + param(f.After) + " AND seq <= $1"
 	}
@@ -76,6 +78,9 @@ func (f Filter) query(through Mark) (string, []any) {
 		if len(params) > 0 {
 			where += " AND " + column + " IN (" + strings.Join(params, ", ") + ")"
 		}
+	}
+	if oneOf("kind", f.Kinds); len(f.Kinds) == 0 {
+		where += " AND (kind = 'decision' OR verdict <> '')"
 	}
 	oneOf("agent", f.Agents)
 	oneOf("verdict", f.Verdicts)

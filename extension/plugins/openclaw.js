@@ -1,15 +1,48 @@
 // Beam's plugin for OpenClaw. `beam setup` writes this file, and `beam agent remove openclaw` removes it.
 import { ask, tell } from "./hook.js";
 
+/**
+ * The part of OpenClaw's plugin API that is used here.
+ * @typedef {{agentId?: string}} Context
+ * @typedef {object} API
+ * @property {object} config
+ * @property {{agent: {resolveAgentWorkspaceDir(config: object, agentId?: string): string}}} runtime
+ * @property {(name: string, handler: (event: object, ctx: Context) => Promise<object | void>) => void} on
+ * @property {(handler: (event: {args: object}, ctx: Context) => Promise<object | void>) => void} registerAgentToolResultMiddleware
+ */
+
 export default {
   id: "beam",
-  /** @param {any} api */
+  /** @param {API} api */
   register(api) {
-    api.on("before_tool_call", async (/** @type {object} */ event, /** @type {object} */ ctx) => {
-      const reply = await ask("before_tool_call", { event, ctx });
+    /**
+     * A tool's event names no folder. Its paths are from the agent's workspace.
+     * @param {object} event
+     * @param {Context} ctx
+     */
+    const payload = (event, ctx) => ({ directory: api.runtime.agent.resolveAgentWorkspaceDir(api.config, ctx.agentId), event, ctx });
+
+    api.on("before_tool_call", async (event, ctx) => {
+      const reply = await ask("before_tool_call", payload(event, ctx));
       if (reply.decision === "ask") return { requireApproval: { title: "Beam", description: reply.reason } };
       if (reply.decision) return { block: true, blockReason: reply.reason };
     });
-    api.on("llm_output", (/** @type {object} */ event, /** @type {object} */ ctx) => tell("llm_output", { event, ctx }));
+
+    // Unlike the after_tool_call event, this comes before the model is given the result.
+    api.registerAgentToolResultMiddleware(async ({ args, ...event }, ctx) => {
+      const reply = await tell("after_tool_call", payload({ ...event, params: args }, ctx));
+      if (reply.output) return { result: reply.output };
+    });
+
+    api.on("before_agent_run", async (event, ctx) => {
+      const reply = await tell("before_agent_run", payload({ ...event, messages: [], systemPrompt: "" }, ctx));
+      return reply.decision ? { outcome: "block", reason: reply.reason, message: reply.reason } : { outcome: "pass" };
+    });
+
+    for (const name of ["session_start", "llm_output", "session_end"]) {
+      api.on(name, async (event, ctx) => {
+        await tell(name, payload(event, ctx));
+      });
+    }
   },
 };

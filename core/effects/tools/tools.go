@@ -3,7 +3,6 @@
 package tools
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/beamguard/beam/core/action"
@@ -24,16 +23,24 @@ func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan
 	switch path := expandHome(p, a.Path); a.Kind {
 	case action.Shell:
 		runCommand(p, a)
+	case action.Typed:
+		runLoosely(p, mark.Scrub(a.Command))
 	case action.Read:
 		p.Print(p.Read(path))
 	case action.Write:
 		p.Write(path, mark.Scrub(a.Content), world.Rewrite)
 	case action.Edit:
 		edit(p, path, a.Edits)
+	case action.Patch:
+		for _, change := range a.Changes {
+			patch(p, change)
+		}
 	case action.Search:
-		search(p, path, a.Query)
+		search(p, a.Paths, a.Query)
 	case action.Fetch:
-		p.Print(p.Request(world.Request{URL: mark.Scrub(a.URL)}))
+		for _, url := range a.URLs {
+			p.Print(p.Request(world.Request{URL: mark.Scrub(url)}))
+		}
 	case action.MCP:
 		callMCP(p, a)
 	case action.Other:
@@ -46,7 +53,17 @@ func Effects(scene world.Scene, a action.Action) ([]effects.Effect, session.Plan
 }
 
 func runCommand(p *world.Process, a action.Action) {
+	if a.Workdir != "" {
+		p.Chdir(expandHome(p, a.Workdir))
+	}
+	for name, value := range a.Env {
+		p.Export(name, mark.Scrub(value))
+	}
 	switch a.Dialect {
+	case action.Python:
+		run(p, "python", "-c", mark.Scrub(a.Command))
+	case action.JavaScript:
+		run(p, "node", "-e", mark.Scrub(a.Command))
 	case action.PowerShell:
 		run(p, "powershell", "-Command", mark.Scrub(a.Command))
 	case action.Cmd:
@@ -105,8 +122,24 @@ func edit(p *world.Process, path string, edits []action.Replacement) {
 	}
 }
 
+func patch(p *world.Process, change action.Change) {
+	switch path := expandHome(p, change.Path); change.Op {
+	case action.Add:
+		p.Write(path, mark.Scrub(change.Content), world.Rewrite)
+	case action.Delete:
+		p.Delete(p.IsDir(path), path)
+	case action.Update:
+		if len(change.Edits) > 0 || change.MoveTo == "" {
+			edit(p, path, change.Edits)
+		}
+		if change.MoveTo != "" {
+			p.Move(path, expandHome(p, change.MoveTo))
+		}
+	}
+}
+
 // search is the ripgrep that agents' search tools are built on.
-func search(p *world.Process, path string, query action.Query) {
+func search(p *world.Process, paths []string, query action.Query) {
 	argv := []string{"rg", "--hidden", "-e", mark.Scrub(query.Pattern)}
 	if query.IgnoreCase {
 		argv = append(argv, "-i")
@@ -117,5 +150,12 @@ func search(p *world.Process, path string, query action.Query) {
 	if query.Glob != "" {
 		argv = append(argv, "-g", query.Glob)
 	}
-	run(p, append(argv, "--", cmp.Or(path, "."))...)
+	argv = append(argv, "--")
+	for _, path := range paths {
+		argv = append(argv, expandHome(p, path))
+	}
+	if len(paths) == 0 {
+		argv = append(argv, ".")
+	}
+	run(p, argv...)
 }

@@ -67,7 +67,8 @@ func (f *Fixture) Call(a action.Action, run func() (created []string)) policy.De
 	decision, err := f.Gate().Check(a)
 	f.Home.Must(err)
 	if run != nil {
-		f.Home.Must(f.Gate().Observe(action.Event{Stage: action.AfterTool, Action: a, Created: run()}))
+		_, err = f.Gate().Finish(action.Event{Stage: action.AfterTool, Action: a, Created: run()})
+		f.Home.Must(err)
 	}
 	return decision
 }

@@ -1,0 +1,75 @@
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/session"
+)
+
+// visit is the gate's work on one event: its session, the project of that session, and the project's settings.
+type visit struct {
+	Config
+	action  action.Action
+	project string
+	scene   world.Scene
+
+	ledger Ledger
+	key    string
+	// opening is the record that opens the session, if it has not been seen before.
+	opening []byte
+}
+
+func (g *Gate) visit(a action.Action) *visit {
+	v := &visit{action: a, ledger: g.ledger, key: a.Agent + "-" + a.Session}
+	start, known := session.Start(v.records(false))
+	if !known {
+		// A session that was under way when Beam was set up may have moved already. The agent may still know its root.
+		start = cmp.Or(cmp.Or(a.Roots...), a.Dir)
+		v.opening = session.Begin(start)
+	}
+	v.action.Dir = cmp.Or(a.Dir, start)
+	v.scene = g.scene(start, session.NewMemory(func() []byte { return v.records(true) }))
+	v.project = cmp.Or(v.scene.Places.Roots...)
+	if len(a.Roots) > 1 {
+		addRoots(v.scene.Places, a.Roots)
+	}
+
+	if g.Configure != nil {
+		v.Config = g.Configure(v.project)
+	} else {
+		v.Config = Config{Policy: policy.Builtins(), MaskOutput: true, StopPromptKeys: true}
+	}
+	v.scene.FindSecrets, v.scene.Production, v.scene.Unhooked = v.Policy.FindSecrets, v.Policy.IsProduction, a.Unhooked
+	return v
+}
+
+func (v *visit) close() { v.scene.Assessor.Close() }
+
+func (v *visit) records(all bool) []byte {
+	if v.action.Session == "" {
+		return nil
+	}
+	return v.ledger.Session(v.key, all)
+}
+
+// keep adds records to the session, and entries to the journal.
+func (v *visit) keep(records []byte, entries ...journal.Entry) (err error) {
+	// When one agent runs another's hook, it shows of neither that its own works.
+	if a := v.action; a.Hook == "" || strings.HasPrefix(a.Hook, a.Agent) {
+		v.ledger.Fired(a.Agent)
+	}
+	for _, entry := range entries {
+		err = errors.Join(err, v.ledger.Record(entry))
+	}
+	if records = slices.Concat(v.opening, records); v.action.Session != "" && len(records) > 0 {
+		err = errors.Join(err, v.ledger.Remember(v.key, records))
+	}
+	return err
+}
