@@ -13,8 +13,9 @@ type Entry struct {
 	Unapplied []Unapplied
 	// Note is anything more that a person needs to know about the value.
 	Note string
-	// doubted is a source of the organisation's that may have been meant to lock the setting.
-	doubted *Source
+	// The layers above limitedBy may only tighten it, if limitedWhen says for how long.
+	limitedBy   Layer
+	limitedWhen string
 }
 
 // Unapplied is a value that a source gave in vain.
@@ -31,8 +32,8 @@ func (e *Entry) refusal(layer Layer, value Value) error {
 		return fmt.Errorf("locked by %s", e.LockedBy)
 	case e.tightens(e.Value, value):
 		return nil
-	case e.doubted != nil && e.doubted.Layer < layer:
-		return fmt.Errorf("it may only be tightened until %s is fixed", e.doubted.Origin)
+	case e.limitedWhen != "" && e.limitedBy < layer:
+		return fmt.Errorf("it may only be tightened %s", e.limitedWhen)
 	case layer == Project && e.Tightens != nil:
 		return fmt.Errorf("a project may only tighten it, and it is %s without the project", e.Value)
 	}
@@ -52,8 +53,8 @@ func (e *Entry) offer(source Source, value Value, hook bool) {
 		e.Unapplied = append(e.Unapplied, Unapplied{source, value, notInHook})
 	case loosensHook:
 		e.take(source, value, fmt.Sprintf("agents get %s, as %s", e.Value, notInHook))
-	case value == e.Value && source.Layer > User:
-		// A repository gets no say by repeating a value: policy gives weight to the layer that a value is from.
+	case value == e.Value && e.From.Layer != Default && source.Layer >= User:
+		// Policy gives weight to who chose a value, and to repeat one is not to choose it.
 	default:
 		e.take(source, value, "")
 	}
@@ -81,7 +82,14 @@ func (e *Entry) doubt(source Source) {
 	if safe := e.safe(); e.From != source && safe != e.Value && e.tightens(e.Value, safe) && e.refusal(source.Layer, safe) == nil {
 		e.take(source, safe, "this is the safe value, as that source has a problem")
 	}
-	if e.doubted == nil && Organisation.Has(source.Layer) {
-		e.doubted = &source
+	if Organisation.Has(source.Layer) {
+		e.limit(source.Layer, "until "+source.Origin+" is fixed")
+	}
+}
+
+// limit lets the layers above one only tighten the setting. The first limit stands.
+func (e *Entry) limit(layer Layer, when string) {
+	if e.limitedWhen == "" {
+		e.limitedBy, e.limitedWhen = layer, when
 	}
 }

@@ -67,13 +67,14 @@ func (c *Config) Find(key string) (*Entry, error) {
 // machine is what the administrator has put on this machine.
 type machine struct {
 	dir    string
+	dirErr error
 	read   func(name string, limit int64) ([]byte, error)
 	stores []managed.Store
 }
 
 func thisMachine() machine {
 	folder := managed.SystemFolder()
-	return machine{folder.Path, folder.Read, managed.Stores()}
+	return machine{folder.Path, folder.Err, folder.Read, managed.Stores()}
 }
 
 // Load reads every layer.
@@ -96,16 +97,22 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 			}
 			if layer == Managed {
 				data, err := m.read(file.Name(), limit)
+				if m.dirErr != nil && file == SettingsFile { // Whether or not it is still there.
+					err = m.dirErr
+				}
 				l.addFile(Source{layer, filepath.Join(m.dir, file.Name())}, file, data, err)
 			} else if path := in.Path(layer, file); path != "" {
 				data, err := files.ReadLimited(path, limit)
 				l.addFile(Source{layer, path}, file, data, err)
 			}
 		}
-		if layer == Managed {
+		switch layer {
+		case Managed:
 			for _, store := range m.stores {
 				l.addStore(store)
 			}
+		case Workspace:
+			l.restrain()
 		}
 	}
 	l.addEnvironment(in.Env)
@@ -270,6 +277,18 @@ func (l loader) lock(at place, d *document, m member) {
 			if entry := l.find(at, d.key(name)); entry != nil {
 				entry.lock(at.Source)
 			}
+		}
+	}
+}
+
+// restrain keeps users from loosening the settings that relax built-in rules, if the organisation forbids that.
+func (l loader) restrain() {
+	if leave, err := l.Find(UserMayRelax); err != nil || leave.Value.Bool() {
+		return
+	}
+	for i := range l.Entries {
+		if l.Entries[i].Relaxes {
+			l.Entries[i].limit(Workspace, "while "+UserMayRelax+" is false")
 		}
 	}
 }

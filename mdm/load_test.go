@@ -131,6 +131,11 @@ func TestLayers(t *testing.T) {
 		"the hook's variables only tighten": {hook: true,
 			layers: layers{"environment": "BEAM_POLICY_MODE=observe BEAM_POLICY_PRESET=strict BEAM_WORKSPACE_URL=x"},
 			want:   "workspace.url= default not:environment\npolicy.mode=enforce default not:environment\npolicy.preset=strict environment"},
+		"the organisation forbids relaxing": {
+			layers: layers{"workspace": `{"policy": {"preset": "strict", "userMayRelax": false}}`,
+				"user": `{"policy.preset": "balanced", "capture.promptText": true}`, "flags": "policy.mode=observe"},
+			want: "policy.mode=enforce default not:flags\npolicy.preset=strict workspace not:user\n" +
+				"policy.userMayRelax=false workspace\ncapture.promptText=true user"},
 		"layers that may not": {
 			layers: layers{"user": `{"policy.userMayRelax": true}`, "project": `{"workspace.url": "x"}`},
 			want: "user: line 1: only the organisation may set policy.userMayRelax\n" +

@@ -41,6 +41,8 @@ type Setting struct {
 	// Tightens reports whether a change makes Beam no less safe. A project may make only such changes. Without it,
 	// a project among Layers may set any value, and the hook's environment none.
 	Tightens func(from, to Value) bool
+	// Relaxes is true if to loosen it relaxes built-in rules, which the organisation may forbid.
+	Relaxes bool
 }
 
 // Value is a setting's value in its one spelling: JSON, but for a string or enum, which has no quotes.

@@ -15,17 +15,18 @@ var Settings = Table{
 	{
 		Key: PolicyMode, Type: Enum, Choices: []string{"enforce", "observe"}, Default: "enforce",
 		Description: "Whether calls are stopped, or only recorded with what would have happened.",
-		Layers:      Anyone, Tightens: func(_, to Value) bool { return to == "enforce" },
+		Layers:      Anyone, Relaxes: true, Tightens: func(_, to Value) bool { return to == "enforce" },
 	},
 	{
 		Key: PolicyPreset, Type: Enum, Choices: []string{"relaxed", "balanced", "strict", "container"}, Default: "balanced",
 		Description: "How much the built-in rules let through.",
 		// Relaxed and container each allow something that the other stops, so neither tightens the other.
-		Layers: Anyone, Tightens: func(from, to Value) bool { return to == "strict" || to == "balanced" && from != "strict" },
+		Layers: Anyone, Relaxes: true,
+		Tightens: func(from, to Value) bool { return to == "strict" || to == "balanced" && from != "strict" },
 	},
 	{
 		Key: UserMayRelax, Type: Bool, Default: "true", Fallback: "false",
-		Description: "Whether a user's policy may relax built-in rules.",
+		Description: "Whether a user's policy, mode and preset may relax built-in rules.",
 		Layers:      Organisation, Tightens: turnsOff,
 	},
 	{

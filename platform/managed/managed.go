@@ -15,16 +15,17 @@ import (
 
 // Folder is a folder of managed files.
 type Folder struct {
-	Path     string
-	missing  bool
-	distrust error
+	Path string
+	// Err is why the folder is not trusted. Its files are then refused, and one that is absent may have been removed.
+	Err     error
+	missing bool
 }
 
 // SystemFolder returns this system's managed folder, as it is now.
 func SystemFolder() Folder {
 	path, err := systemDir()
 	if err != nil {
-		return Folder{Path: path, distrust: err}
+		return Folder{Path: path, Err: err}
 	}
 	return open(path)
 }
@@ -33,7 +34,7 @@ func open(path string) Folder {
 	if _, err := files.Lstat(path); files.Missing(err) {
 		return Folder{Path: path, missing: true}
 	}
-	return Folder{Path: path, distrust: checkFolder(path)}
+	return Folder{Path: path, Err: checkFolder(path)}
 }
 
 // Read returns the content of one of the folder's files, of at most limit bytes.
@@ -41,15 +42,15 @@ func (f Folder) Read(name string, limit int64) ([]byte, error) {
 	if f.missing {
 		return nil, fs.ErrNotExist
 	}
-	if f.distrust != nil {
-		return nil, f.distrust // Even for a file that is not there, since anyone could have removed it.
-	}
 	path := filepath.Join(f.Path, name)
 	info, err := os.Lstat(path)
-	if err == nil {
-		err = checkEntry(path, info)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Err != nil:
+		return nil, f.Err
 	}
-	if err != nil {
+	if err := checkEntry(path, info); err != nil {
 		return nil, err
 	}
 	return files.ReadLimited(path, limit)

@@ -30,11 +30,10 @@ func stores() []Store {
 	}
 	for _, dir := range dirs {
 		const name = profile.Domain + ".plist"
-		// Other programs' profiles are here too, so the folder matters only if it has Beam's.
-		if _, err := files.Lstat(filepath.Join(dir, name)); files.Missing(err) {
+		data, err := open(dir).Read(name, maxProfile)
+		if files.Missing(err) {
 			continue
 		}
-		data, err := open(dir).Read(name, maxProfile)
 		if err == nil {
 			data, err = profile.ToJSON(data)
 		}
