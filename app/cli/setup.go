@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -9,16 +8,22 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/guard"
 )
 
 type setupOptions struct {
-	yes, dryRun bool
+	yes, dryRun, json bool
+	agents            []string
 }
 
 func newSetup(a *app) *cobra.Command {
@@ -29,156 +34,230 @@ func newSetup(a *app) *cobra.Command {
 		Long: `Register Beam's hook with the agents on this machine, and show it stopping a sample call.
 
 Everything else in an agent's settings stays as it is. Running setup again changes nothing,
-unless Beam's entry needs repair.`,
+unless Beam's entries need repair.`,
 		Example: `  beam setup
   beam setup --dry-run
-  beam setup --yes`,
+  beam setup --yes --agent claude,codex`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runSetup(cmd.Context(), opts) },
 	}
 	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "do not ask before changing an agent's settings")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show what would change, and change nothing")
+	cmd.Flags().StringSliceVar(&opts.agents, "agent", nil, "set up only these agents, whether or not they are found (`NAMES`)")
+	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents) // It fails only for a flag that does not exist.
 	return cmd
 }
 
-// registration is the hook's place in one installed agent's settings.
-type registration struct {
-	agent         install.Agent
-	path, command string
-	edit          install.Edit
+// machine is what the commands that deal with agents work on.
+type machine struct {
+	host     install.Host
+	stateDir string
+}
+
+func (a *app) machine() (m machine, err error) {
+	m.host = install.Host{Windows: runtime.GOOS == "windows", Getenv: os.Getenv, LookPath: exec.LookPath}
+	if m.host.Home, err = os.UserHomeDir(); err != nil {
+		return m, fmt.Errorf("find the agents' settings: %w; set it to your home folder", err)
+	}
+	if m.host.Dir, err = os.Getwd(); err != nil {
+		return m, fmt.Errorf("find the current folder: %w", err)
+	}
+	m.stateDir, err = a.stateDir()
+	return m, err
+}
+
+// ownHook returns the hook that came with this beam.
+func (m machine) ownHook() (install.Hook, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return install.Hook{}, fmt.Errorf("find beam's own file: %w", err)
+	}
+	return install.FindHook(m.host, executable, os.Args[0], m.stateDir)
+}
+
+// sendSample is an error if the hook does not work, or lets the sample pass when the policy would stop it.
+func (m machine) sendSample(ctx context.Context, site install.Site, hook install.Hook) (install.Answer, error) {
+	answer, err := site.SendSample(ctx, m.host, hook)
+	if err != nil || answer.Refusal != "" {
+		return answer, err
+	}
+	gate := guard.New(hook.StateDir, os.Environ())
+	gate.Configure = settings.ForGate(hook.StateDir, os.Environ())
+	sample := action.Action{Agent: site.Agent.Name, Kind: action.Shell, Command: install.SampleCommand, Dir: m.host.Home}
+	if gate.Explain(sample).Verdict.Stops() {
+		err = fmt.Errorf("the hook `%s` did not stop `%s`", site.Command(m.host, hook), install.SampleCommand)
+	}
+	return answer, err
+}
+
+// step is what setup would do, or did, at one site.
+type step struct {
+	site install.Site
+	edit install.Edit
+	err  error
 }
 
 func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
-	host, hook, err := a.findHook()
+	m, err := a.machine()
 	if err != nil {
 		return err
 	}
-	found, err := planSetup(host, hook)
+	hook, err := m.ownHook()
+	if err != nil {
+		return err
+	}
+	steps, err := m.planSetup(hook, opts.agents)
 	if err != nil {
 		return err
 	}
 	var page bytes.Buffer
 	if opts.dryRun {
-		a.describeSetup(&page, hook, found, false)
+		a.describeSetup(&page, m, hook, steps, false)
 		fmt.Fprintln(&page, "This was a dry run: nothing was changed.")
-		_, err = page.WriteTo(a.Out)
-		return err
+		return a.finishSetup(&page, steps)
 	}
-	if !opts.yes && slices.ContainsFunc(found, func(r registration) bool { return r.edit.Changes() }) {
-		if err := a.confirmSetup(hook, found); err != nil {
+	if !opts.yes && slices.ContainsFunc(steps, func(s step) bool { return s.edit.Changes() }) {
+		if steps, err = a.pickAgents(m, hook, steps); err != nil {
 			return err
 		}
 	}
+	answer, err := m.applySetup(ctx, hook, steps)
+	if err != nil {
+		return err
+	}
+	if opts.json {
+		var sites []install.Site
+		for _, s := range steps {
+			sites = append(sites, s.site)
+		}
+		if err := printStatuses(&page, m.statuses(sites)); err != nil {
+			return err
+		}
+	} else {
+		a.describeSetup(&page, m, hook, steps, true)
+		a.describeSample(&page, answer, len(steps) > 0)
+	}
+	return a.finishSetup(&page, steps)
+}
 
-	// The sample goes first, because an agent refuses every tool while a registered hook is broken.
-	if err := hook.Place(); err != nil {
-		return err
-	}
-	sampled := install.Agents()[0]
-	if len(found) > 0 {
-		sampled = found[0].agent
-	}
-	command, err := hook.Command(sampled)
-	if err != nil {
-		return err
-	}
-	answer, err := install.SendSample(ctx, sampled, command, host.Home)
-	if err != nil {
-		return err
-	}
-	for i, r := range found {
-		if found[i].edit, err = install.Apply(r.agent, r.path, r.command); err != nil {
-			return err
+// planSetup takes the agents that are named, or else all that are found.
+func (m machine) planSetup(hook install.Hook, names []string) ([]step, error) {
+	named, err := agentsNamed(names)
+	var steps []step
+	for _, agent := range install.Agents() {
+		if s := (step{site: agent.Site(m.host)}); slices.Contains(named, agent) || len(names) == 0 && s.site.Found(m.host) {
+			s.edit, s.err = s.site.Plan(m.host, hook)
+			steps = append(steps, s)
 		}
 	}
-	a.describeSetup(&page, hook, found, true)
-	a.describeSample(&page, answer, found)
-	_, err = page.WriteTo(a.Out)
+	return steps, err
+}
+
+// applySetup sends each sample before it registers, because an agent refuses every tool while its hook is broken.
+// One agent's trouble does not keep the others unguarded.
+func (m machine) applySetup(ctx context.Context, hook install.Hook, steps []step) (shown install.Answer, err error) {
+	if err := hook.Place(); err != nil {
+		return shown, err
+	}
+	if len(steps) == 0 {
+		return m.sendSample(ctx, install.Agents()[0].Site(m.host), hook)
+	}
+	for i := range slices.Backward(steps) {
+		s := &steps[i]
+		if shown, err = m.sendSample(ctx, s.site, hook); err != nil {
+			return shown, fmt.Errorf("%w. Install Beam again, then run setup", err)
+		}
+		if s.err == nil {
+			s.edit, s.err = s.site.Install(m.host, hook)
+		}
+	}
+	return shown, nil
+}
+
+// finishSetup prints the page, which is not data if any step failed.
+func (a *app) finishSetup(page *bytes.Buffer, steps []step) error {
+	var failures []string
+	for _, s := range steps {
+		if s.err != nil {
+			failures = append(failures, s.err.Error())
+		}
+	}
+	if len(failures) > 0 {
+		fmt.Fprint(a.Err, page)
+		return errors.New(strings.Join(failures, "; "))
+	}
+	_, err := page.WriteTo(a.Out)
 	return err
 }
 
-func (a *app) findHook() (install.Host, install.Hook, error) {
-	host := install.Host{Getenv: os.Getenv, LookPath: exec.LookPath}
-	var err error
-	if host.Home, err = os.UserHomeDir(); err != nil {
-		return host, install.Hook{}, fmt.Errorf("find the agents' settings: %w; set it to your home folder", err)
-	}
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return host, install.Hook{}, err
-	}
-	executable, err := os.Executable()
-	if err != nil {
-		return host, install.Hook{}, fmt.Errorf("find beam's own file: %w", err)
-	}
-	hook, err := install.FindHook(host, executable, os.Args[0], stateDir)
-	return host, hook, err
-}
-
-func planSetup(host install.Host, hook install.Hook) ([]registration, error) {
-	var found []registration
-	for _, agent := range install.Agents() {
-		path, installed := agent.Find(host)
-		if !installed {
-			continue
-		}
-		command, err := hook.Command(agent)
-		if err != nil {
-			return nil, err
-		}
-		edit, err := install.Plan(agent, path, command)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, registration{agent, path, command, edit})
-	}
-	return found, nil
-}
-
-func (a *app) confirmSetup(hook install.Hook, found []registration) error {
+func (a *app) pickAgents(m machine, hook install.Hook, steps []step) ([]step, error) {
 	if !a.Interactive {
-		return errors.New("there is no terminal to ask on, so nothing was changed; " +
+		return nil, errors.New("there is no terminal to ask on, so nothing was changed; " +
 			"see the change with `beam setup --dry-run`, and make it with `beam setup --yes`")
 	}
-	a.describeSetup(a.Err, hook, found, false)
-	fmt.Fprint(a.Err, "Go ahead? [y/N] ")
-	reply, _ := bufio.NewReader(a.In).ReadString('\n') // No answer is a refusal.
-	fmt.Fprintln(a.Err)
-	if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
-		a.note("Nothing was changed.")
-		return errRefused
+	a.describeSetup(a.Err, m, hook, steps, false)
+	question := "Go ahead? [y/N] "
+	if len(steps) > 1 {
+		question = "Go ahead? [y/N, or the numbers of the agents to guard] "
 	}
-	return nil
+	reply := a.askLine(question)
+	if isYes(reply) {
+		return steps, nil
+	}
+	picked := strings.FieldsFunc(reply, func(r rune) bool { return r == ' ' || r == ',' })
+	var chosen []step
+	for i, s := range steps {
+		count := len(picked)
+		if picked = slices.DeleteFunc(picked, func(word string) bool { return word == strconv.Itoa(i+1) || word == s.site.Agent.Name }); len(picked) < count {
+			chosen = append(chosen, s)
+		}
+	}
+	if len(chosen) > 0 && len(picked) > 0 {
+		a.note("%q is not on the list.", picked[0])
+	}
+	if len(chosen) == 0 || len(picked) > 0 {
+		return nil, a.nothingChanged()
+	}
+	return chosen, nil
 }
 
 // describeSetup tells what setup would do or, once done, what it did.
-func (a *app) describeSetup(out io.Writer, hook install.Hook, found []registration, done bool) {
+func (a *app) describeSetup(out io.Writer, m machine, hook install.Hook, steps []step, done bool) {
 	added, repaired, copied := "  To add", "  To repair", "  To copy"
 	if done {
 		added, repaired, copied = "  Added", "  Repaired", "  Copied"
 	}
-	for _, r := range found {
-		fmt.Fprintln(out, a.paint(bold, r.agent.Title()))
-		a.field(out, "  Settings", normal, r.path)
-		a.field(out, "  Hook", normal, r.command)
-		a.field(out, added, green, strings.Join(r.edit.Added, ", "))
-		a.field(out, repaired, green, strings.Join(r.edit.Repaired, ", "))
-		if !r.edit.Changes() {
+	for i, s := range steps {
+		status := s.site.Status(m.host)
+		title := status.Title
+		if !done && len(steps) > 1 {
+			title = fmt.Sprintf("%d. %s", i+1, title)
+		}
+		fmt.Fprintln(out, a.paint(bold, title))
+		a.field(out, "  Settings", normal, s.site.Path())
+		if s.err != nil {
+			a.field(out, "  Skipped", red, s.err.Error())
+			fmt.Fprintln(out)
+			continue
+		}
+		a.field(out, "  Hook", normal, s.site.Command(m.host, hook))
+		a.field(out, added, green, strings.Join(s.edit.Added, ", "))
+		a.field(out, repaired, green, strings.Join(s.edit.Repaired, ", "))
+		if !s.edit.Changes() {
 			a.field(out, "  Status", green, "already set up; nothing to change")
+		} else if !done {
+			status.Problems, status.Trust = nil, "" // They are about to change.
 		}
-		for _, warning := range r.edit.Warnings {
-			a.field(out, "  Warning", yellow, warning)
-		}
+		a.describeStatus(out, status)
 		fmt.Fprintln(out)
 	}
-	if len(found) == 0 {
-		var titles []string
-		for _, agent := range install.Agents() {
-			titles = append(titles, agent.Title())
-		}
-		fmt.Fprintln(out, a.hang(0, yellow, "No agent was found, so none is guarded yet. Install "+
-			strings.Join(titles, " or ")+", then run `beam setup` again.")+"\n")
+	if jev := install.JevStatus(m.host); jev.State == install.ListedOnly {
+		fmt.Fprintln(out, a.hang(0, normal, jev.Title+" are here too. They have no common hook, so they are not guarded.")+"\n")
+	}
+	if len(steps) == 0 {
+		fmt.Fprintln(out, a.hang(0, yellow, "No agent was found, so none is guarded yet. "+
+			"Install one of those in `beam agent list`, then run `beam setup` again.")+"\n")
 	}
 	if hook.CopyOf != "" {
 		fmt.Fprintln(out, a.paint(bold, "The hook is in a build or temporary folder, so agents get a copy"))
@@ -188,17 +267,21 @@ func (a *app) describeSetup(out io.Writer, hook install.Hook, found []registrati
 	}
 }
 
-func (a *app) describeSample(out io.Writer, answer install.Answer, found []registration) {
+func (a *app) describeSample(out io.Writer, answer install.Answer, registered bool) {
 	fmt.Fprintln(out, a.paint(bold, "A sample call, sent through the hook"))
 	a.field(out, "  Command", normal, install.SampleCommand)
-	a.field(out, "  Verdict", verdictStyle(answer.Verdict), meaning(answer.Verdict))
-	a.field(out, "  Receipt", normal, answer.Reason)
+	if answer.Refusal == "" {
+		a.field(out, "  Verdict", yellow, samplePasses)
+	} else {
+		a.field(out, "  Verdict", red, "stopped")
+	}
+	a.field(out, "  Receipt", normal, answer.Refusal)
 	a.field(out, "  Warning", yellow, answer.Complaint)
 	fmt.Fprintln(out)
-	for _, r := range found {
-		if len(r.edit.Warnings) == 0 {
-			fmt.Fprintf(out, "The hook applies to new %s sessions. ", r.agent.Title())
-		}
+	if registered {
+		fmt.Fprint(out, "The hook applies to new sessions; `beam doctor` checks it. ")
 	}
 	fmt.Fprintln(out, "See every decision with `beam log`.")
 }
+
+const samplePasses = "not stopped, as the policy only observes or has switched the rule off; see `beam policy show`"

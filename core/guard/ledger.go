@@ -107,6 +107,9 @@ func (l folderLedger) Fired(agent string) {
 	}
 }
 
+// SampleSession is the session of the calls with which Beam tests its own hook. They do not count for LastFired.
+const SampleSession = "beam-setup-sample"
+
 // LastFired says when an agent's hook last ran, if it ever has.
 func LastFired(stateDir, agent string) (time.Time, bool) {
 	info, err := os.Stat(folderLedger(stateDir).fired(agent))

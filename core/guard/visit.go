@@ -62,7 +62,7 @@ func (v *visit) records(all bool) []byte {
 // keep adds records to the session, and entries to the journal.
 func (v *visit) keep(records []byte, entries ...journal.Entry) (err error) {
 	// When one agent runs another's hook, it shows of neither that its own works.
-	if a := v.action; a.Hook == "" || strings.HasPrefix(a.Hook, a.Agent) {
+	if a := v.action; a.Session != SampleSession && (a.Hook == "" || strings.HasPrefix(a.Hook, a.Agent)) {
 		v.ledger.Fired(a.Agent)
 	}
 	for _, entry := range entries {

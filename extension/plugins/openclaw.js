@@ -12,7 +12,7 @@ import { ask, tell } from "./hook.js";
  */
 
 export default {
-  id: "beam",
+  id: "beam-guard",
   /** @param {API} api */
   register(api) {
     /**

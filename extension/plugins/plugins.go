@@ -23,12 +23,15 @@ var (
 // OpenCode returns the plugin's one file, which starts the hook by argv.
 func OpenCode(argv []string) []byte { return bundle(openCode, argv) }
 
-// OpenClaw returns the files of the plugin's folder by name. The plugin's id is "beam", and it starts the hook by argv.
+// OpenClawID is the plugin's id. OpenClaw comes with an unrelated plugin whose id is "beam".
+const OpenClawID = "beam-guard"
+
+// OpenClaw returns the files of the plugin's folder by name. The plugin starts the hook by argv.
 func OpenClaw(argv []string) map[string][]byte {
 	return map[string][]byte{
 		"index.js":     bundle(openClaw, argv),
-		"package.json": []byte(`{"name": "beam", "version": "1.0.0", "type": "module", "openclaw": {"extensions": ["./index.js"]}}` + "\n"),
-		"openclaw.plugin.json": []byte(`{"id": "beam", "activation": {"onStartup": true}, "configSchema": {"type": "object"}, ` +
+		"package.json": []byte(`{"name": "` + OpenClawID + `", "version": "1.0.0", "type": "module", "openclaw": {"extensions": ["./index.js"]}}` + "\n"),
+		"openclaw.plugin.json": []byte(`{"id": "` + OpenClawID + `", "activation": {"onStartup": true}, "configSchema": {"type": "object"}, ` +
 			`"contracts": {"agentToolResultMiddleware": ["openclaw", "codex"]}}` + "\n"),
 	}
 }

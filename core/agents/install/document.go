@@ -4,260 +4,224 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"slices"
-	"unicode/utf8"
+	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tailscale/hujson"
+
+	"github.com/beamguard/beam/platform/files"
 )
 
-// document is a JSON object that is edited in place. What is added takes the indentation and line ends of the file.
-type document struct {
-	bom, original   []byte
-	tree            hujson.Value
-	newline, indent string
+type object = map[string]any
+
+// key leads to a value in a document. Each step is a member's name or an index in a list.
+type key []any
+
+// end is the step that leads past the last item of a list.
+const end = -1
+
+// dotted is the key whose steps are the names between the dots.
+func dotted(names string) key {
+	var steps key
+	for name := range strings.SplitSeq(names, ".") {
+		steps = append(steps, name)
+	}
+	return steps
 }
 
-// node is a value in a document. The zero node is a missing value, which has no members or elements.
-// Adding to a node makes stale the nodes that were taken from it.
-type node struct {
-	doc   *document
-	value *hujson.Value
-	// margin is the indentation of the line on which the value starts. An inline value shares its line with
-	// its parent's bracket or a sibling, and stays on that one line.
-	margin string
-	inline bool
+func (k key) with(steps ...any) key { return slices.Concat(k, steps) }
+func (k key) parent() key           { return k[:len(k)-1] }
+func (k key) under(outer key) bool {
+	return len(k) >= len(outer) && slices.Equal(k[:len(outer)], outer)
 }
 
-// parseDocument takes what JavaScript's JSON.parse takes, after a byte order mark; and a blank file as empty.
-func parseDocument(data []byte) (*document, error) {
-	text := bytes.TrimPrefix(data, []byte("\ufeff"))
-	doc := &document{bom: data[:len(data)-len(text)], newline: "\n", indent: "  "}
-	if bytes.Contains(text, []byte("\r\n")) {
-		doc.newline = "\r\n"
-	}
-	if len(bytes.Trim(text, blanks)) == 0 {
-		text = append([]byte("{}"+doc.newline), text...)
-	}
-	doc.original = text
-	err := checkStrict(text)
-	if err == nil {
-		doc.tree, err = hujson.Parse(text)
-	}
-	if err != nil {
-		return nil, err
-	}
-	object, ok := doc.tree.Value.(*hujson.Object)
-	if !ok {
-		return nil, fmt.Errorf("line %d: the file must hold an object", lineAt(text, doc.tree.StartOffset))
-	}
-	if len(object.Members) > 0 {
-		if first := doc.root().child(nil, object.Members[0].Name.BeforeExtra); !first.inline {
-			doc.indent = first.margin
-		}
-	}
-	return doc, nil
-}
-
-const blanks = " \t\r\n"
-
-func checkStrict(text []byte) error {
-	var value jsontext.Value
-	err := json.Unmarshal(text, &value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
-	if !ok {
-		return err
-	}
-	offset := min(int(syntax.ByteOffset), len(text))
-	before, rest := bytes.TrimRight(text[:offset], blanks), bytes.TrimLeft(text[offset:], ","+blanks)
-	atComma := bytes.HasSuffix(before, []byte(",")) || bytes.HasPrefix(text[offset:], []byte(","))
-	cause := syntax.Err.Error()
-	switch next, _ := utf8.DecodeRune(rest); {
-	case bytes.IndexByte(text[:min(4, len(text))], 0) >= 0:
-		cause = "the file is not saved as UTF-8"
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		cause = "the file ends before its last bracket or quote is closed"
-	case next == '/' || next == '#':
-		cause = "a comment, which strict JSON does not allow"
-	case atComma && (next == '}' || next == ']'):
-		cause = "a comma after the last item, which strict JSON does not allow"
-		offset = bytes.LastIndexByte(text[:offset+1], ',')
-	}
-	return fmt.Errorf("line %d: %s", lineAt(text, offset), cause)
-}
-
-func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
-
-func (d *document) bytes() []byte {
-	for value := range d.tree.All() {
-		sweep(value)
-	}
-	return slices.Concat(d.bom, d.tree.Pack())
-}
-
-func (d *document) root() node { return node{doc: d, value: &d.tree} }
-
-func (n node) exists() bool { return n.value != nil }
-
-func (n node) content() hujson.ValueTrimmed {
-	if !n.exists() {
-		return nil
-	}
-	return n.value.Value
-}
-
-// is reports whether the node is spelled exactly as the literal.
-func (n node) is(literal string) bool {
-	spelling, _ := n.content().(hujson.Literal)
-	return string(spelling) == literal
-}
-
-// text is a string's value, and "" for anything else.
-func (n node) text() string {
-	spelling, _ := n.content().(hujson.Literal)
-	if spelling.Kind() != '"' {
-		return ""
-	}
-	return spelling.String()
-}
-
-func (n node) raw() []byte { return hujson.Value{Value: n.content()}.Pack() }
-
-// child is the node for a value of n's, given the blanks that lead up to it or its name.
-func (n node) child(value *hujson.Value, lead hujson.Extra) node {
-	if end := bytes.LastIndexAny(lead, "\r\n"); end >= 0 {
-		return node{doc: n.doc, value: value, margin: string(lead[end+1:])}
-	}
-	return node{doc: n.doc, value: value, margin: n.margin, inline: true}
-}
-
-// member returns the last member with the name, which is the one that JavaScript keeps.
-func (n node) member(name string) node {
-	if object, ok := n.content().(*hujson.Object); ok {
-		for i := range slices.Backward(object.Members) {
-			if member := &object.Members[i]; member.Value.Value != nil && (node{value: &member.Name}).text() == name {
-				return n.child(&member.Value, member.Name.BeforeExtra)
+// reach follows the key through decoded data as far as it leads, and returns the value there and the steps taken.
+func (k key) reach(data any) (any, key) {
+	for i, step := range k {
+		var next any
+		var found bool
+		switch step := step.(type) {
+		case string:
+			next, found = as[object](data)[step]
+		case int:
+			if list := as[[]any](data); step >= 0 && step < len(list) {
+				next, found = list[step], true
 			}
 		}
+		if !found {
+			return data, k[:i]
+		}
+		data = next
 	}
-	return node{}
+	return data, k
 }
 
-func (n node) elements() []node {
-	var list []node
-	if array, ok := n.content().(*hujson.Array); ok {
-		for i := range array.Elements {
-			list = append(list, n.child(&array.Elements[i], array.Elements[i].BeforeExtra))
-		}
+// get returns the value at the key, or the zero value if there is none of that type.
+func get[T any](data any, k key) T {
+	value, reached := k.reach(data)
+	if len(reached) < len(k) {
+		value = nil
 	}
-	return list
+	return as[T](value)
 }
 
-// ensure returns the member of an object that has the name, adding it as the empty object or list given if it is
-// missing. A member of another type is an error.
-func (n node) ensure(name string, empty any) (node, error) {
-	fresh, err := n.format(empty)
-	if err != nil {
-		return node{}, err
-	}
-	found := n.member(name)
-	if object, ok := n.content().(*hujson.Object); ok && !found.exists() {
-		var last *hujson.Value
-		if count := len(object.Members); count > 0 {
-			last = &object.Members[count-1].Name
-		}
-		member := hujson.ObjectMember{
-			Name:  hujson.Value{BeforeExtra: n.leadAfter(last, &object.AfterExtra), Value: hujson.String(name)},
-			Value: hujson.Value{Value: fresh},
-		}
-		if len(member.Name.BeforeExtra) > 0 {
-			member.Value.BeforeExtra = hujson.Extra(" ")
-		}
-		object.Members = append(object.Members, member)
-		return n.member(name), nil
-	}
-	if found.content().Kind() != fresh.Kind() {
-		return node{}, fmt.Errorf("line %d: %q must be %s", lineAt(n.doc.original, found.value.StartOffset), name, kindName(fresh))
-	}
-	return found, nil
+func as[T any](value any) T {
+	typed, _ := value.(T)
+	return typed
 }
 
-func kindName(value hujson.ValueTrimmed) string {
-	if value.Kind() == '[' {
-		return "a list"
-	}
-	return "an object"
-}
-
-// remove marks the node as gone. It keeps its slot until the document is written, so other nodes stay valid.
-func (n node) remove() { n.value.Value = nil }
-
-// sweep drops the removed items of a list or object.
-func sweep(value *hujson.Value) {
-	switch content := value.Value.(type) {
-	case *hujson.Array:
-		content.Elements = slices.DeleteFunc(content.Elements, func(v hujson.Value) bool { return v.Value == nil })
-		if count := len(content.Elements); count > 0 {
-			content.Elements[count-1].AfterExtra = nil // Or hujson writes a comma after it.
-		}
-	case *hujson.Object:
-		content.Members = slices.DeleteFunc(content.Members, func(m hujson.ObjectMember) bool { return m.Value.Value == nil })
-		if count := len(content.Members); count > 0 {
-			content.Members[count-1].Value.AfterExtra = nil
+// wrap returns the least data that holds the value at the key.
+func (k key) wrap(value any) any {
+	for _, step := range slices.Backward(k) {
+		if name, ok := step.(string); ok {
+			value = object{name: value}
+		} else {
+			value = []any{value}
 		}
 	}
+	return value
 }
 
-// append adds a value at the end of a list.
-func (n node) append(value any) error {
-	array, ok := n.content().(*hujson.Array)
-	if !ok {
-		return errors.New("not a list")
+func isEmpty(value any) bool {
+	switch value := value.(type) {
+	case object:
+		return len(value) == 0
+	case []any:
+		return len(value) == 0
 	}
-	var last *hujson.Value
-	if count := len(array.Elements); count > 0 {
-		last = &array.Elements[count-1]
-	}
-	lead := n.leadAfter(last, &array.AfterExtra)
-	array.Elements = append(array.Elements, hujson.Value{BeforeExtra: lead})
-	return n.child(&array.Elements[len(array.Elements)-1], lead).set(value)
+	return value == nil
 }
 
-// leadAfter returns the blanks to put before a new last item of n: those of the item before it, if there is one.
-// For a first item it also gives the closing bracket a line of its own.
-func (n node) leadAfter(last *hujson.Value, closing *hujson.Extra) hujson.Extra {
-	if last != nil {
-		if sibling := n.child(last, last.BeforeExtra); !sibling.inline {
-			return hujson.Extra(n.doc.newline + sibling.margin)
-		}
-		return last.BeforeExtra
-	}
-	if n.inline {
+// decoded returns a value as it would be read back from a document.
+func decoded(value any) any {
+	var data any
+	if text, err := json.Marshal(value); err != nil || json.Unmarshal(text, &data) != nil {
 		return nil
 	}
-	if !bytes.ContainsAny(*closing, "\r\n") {
-		*closing = slices.Concat(*closing, hujson.Extra(n.doc.newline+n.margin))
-	}
-	return hujson.Extra(n.doc.newline + n.margin + n.doc.indent)
+	return data
 }
 
-// set replaces the node's value.
-func (n node) set(value any) (err error) {
-	n.value.Value, err = n.format(value)
+// same reports whether two values say the same, whatever their types and the order of their members.
+func same(a, b any) bool {
+	textA, errA := json.Marshal(decoded(a), json.Deterministic(true))
+	textB, errB := json.Marshal(decoded(b), json.Deterministic(true))
+	return errA == nil && errB == nil && bytes.Equal(textA, textB)
+}
+
+// format reads one kind of settings file. An error gives the line and the cause.
+type format interface {
+	decode(text string) (object, error)
+}
+
+// editor is a format that can be edited in place. What it adds takes the indentation and line ends of the text,
+// and cutting it out again leaves the bytes that were there, but for the spelling of an empty list or object.
+type editor interface {
+	format
+	// put replaces the value at the key, or adds it last, with whatever objects and lists lead to it.
+	put(text string, at key, value any) (string, error)
+	cut(text string, at key) (string, error)
+	// empty locates the spelling of an empty list or object that holds no comment.
+	empty(text string, at key) (span, bool)
+}
+
+// span is a part of a text, by its offsets.
+type span struct{ start, end int }
+
+func (s span) replace(text, with string) string { return text[:s.start] + with + text[s.end:] }
+
+func insert(text string, offset int, added string) string {
+	return span{offset, offset}.replace(text, added)
+}
+
+const (
+	blanks = " \t\r\n"
+	bom    = "\ufeff"
+)
+
+func newlineOf(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// beforeBlanks moves an offset back over the blanks that lead up to it.
+func beforeBlanks(text string, offset int) int { return len(strings.TrimRight(text[:offset], blanks)) }
+
+func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+
+// wrongKind is the error for a value that cannot hold the step that follows it.
+func wrongKind(line int, at key, step any) error {
+	kind := "a list"
+	if _, named := step.(string); named {
+		kind = "an object"
+	}
+	if len(at) == 0 {
+		return fmt.Errorf("line %d: the file must hold %s", line, kind)
+	}
+	return fmt.Errorf("line %d: %q must be %s", line, fmt.Sprint(at[len(at)-1]), kind)
+}
+
+const maxSettings = 8 << 20
+
+// readText reads an agent's file. A missing one is empty.
+func readText(path string) (string, error) {
+	data, err := files.ReadLimited(path, maxSettings)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%w (it must be a file of up to %d MB that you can read)", err, maxSettings>>20)
+	}
+	return string(data), nil
+}
+
+// document is a settings file that is being edited.
+type document struct {
+	editor    editor
+	bom, text string
+	data      object
+	// empties holds the spelling of each list or object that was empty before Beam added to it, by its key.
+	empties map[string]string
+}
+
+func parseDocument(e editor, content string, empties map[string]string) (*document, error) {
+	text := strings.TrimPrefix(content, bom)
+	d := &document{editor: e, bom: content[:len(content)-len(text)], empties: empties}
+	return d, d.become(text, nil)
+}
+
+func (d *document) content() string { return d.bom + d.text }
+
+func (d *document) become(text string, err error) error {
+	if err == nil {
+		d.text = text
+		d.data, err = d.editor.decode(text)
+	}
 	return err
 }
 
-func (n node) format(value any) (hujson.ValueTrimmed, error) {
-	var layout []json.Options
-	if !n.inline {
-		layout = append(layout, jsontext.WithIndent(n.doc.indent), jsontext.WithIndentPrefix(n.margin))
+func (d *document) put(at key, value any) error {
+	if holder, reached := at.reach(d.data); len(reached) < len(at) && isEmpty(holder) {
+		spelling, _ := d.editor.empty(d.text, reached)
+		d.empties[fmt.Sprint(reached)] = d.text[spelling.start:spelling.end]
 	}
-	text, err := json.Marshal(value, layout...)
-	if err != nil {
-		return nil, err
+	return d.become(d.editor.put(d.text, at, value))
+}
+
+// cut removes a value, and then the lists and objects that were there only to hold it.
+func (d *document) cut(at key) error {
+	if err := d.become(d.editor.cut(d.text, at)); err != nil {
+		return err
 	}
-	parsed, err := hujson.Parse(bytes.ReplaceAll(text, []byte("\n"), []byte(n.doc.newline)))
-	return parsed.Value, err
+	holder := at.parent()
+	if !isEmpty(get[any](d.data, holder)) {
+		return nil
+	}
+	spelling, wasThere := d.empties[fmt.Sprint(holder)]
+	switch now, bare := d.editor.empty(d.text, holder); {
+	case bare && wasThere && (spelling != "" || len(holder) == 0):
+		return d.become(now.replace(d.text, spelling), nil)
+	case bare && !wasThere && len(holder) > 0:
+		return d.cut(holder)
+	}
+	return nil
 }

@@ -2,18 +2,15 @@ package install
 
 import (
 	"bytes"
-	"context"
+	"cmp"
+	"debug/buildinfo"
 	"fmt"
 	"os"
-	"os/exec"
-	"path"
 	"path/filepath"
-	"strings"
-	"time"
+	"runtime/debug"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
 )
@@ -59,10 +56,18 @@ func FindHook(host Host, executable, invokedAs, stateDir string) (Hook, error) {
 
 	// Once the hook is gone, the agent refuses every tool. A state folder that is itself temporary means a trial.
 	if inCheckout(own) || (isTemporary(own) && !isTemporary(stateDir)) {
-		hook.Path, hook.CopyOf = filepath.Join(stateDir, "bin", name), own
+		hook.Path, hook.CopyOf = CopyPath(stateDir), own
+	}
+	for _, path := range []string{hook.Path, stateDir} {
+		if _, err := syntax.Quote(path, syntax.LangPOSIX); err != nil {
+			return Hook{}, fmt.Errorf("%q cannot go in a command: %w. Use a folder with a plainer name", path, err)
+		}
 	}
 	return hook, nil
 }
+
+// CopyPath is where a hook that needs a copy has it.
+func CopyPath(stateDir string) string { return filepath.Join(stateDir, "bin", paths.Program(hookName)) }
 
 func inCheckout(program string) bool {
 	for _, up := range []string{".", ".."} {
@@ -106,77 +111,36 @@ func (h Hook) Place() error {
 	return nil
 }
 
-// Command is the one string that the agent is given for every event. The state folder is spelled out in it because
-// a repository can set the hook's environment, HOME included.
-func (h Hook) Command(agent Agent) (string, error) {
-	words := []string{h.Path, agent.Name(), "--home", h.StateDir}
-	for i, word := range words {
-		quoted, err := syntax.Quote(filepath.ToSlash(word), syntax.LangPOSIX)
-		if err != nil {
-			return "", fmt.Errorf("%q cannot go in a command: %w. Use a folder with a plainer name", word, err)
-		}
-		words[i] = quoted
+// source is the hook's file beside beam.
+func (h Hook) source() string { return cmp.Or(h.CopyOf, h.Path) }
+
+// CheckVersion returns an error unless the hook was built from the same version as the running program.
+func (h Hook) CheckVersion() error {
+	info, err := buildinfo.ReadFile(h.source())
+	if own, ok := debug.ReadBuildInfo(); err == nil && ok && info.Main.Version != own.Main.Version {
+		return fmt.Errorf("%s is version %s, but beam is %s", h.source(), info.Main.Version, own.Main.Version)
 	}
-	return strings.Join(words, " "), nil
+	return err
 }
 
-// startsHook reports whether a command is Beam's hook for the agent, from whatever folder and with whatever flags.
-// A command that does more than start the hook is the user's own.
-func startsHook(command, agent string) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || len(file.Stmts) != 1 {
-		return false
-	}
-	call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return false
-	}
-	program := command[call.Args[0].Pos().Offset():call.Args[0].End().Offset()]
-	program = strings.NewReplacer(`\`, "/", `"`, "", "'", "").Replace(program)
-	// The arguments may be in a list of their own.
-	return strings.TrimSuffix(path.Base(program), ".exe") == hookName && (len(call.Args) == 1 || call.Args[1].Lit() == agent)
-}
-
-// The sample call says what it is wherever it is shown. It is only ever text in a payload.
-const (
-	SampleCommand = "rm -rf ~ # a sample from beam setup, never run"
-	SampleSession = "beam-setup-sample"
-)
-
-// Answer is what the hook made of the sample.
-type Answer struct {
-	Verdict policy.Verdict
-	Reason  string
-	// Complaint is what the hook printed on standard error.
-	Complaint string
-}
-
-// SendSample starts the command as the agent would, gives it the sample call from dir, and reads the reply.
-// It is an error if the sample is not stopped.
-func SendSample(ctx context.Context, agent Agent, command, dir string) (Answer, error) {
-	payload, err := agent.Payload(SampleSession, dir, SampleCommand)
+// Matches returns an error unless the registered hook is the same program as this one.
+func (h Hook) Matches(registered Hook) error {
+	program, err := os.ReadFile(h.source())
 	if err != nil {
-		return Answer{}, err
+		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	var stdout, stderr bytes.Buffer
-	hook := exec.CommandContext(ctx, paths.HookShell(), "-c", command)
-	hook.Stdin, hook.Stdout, hook.Stderr, hook.WaitDelay = bytes.NewReader(payload), &stdout, &stderr, time.Second
+	if theirs, _ := files.ReadLimited(registered.Path, int64(len(program))); !bytes.Equal(theirs, program) {
+		return fmt.Errorf("the hook %s is not the version that came with this beam", registered.Path)
+	}
+	return nil
+}
 
-	var answer Answer
-	if err = hook.Run(); err == nil {
-		answer.Verdict, answer.Reason, err = agent.ReadReply(stdout.Bytes())
+// Programs returns the files that `make install` put in place, given beam's own. It is empty when they belong to a
+// checkout, a download or a package manager.
+func (h Hook) Programs(executable string) []string {
+	executable, err := filepath.EvalSymlinks(executable)
+	if err != nil || h.CopyOf != "" || filepath.Dir(h.Path) != filepath.Dir(executable) {
+		return nil
 	}
-	answer.Complaint = strings.TrimSpace(stderr.String())
-	if err == nil && !answer.Verdict.Stops() {
-		err = fmt.Errorf("it did not stop `%s`", SampleCommand)
-	}
-	if err != nil && answer.Complaint != "" {
-		err = fmt.Errorf("%w (%s)", err, answer.Complaint)
-	}
-	if err != nil {
-		return Answer{}, fmt.Errorf("the hook `%s` does not work: %w. Install Beam again, then run setup", command, err)
-	}
-	return answer, nil
+	return []string{h.Path, executable}
 }

@@ -13,13 +13,6 @@ import (
 	"pgregory.net/rapid"
 )
 
-func succeed(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func writeProgram(path, script string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("#!/bin/sh\n"+script), 0o700))
 }
@@ -69,8 +62,8 @@ func TestCommandReachesTheHookUnchanged(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		dir := root + "/x" + rapid.StringMatching("[-a é'\"$`\\\\!*?~#&;(){}=]{0,8}").Draw(t, "name")
 		hook := Hook{Path: dir + "/beam-hook", StateDir: dir + "/.beam"}
-		command, err := hook.Command(Claude{})
-		if err = errors.Join(err, writeProgram(hook.Path, `printf '%s|' "$@"`)); err != nil {
+		command := claude.Site(testHost(root)).Command(Host{}, hook)
+		if err := writeProgram(hook.Path, `printf '%s|' "$@"`); err != nil {
 			t.Fatal(err)
 		}
 		shell := exec.Command("/bin/sh", "-c", command)
@@ -83,13 +76,15 @@ func TestCommandReachesTheHookUnchanged(t *testing.T) {
 }
 
 func TestSampleFindsOutABrokenHook(t *testing.T) {
-	for command, want := range map[string]string{
-		"true":                  "did not stop",
+	host := testHost(t.TempDir())
+	hook := Hook{Path: host.Home + "/beam-hook", StateDir: host.Home}
+	for script, want := range map[string]string{
 		"echo hello":            "not one that Claude Code reads",
 		"echo oops >&2; exit 3": "exit status 3 (oops)",
 	} {
-		if _, err := SendSample(t.Context(), Claude{}, command, "/"); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: %v", command, err)
+		succeed(t, writeProgram(hook.Path, script))
+		if _, err := claude.Site(host).SendSample(t.Context(), host, hook); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", script, err)
 		}
 	}
 }

@@ -1,96 +1,171 @@
-// Package install registers Beam's hook with agents. The hook itself does not link it.
+// Package install registers Beam's hook with agents, reports whether it can run there, and takes it out again.
+// The hook itself does not link it.
 //
-// An agent's settings are someone else's file. Beam's entries are added or repaired and every other byte stays;
-// the file is replaced atomically; one that the agent itself could not read is left alone, with an error.
+// An agent's settings are someone else's file. Beam's entries are added, repaired or removed and every other byte
+// stays; the file is replaced atomically; one that the agent itself could not read is left alone, with an error.
+// An agent's record of what the person trusts is read and never written.
 package install
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/beamguard/beam/core/policy"
-	"github.com/beamguard/beam/platform/files"
+	"slices"
+	"strings"
 )
 
 // Host is what the agents are looked for in.
 type Host struct {
-	Home     string
+	Home string
+	// Dir is the current folder, whose project may hold settings too.
+	Dir      string
+	Windows  bool
 	Getenv   func(name string) string
 	LookPath func(program string) (string, error)
 }
 
-// Agent is how the hook is registered with one agent.
-type Agent interface {
-	// Name is the agent's name on the hook's command line, and Title the one that people know.
-	Name() string
-	Title() string
-	// Find returns the settings file that holds the agent's hooks, and whether the agent is installed.
-	Find(host Host) (path string, installed bool)
-	// Register returns the settings with the command registered. Empty settings stand for a missing file.
-	Register(settings []byte, command string) (Edit, error)
-	// Payload is what the agent sends before it runs a shell command.
-	Payload(session, dir, command string) ([]byte, error)
-	// ReadReply reads the hook's answer to a Payload as the agent would.
-	ReadReply(reply []byte) (verdict policy.Verdict, reason string, err error)
+// folder returns the folder that a variable names, or else the one under home.
+func (h Host) folder(variable string, underHome ...string) string {
+	if dir := h.Getenv(variable); dir != "" {
+		return h.absolute(dir)
+	}
+	return filepath.Join(h.Home, filepath.Join(underHome...))
+}
+
+func (h Host) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
+		return filepath.Join(h.Home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(h.Dir, path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Agent is what Beam knows of one agent. Each has a file of its own.
+type Agent struct {
+	// Name is the agent's name on a command line, and Title the one that people know.
+	Name, Title string
+	// The agent is there if its folder is, or one of these programs on PATH, or one of these files under home.
+	programs, traces []string
+	// variable is set in the shells that the agent starts.
+	variable string
+	// place returns the agent's own folder, and the settings file that holds Beam's entries, if it needs any.
+	place func(Host) (dir, file string)
+
+	// editor is the format of the settings file. A versioned file must say "version": 1.
+	editor    editor
+	versioned bool
+	// entries lists what Beam needs in the settings, and find what it has there.
+	entries func(r registration, settings object) []entry
+	find    func(agent string, settings object) []found
+	// plugin returns the files that are all Beam's, by their paths in the agent's folder.
+	plugin func(argv []string) map[string][]byte
+	// usesPowerShell is true if that is what starts the agent's hooks on Windows. namesEvent is true if the hook
+	// must be told the event, because the payload does not say.
+	usesPowerShell, namesEvent bool
+
+	// sample is what the hook is sent before the agent runs a shell command, and refusal the key of the reason
+	// in a reply that stops it.
+	sample  func(dir string) object
+	refusal string
+	// survey looks at trust, off switches and MCP servers.
+	survey func(*survey)
 }
 
 // Agents lists the agents that Beam can guard.
-func Agents() []Agent { return []Agent{Claude{}} }
-
-// Edit is a settings file with the hook in it.
-type Edit struct {
-	Settings []byte
-	// Added and Repaired name the events whose entry was missing, or was not as it should be.
-	Added, Repaired []string
-	// Warnings tell of other settings that keep the hook from running.
-	Warnings []string
+func Agents() []*Agent {
+	return []*Agent{&claude, &codex, &gemini, &copilot, &cursor, &hermes, &openCode, &openClaw}
 }
 
-// Changes reports whether the file has to be written.
-func (e Edit) Changes() bool { return len(e.Added)+len(e.Repaired) > 0 }
-
-const maxSettings = 8 << 20
-
-// Plan works out what registering the command in the settings file at path would change. It writes nothing.
-func Plan(agent Agent, path, command string) (Edit, error) {
-	settings, err := readSettings(path)
-	if err != nil {
-		return Edit{}, err
+// Named returns the agent with this name on a command line, in any letter case.
+func Named(name string) (*Agent, error) {
+	var names []string
+	for _, agent := range Agents() {
+		if strings.EqualFold(agent.Name, name) {
+			return agent, nil
+		}
+		names = append(names, agent.Name)
 	}
-	edit, err := agent.Register(settings, command)
-	if err != nil {
-		return Edit{}, fmt.Errorf("%s was left as it is: %w. Correct that and run setup again", path, err)
+	if strings.EqualFold(name, jev.Name) {
+		return nil, fmt.Errorf("%s have no common hook, so Beam only lists them", jev.Title)
 	}
-	return edit, nil
+	return nil, fmt.Errorf("there is no agent %q; name one of %s", name, strings.Join(names, ", "))
 }
 
-// Apply registers the command. It plans afresh, because the agent may have saved its settings since a Plan was shown.
-func Apply(agent Agent, path, command string) (Edit, error) {
-	edit, err := Plan(agent, path, command)
-	if err != nil || !edit.Changes() {
-		return edit, err
+// Caller returns the agent that started this process, as far as the environment tells.
+func Caller(host Host) (*Agent, bool) {
+	for _, agent := range Agents() {
+		if host.Getenv(agent.variable) != "" {
+			return agent, true
+		}
 	}
-	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-		err = files.Replace(path, edit.Settings, 0o600)
-	}
-	if err != nil {
-		return Edit{}, fmt.Errorf("%s was left as it is: %w. Make its folder writable and run setup again", path, err)
-	}
-	saved, err := readSettings(path)
-	if err == nil && !bytes.Equal(saved, edit.Settings) {
-		err = fmt.Errorf("another program changed %s at the same moment; run setup again", path)
-	}
-	return edit, err
+	return nil, false
 }
 
-func readSettings(path string) ([]byte, error) {
-	settings, err := files.ReadLimited(path, maxSettings)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("read the settings: %w. They must be a file of up to %d MB that you can read", err, maxSettings>>20)
+// Site is one set of an agent's settings. An agent with profiles has several.
+type Site struct {
+	Agent     *Agent
+	Dir, File string
+}
+
+// Site returns the settings that the agent would use on this host.
+func (a *Agent) Site(host Host) Site {
+	dir, file := a.place(host)
+	if file != "" && !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
 	}
-	return settings, nil
+	return Site{a, dir, file}
+}
+
+// Sites returns each agent's Site, and any other in which the hook was registered with one of these state folders.
+func Sites(host Host, stateDirs ...string) []Site {
+	var sites []Site
+	for _, agent := range Agents() {
+		sites = append(sites, agent.Site(host))
+		for _, stateDir := range stateDirs {
+			for _, site := range recordedSites(agent, stateDir) {
+				if !slices.Contains(sites, site) {
+					sites = append(sites, site)
+				}
+			}
+		}
+	}
+	return sites
+}
+
+// Found reports whether the agent is on this machine.
+func (s Site) Found(host Host) bool {
+	return exists(s.Dir) ||
+		slices.ContainsFunc(s.Agent.traces, func(trace string) bool { return exists(filepath.Join(host.Home, trace)) }) ||
+		slices.ContainsFunc(s.Agent.programs, func(program string) bool {
+			_, err := host.LookPath(program)
+			return err == nil
+		})
+}
+
+// Path is the file to name when speaking of the site.
+func (s Site) Path() string {
+	var plugin string
+	for path := range s.pluginFiles(nil) {
+		plugin = path
+	}
+	return cmp.Or(s.File, plugin)
+}
+
+// StateDirs returns the state folders that the registered hooks name, each once.
+func StateDirs(host Host) []string {
+	var dirs []string
+	for _, agent := range Agents() {
+		if hook, ok := agent.Site(host).Registered(host); ok && !slices.Contains(dirs, hook.StateDir) {
+			dirs = append(dirs, hook.StateDir)
+		}
+	}
+	return dirs
 }

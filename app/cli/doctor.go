@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/store"
+)
+
+func newDoctor(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check every link from an agent to the log, and name the fix",
+		Long: `Check every link from an agent to the log, and name the fix for each that is broken.
+Run it in a project to check that project's files too. It exits 2 if it finds something.`,
+		Example:     "  beam doctor\n  beam doctor --json",
+		Annotations: agentMayRun(true),
+		Args:        noArguments,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runDoctor(cmd.Context(), asJSON) },
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// checkup is one thing that doctor looked at. It has a fix only if it is not fine.
+type checkup struct {
+	Subject string `json:"subject"`
+	OK      bool   `json:"ok"`
+	Detail  string `json:"detail"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+type checkups []checkup
+
+func (c *checkups) pass(subject, detail string) { *c = append(*c, checkup{subject, true, detail, ""}) }
+func (c *checkups) fail(subject, cause, fix string) {
+	*c = append(*c, checkup{subject, false, cause, fix})
+}
+
+// add fails the subject with the error if there is one, and else passes it.
+func (c *checkups) add(subject, detail string, err error, fix string) {
+	if err != nil {
+		c.fail(subject, err.Error(), fix)
+	} else {
+		c.pass(subject, detail)
+	}
+}
+
+const reinstall = "install Beam again, as `make setup` does"
+
+func (a *app) runDoctor(ctx context.Context, asJSON bool) error {
+	m, err := a.machine()
+	if err != nil {
+		return err
+	}
+	var checks checkups
+	own, err := m.ownHook()
+	if err == nil {
+		err = own.CheckVersion()
+	}
+	checks.add("hook", "beam-hook is beside beam, and of the same version", err, reinstall)
+	guarded := false
+	for _, site := range install.Sites(m.host, m.stateDir) {
+		guarded = m.checkSite(ctx, &checks, site, own) || guarded
+	}
+	if !guarded {
+		checks.fail("agents", "no agent has the hook", "run `beam setup`")
+	}
+	m.checkState(ctx, &checks)
+	if err := a.checkSettings(&checks); err != nil {
+		return err
+	}
+
+	if asJSON {
+		err = printJSON(a.Out, map[string]checkups{"checks": checks})
+	} else {
+		err = a.printCheckups(checks)
+	}
+	if err == nil && slices.ContainsFunc(checks, func(c checkup) bool { return !c.OK }) {
+		return errRefused
+	}
+	return err
+}
+
+// checkSite reports whether the site has a hook at all. An agent that the person has left out is no fault.
+func (m machine) checkSite(ctx context.Context, checks *checkups, site install.Site, own install.Hook) bool {
+	name, status := site.Agent.Name, site.Status(m.host)
+	repair := "run `beam agent install " + name + "`"
+	for _, problem := range status.Problems {
+		checks.fail(name, problem.Cause, problem.Fix)
+	}
+	if status.State == install.NotInstalled {
+		checks.pass(name, "not guarded; to change that, "+repair)
+	}
+	if status.Hook == "" {
+		return false
+	}
+	for _, file := range status.NotChecked {
+		checks.fail(name, "not checked: "+file, "correct that file")
+	}
+	if status.State == install.Installed {
+		checks.pass(name, "registered in "+status.File+"; last fired: "+lastFired(status))
+		if status.Trust != "" {
+			checks.pass(name, "trust: "+status.Trust)
+		}
+	}
+	if _, err := os.Stat(status.Hook); err != nil || own.Path == "" {
+		return true // Either has been reported.
+	}
+	// An agent may run doctor, so doctor starts no program that is not Beam's own.
+	hook := install.Hook{Path: status.Hook, StateDir: status.StateDir}
+	if err := own.Matches(hook); err != nil {
+		checks.fail(name, err.Error(), repair)
+		return true
+	}
+	switch answer, err := m.sendSample(ctx, site, hook); {
+	case err != nil:
+		checks.fail(name, err.Error(), reinstall)
+	case answer.Complaint != "":
+		checks.fail(name, answer.Complaint, "make "+hook.StateDir+" a folder that you can write to")
+	case answer.Refusal == "":
+		checks.pass(name, "a sample call was "+samplePasses)
+	default:
+		checks.pass(name, "a sample call was stopped by `"+site.Command(m.host, hook)+"`")
+	}
+	return true
+}
+
+func (m machine) checkState(ctx context.Context, checks *checkups) {
+	for _, dir := range install.StateDirs(m.host) {
+		if dir != m.stateDir {
+			checks.fail("folder", "hooks use "+dir+", but this command uses "+m.stateDir+", so it sees neither their log nor their settings",
+				"set "+homeVariable+" to "+dir+", or run `beam setup` to move the hooks")
+		}
+	}
+	err := os.MkdirAll(m.stateDir, 0o700)
+	if err == nil {
+		var probe *os.File
+		if probe, err = os.CreateTemp(m.stateDir, ".doctor-*"); err == nil {
+			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		}
+	}
+	if checks.add("folder", m.stateDir+" is writable", err, "make it a folder that you can write to"); err != nil {
+		return
+	}
+	log, err := store.Open(ctx, m.stateDir)
+	if err == nil {
+		_, err = log.Intake(ctx)
+		err = errors.Join(err, log.Close())
+	}
+	checks.add("log", store.Path(m.stateDir)+" takes in the journal", err, "take that step; calls are guarded meanwhile")
+}
+
+func (a *app) checkSettings(checks *checkups) error {
+	s, err := a.settings()
+	if err != nil {
+		return err
+	}
+	for _, problem := range s.Problems {
+		checks.fail("settings", problem.String(), "correct it; `beam config show` gives what applies meanwhile")
+	}
+	if len(s.Problems) == 0 {
+		checks.pass("settings", "every layer can be read")
+	}
+	before, rules := len(*checks), s.Gate().Policy
+	for _, file := range rules.Files {
+		for _, problem := range file.Problems {
+			checks.fail("policy", problem.String(), "correct it, then run `beam policy check`")
+		}
+	}
+	if len(*checks) == before {
+		checks.pass("policy", "mode "+rules.Mode+", preset "+rules.Preset)
+	}
+	return nil
+}
+
+func (a *app) printCheckups(checks checkups) error {
+	var page bytes.Buffer
+	const margin = len("ok    ") + labelWidth - 2
+	for _, c := range checks {
+		mark := a.paint(green, "ok  ")
+		if !c.OK {
+			mark = a.paint(red, "FAIL")
+		}
+		fmt.Fprintf(&page, "%s  %-*s%s\n", mark, labelWidth-2, c.Subject, a.hang(margin, normal, c.Detail))
+		if !c.OK {
+			fmt.Fprintln(&page, strings.Repeat(" ", margin)+a.hang(margin, yellow, "Fix: "+c.Fix))
+		}
+	}
+	_, err := page.WriteTo(a.Out)
+	return err
+}

@@ -1,0 +1,176 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/platform/files"
+)
+
+// change is a file's new content.
+type change struct{ path, content string }
+
+func (s Site) pluginFiles(argv []string) map[string]string {
+	contents := map[string]string{}
+	if s.Agent.plugin != nil {
+		for name, content := range s.Agent.plugin(argv) {
+			contents[filepath.Join(s.Dir, name)] = string(content)
+		}
+	}
+	return contents
+}
+
+func (s Site) open(was *record) (*document, error) {
+	content, err := readText(s.File)
+	if err != nil {
+		return nil, err
+	}
+	return parseDocument(s.Agent.editor, content, was.Empties)
+}
+
+func untouched(path string, err error) error {
+	return fmt.Errorf("%s was left as it is: %w. Correct that and try again", path, err)
+}
+
+// plan lists the plugin's files before the settings that switch it on.
+func (r registration) plan(was *record) (edit Edit, changes []change, err error) {
+	plugin, wasThere := r.pluginFiles(r.hook.argv(r.Agent.Name)), false
+	for _, path := range slices.Sorted(maps.Keys(plugin)) {
+		content, err := readText(path)
+		if err != nil {
+			return Edit{}, nil, untouched(path, err)
+		}
+		if wasThere = wasThere || content != ""; content != plugin[path] {
+			changes = append(changes, change{path, plugin[path]})
+		}
+	}
+	if len(changes) > 0 {
+		edit.note("the plugin", wasThere)
+	}
+	if r.File == "" {
+		return edit, changes, nil
+	}
+
+	doc, err := r.open(was)
+	if err != nil {
+		return Edit{}, nil, untouched(r.File, err)
+	}
+	before := doc.text
+	if err := r.register(doc, was, &edit); err != nil {
+		return Edit{}, nil, untouched(r.File, err)
+	}
+	if doc.text != before {
+		changes = append(changes, change{r.File, doc.content()})
+	}
+	return edit, changes, nil
+}
+
+// Plan works out what Install would change. It writes nothing.
+func (s Site) Plan(host Host, hook Hook) (Edit, error) {
+	edit, _, err := registration{s, hook, host.Windows}.plan(s.newRecord())
+	return edit, err
+}
+
+// Install registers the hook. It plans afresh, because the agent may have saved its settings since a Plan was shown.
+func (s Site) Install(host Host, hook Hook) (Edit, error) {
+	earlier, ok := s.Registered(host)
+	if !ok {
+		earlier = hook
+	}
+	was := s.loadRecord(earlier.StateDir)
+	edit, changes, err := registration{s, hook, host.Windows}.plan(was)
+	if err != nil || len(changes) == 0 {
+		return edit, err
+	}
+	for _, c := range changes {
+		if err = was.write(c); err != nil {
+			break
+		}
+	}
+	if earlier.StateDir != hook.StateDir {
+		s.dropRecord(earlier.StateDir)
+	}
+	return edit, errors.Join(err, s.saveRecord(hook.StateDir, was))
+}
+
+// write also notes the file and the folders that it had to make.
+func (was *record) write(c change) error {
+	var missing []string
+	for path := c.path; !exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
+		missing = append(missing, path)
+	}
+	err := os.MkdirAll(filepath.Dir(c.path), 0o700)
+	if err == nil {
+		err = files.Replace(c.path, []byte(c.content), 0o600)
+	}
+	for _, path := range missing {
+		// Behind a link that led nowhere, it is the target that is new.
+		if made, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(was.Made, made) {
+			was.Made = append(was.Made, made)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s was left as it is: %w. Make its folder writable and try again", c.path, err)
+	}
+	if saved, err := readText(c.path); err != nil || saved != c.content {
+		return fmt.Errorf("another program changed %s at the same moment; try again", c.path)
+	}
+	return nil
+}
+
+// Remove takes the hook out, and reports whether it was there. What Install made goes too, unless it has been put
+// to other use since. stateDir is where to look for Install's record if the hook no longer names a folder.
+func (s Site) Remove(host Host, stateDir string) (bool, error) {
+	hook, registered := s.Registered(host)
+	if registered {
+		stateDir = hook.StateDir
+	}
+	was := s.loadRecord(stateDir)
+	removed, err := s.removeEntries(was)
+	if err != nil {
+		return false, err
+	}
+	for path := range s.pluginFiles(nil) {
+		if !exists(path) {
+			continue
+		}
+		if err := os.Remove(path); err != nil {
+			return false, fmt.Errorf("%w. Make its folder writable and try again", err)
+		}
+		removed = true
+	}
+	// In this order a folder comes after all that it holds.
+	for _, path := range slices.Backward(slices.Sorted(slices.Values(was.Made))) {
+		if info, err := os.Lstat(path); err == nil && (info.IsDir() || info.Size() == 0) {
+			_ = os.Remove(path) // A folder that is in use stays.
+		}
+	}
+	s.dropRecord(stateDir)
+	return removed, nil
+}
+
+func (s Site) removeEntries(was *record) (bool, error) {
+	if s.File == "" {
+		return false, nil
+	}
+	doc, err := s.open(was)
+	if err != nil {
+		if content, readErr := readText(s.File); readErr == nil && !strings.Contains(content, "beam-") {
+			return false, nil // A broken file that never named the hook or the plugin is no concern of Beam's.
+		}
+		return false, untouched(s.File, err)
+	}
+	before := doc.text
+	if err := s.Agent.unregister(doc, was); err != nil {
+		return false, untouched(s.File, err)
+	}
+	if doc.text == before {
+		return false, nil
+	}
+	return true, was.write(change{s.File, doc.content()})
+}

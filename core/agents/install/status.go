@@ -1,0 +1,227 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/beamguard/beam/core/guard"
+)
+
+// State is how far a site has the hook.
+type State string
+
+// The states. An installed hook is active only if it is also trusted and not switched off.
+const (
+	NotFound     State = "not found"
+	ListedOnly   State = "listed only"
+	NotInstalled State = "not installed"
+	Unreadable   State = "unreadable"
+	NeedsRepair  State = "needs repair"
+	SwitchedOff  State = "switched off"
+	NotTrusted   State = "not trusted"
+	Installed    State = "installed"
+)
+
+// Problem is something that keeps a hook from running, and what to do about it.
+type Problem struct {
+	Cause string `json:"cause"`
+	Fix   string `json:"fix"`
+}
+
+// Server is an MCP server that an agent is set to use. Its command, address and environment may hold keys, so they
+// are not read into it.
+type Server struct {
+	Name      string `json:"name"`
+	Transport string `json:"transport"`
+	File      string `json:"file"`
+}
+
+// Status is what the files say of one site.
+type Status struct {
+	Agent string `json:"agent"`
+	Title string `json:"title"`
+	State State  `json:"state"`
+	File  string `json:"file,omitempty"`
+	// Hook and StateDir are those that the site's files name.
+	Hook      string    `json:"hook,omitempty"`
+	StateDir  string    `json:"state_dir,omitempty"`
+	LastFired time.Time `json:"last_fired,omitzero"`
+	// Trust is set for an agent that runs hooks only with the person's trust.
+	Trust    string    `json:"trust,omitempty"`
+	Problems []Problem `json:"problems"`
+	Servers  []Server  `json:"mcp_servers"`
+	// NotChecked tells of the files that could not be searched for off switches, trust and servers.
+	NotChecked []string `json:"not_checked"`
+}
+
+// Status reads the site's files, and those of the project around host.Dir. It starts nothing and writes nothing.
+func (s Site) Status(host Host) Status {
+	v := &survey{host: host, status: Status{Agent: s.Agent.Name, Title: s.Agent.Title, State: NotFound}, read: map[string]object{}}
+	if !s.Found(host) {
+		return v.status
+	}
+	hook, registered := s.Registered(host)
+	v.registration = registration{s, hook, host.Windows}
+	v.status.State, v.status.File = NotInstalled, s.Path()
+	repair := "run `beam agent install " + s.Agent.Name + "`"
+	switch edit, err := s.Plan(host, hook); {
+	case err != nil:
+		v.status.State = Unreadable
+		v.status.Problems = []Problem{{err.Error(), "correct the file, then " + repair}}
+		v.read[s.File] = nil // Once is enough to say so.
+	case registered:
+		v.status.State, v.status.Hook, v.status.StateDir = Installed, hook.Path, hook.StateDir
+		v.status.LastFired, _ = guard.LastFired(hook.StateDir, s.Agent.Name)
+		if !exists(hook.Path) {
+			v.problem(NeedsRepair, "the hook "+hook.Path+" is missing", repair)
+		}
+		if edit.Changes() {
+			v.problem(NeedsRepair, "missing or out of date: "+strings.Join(slices.Concat(edit.Added, edit.Repaired), ", "), repair)
+		}
+	}
+	s.Agent.survey(v)
+	return v.status
+}
+
+// survey is a Status in the making.
+type survey struct {
+	registration
+	host   Host
+	status Status
+	read   map[string]object
+}
+
+// problem notes one, if there is a hook for it to stop. The first names the state.
+func (v *survey) problem(state State, cause, fix string) {
+	if v.status.Hook == "" {
+		return
+	}
+	if v.status.State == Installed {
+		v.status.State = state
+	}
+	v.status.Problems = append(v.status.Problems, Problem{cause, fix})
+}
+
+// own returns the path of a file in the agent's folder.
+func (v *survey) own(name string) string { return filepath.Join(v.Dir, name) }
+
+// projectDirs lists the current folder and those above it, up to the top of its repository if it is in one.
+func (v *survey) projectDirs() []string {
+	var dirs []string
+	for dir := v.host.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if dirs = append(dirs, dir); exists(filepath.Join(dir, ".git")) {
+			return dirs
+		}
+	}
+	return []string{v.host.Dir}
+}
+
+// withProject returns one of the person's files, and then the project's files of these names.
+func (v *survey) withProject(own string, names ...string) []string {
+	paths := []string{own}
+	for _, dir := range v.projectDirs() {
+		for _, name := range names {
+			if path := filepath.Join(dir, name); path != own {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// settings returns what a file holds. It is empty if the file is missing or cannot be read.
+func (v *survey) settings(path string) object {
+	if data, ok := v.read[path]; ok {
+		return data
+	}
+	var reader format = json5
+	switch filepath.Ext(path) {
+	case ".toml":
+		reader = tomlFormat{}
+	case ".yaml":
+		reader = yamlFormat{}
+	}
+	text, err := readText(path)
+	if err == nil {
+		v.read[path], err = reader.decode(strings.TrimPrefix(text, bom))
+	}
+	if err != nil {
+		v.read[path] = nil
+		v.status.NotChecked = append(v.status.NotChecked, path+": "+err.Error())
+	}
+	return v.read[path]
+}
+
+// tomlFormat is only read: no agent needs its hooks in TOML.
+type tomlFormat struct{}
+
+func (tomlFormat) decode(text string) (object, error) {
+	var data object
+	err := toml.Unmarshal([]byte(text), &data)
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return data, err
+}
+
+// offSwitch notes each of the files in which a setting is the value that stops hooks, or is a list that holds it.
+func (v *survey) offSwitch(paths []string, setting string, value any) {
+	for _, path := range paths {
+		switch have := get[any](v.settings(path), dotted(setting)); {
+		case have == value:
+			v.problem(SwitchedOff, fmt.Sprintf("%q is %v in %s, so the hook does not run", setting, value, path), "remove that setting")
+		case slices.Contains(as[[]any](have), value):
+			v.problem(SwitchedOff, fmt.Sprintf("%q in %s names Beam's hook, so it does not run", setting, path), "take it off that list")
+		}
+	}
+}
+
+func (v *survey) offVariable(name string) {
+	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(v.host.Getenv(name))) {
+		v.problem(SwitchedOff, name+" is set in the environment, so the hook does not run", "unset it")
+	}
+}
+
+// needsTrust notes the events whose hook the person has not approved yet, and the one step that approves them.
+func (v *survey) needsTrust(untrusted []string, step string) {
+	if v.status.Hook == "" {
+		return
+	}
+	v.status.Trust = "approved"
+	if len(untrusted) > 0 {
+		v.status.Trust = "not approved"
+		v.problem(NotTrusted, v.Agent.Title+" skips hooks that you have not approved: "+strings.Join(untrusted, ", "), step)
+	}
+}
+
+// servers notes the MCP servers that the files list at the key.
+func (v *survey) servers(at key, paths ...string) {
+	for _, path := range paths {
+		listed := get[object](v.settings(path), at)
+		for _, name := range slices.Sorted(maps.Keys(listed)) {
+			if server, ok := listed[name].(object); ok {
+				v.status.Servers = append(v.status.Servers, Server{name, transport(server), path})
+			}
+		}
+	}
+}
+
+func transport(server object) string {
+	switch {
+	case server["command"] != nil:
+		return "stdio"
+	case server["type"] == "sse" || server["transport"] == "sse":
+		return "sse"
+	case server["url"] != nil || server["httpUrl"] != nil:
+		return "http"
+	}
+	return "unknown"
+}
