@@ -85,8 +85,8 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default $BEAM_HOME, or ~/.beam)")
 	root.PersistentFlags().StringArrayVar(&a.set, "set", nil, "override a setting for this command, as `KEY=VALUE`")
-	root.AddCommand(newConfig(a))
-	root.AddCommand(newSetup(a), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
+	root.AddCommand(newConfig(a), newPolicy(a))
+	root.AddCommand(newSetup(a), newAgent(a), newDoctor(a), newUninstall(a), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
 	root.SetHelpCommand(newHelp())
 	return root
 }

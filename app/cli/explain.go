@@ -8,19 +8,21 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/policy"
 )
 
 type explainOptions struct {
-	dir  string
-	json bool
+	dir, agent string
+	json       bool
 }
 
 const maxExplained = 8 << 20
@@ -48,6 +50,7 @@ The exit code is 2 if it would be stopped.`,
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; %w", err, errUnquoted) })
 	cmd.Flags().StringVar(&opts.dir, "dir", ".", "judge it as if run in `DIR`")
+	cmd.Flags().StringVar(&opts.agent, "agent", "", "judge it as a call of the agent `NAME`: "+strings.Join(agents.Names(), ", "))
 	cmd.Flags().BoolVar(&opts.json, "json", false, "print JSON")
 	return cmd
 }
@@ -66,6 +69,12 @@ func (a *app) runExplain(command string, opts explainOptions) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("--dir: %s is not a folder; name the one that the command would run in", dir)
 	}
+	if opts.agent = strings.ToLower(opts.agent); opts.agent != "" && !slices.Contains(agents.Names(), opts.agent) {
+		return fmt.Errorf("--agent: there is no agent %q; choose from %s", opts.agent, strings.Join(agents.Names(), ", "))
+	}
+	if _, err := a.settings(); err != nil { // A mistake in --set.
+		return err
+	}
 	if command == "-" {
 		if command, err = readScript(a.In); err != nil {
 			return err
@@ -75,7 +84,10 @@ func (a *app) runExplain(command string, opts explainOptions) error {
 		return fmt.Errorf("the command is empty; %w", errUnquoted)
 	}
 
-	decision := guard.New(stateDir, os.Environ()).Explain(action.Action{Kind: action.Shell, Tool: "Bash", Command: command, Dir: dir})
+	gate := guard.New(stateDir, os.Environ())
+	gate.Configure = a.configure(stateDir)
+	// Of the agents, only Codex can type into a running program with no hook firing.
+	decision := gate.Explain(action.Action{Agent: opts.agent, Unhooked: opts.agent == "codex", Kind: action.Shell, Tool: "Bash", Command: command, Dir: dir})
 	if opts.json {
 		err = printJSON(a.Out, explanationOf(decision))
 	} else {
@@ -103,9 +115,12 @@ func readScript(in io.Reader) (string, error) {
 
 type explanation struct {
 	Verdict policy.Verdict    `json:"verdict"`
+	Would   policy.Verdict    `json:"would,omitempty"`
 	Rule    string            `json:"rule,omitempty"`
+	Layer   policy.Layer      `json:"layer,omitzero"`
 	Receipt string            `json:"receipt,omitempty"`
 	Safer   string            `json:"safer,omitempty"`
+	Help    string            `json:"help,omitempty"`
 	Effects []explainedEffect `json:"effects"`
 }
 
@@ -118,7 +133,8 @@ type explainedEffect struct {
 }
 
 func explanationOf(decision policy.Decision) explanation {
-	result := explanation{Verdict: decision.Verdict, Rule: decision.Rule, Receipt: decision.Receipt, Safer: decision.Safer}
+	result := explanation{Verdict: decision.Verdict, Would: decision.Would, Rule: decision.Rule, Layer: decision.From,
+		Receipt: decision.Receipt, Safer: decision.Safer, Help: decision.Help}
 	for _, e := range decision.Effects {
 		result.Effects = append(result.Effects, explainedEffect{e.Kind, e.Target, e.Program, e.System, e.Text})
 	}
@@ -128,15 +144,24 @@ func explanationOf(decision policy.Decision) explanation {
 func (a *app) printExplanation(decision policy.Decision) error {
 	var page bytes.Buffer
 	a.field(&page, "Verdict", verdictStyle(decision.Verdict), meaning(decision.Verdict))
+	if decision.Would != "" {
+		a.field(&page, "Would", verdictStyle(decision.Would), string(decision.Would)+" (observe mode holds this back)")
+	}
 	a.field(&page, "Rule", normal, decision.Rule)
+	if decision.From != policy.Default {
+		a.field(&page, "Layer", normal, decision.From.String())
+	}
 	a.field(&page, "Receipt", bold, decision.Receipt)
 	a.field(&page, "Safer", normal, decision.Safer)
+	a.field(&page, "Help", normal, decision.Help)
 	label := "Effects"
-	for _, effect := range decision.Effects {
-		a.field(&page, label, normal, string(effect.Kind)+": "+cmp.Or(effect.Text, effect.Target, effect.Program))
-		label = ""
+	for i, effect := range decision.Effects {
+		if effect.Kind != effects.Run || slices.Contains(decision.Causes, i) {
+			a.field(&page, label, normal, string(effect.Kind)+": "+cmp.Or(effect.Text, effect.Target, effect.Program))
+			label = ""
+		}
 	}
-	if len(decision.Effects) == 0 {
+	if label != "" {
 		a.field(&page, label, normal, "none that Beam guards")
 	}
 	_, err := page.WriteTo(a.Out)
@@ -149,6 +174,8 @@ func meaning(verdict policy.Verdict) string {
 		return "ask (it waits for a person's approval)"
 	case policy.Deny:
 		return "deny (it is refused)"
+	case policy.Redact:
+		return "redact (it goes on, and secrets in its output are masked)"
 	default:
 		return string(verdict) + " (it goes on to the agent's own checks)"
 	}
