@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/core/agents"
+	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
@@ -91,7 +93,9 @@ func verdictNames() (names []string) {
 	return names
 }
 
-func ruleIDs() (ids []string) {
+// ruleIDs lists the built-in rules and any others that are given.
+func ruleIDs(others ...string) []string {
+	ids := slices.Concat(others, []string{guard.PromptRule, policy.BrokenRule})
 	for _, rule := range policy.Builtin {
 		ids = append(ids, rule.ID)
 	}
@@ -99,22 +103,23 @@ func ruleIDs() (ids []string) {
 	return slices.Compact(ids)
 }
 
-// resolve checks the flags and completes the filter. A misspelt value is an error, or it would read as a clean log.
-func (o *logOptions) resolve(now time.Time) (err error) {
-	for _, list := range []struct {
-		flag         string
-		given, valid []string
-	}{
-		{"kind", o.filter.Kinds, kindNames()},
-		{"agent", o.filter.Agents, agents.Names()},
-		{"verdict", o.filter.Verdicts, verdictNames()},
-		{"rule", o.filter.Rules, ruleIDs()},
-	} {
-		for i, value := range list.given {
-			if list.given[i] = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(list.valid, list.given[i]) {
-				return fmt.Errorf("--%s: there is no %[1]s %q; choose from %s", list.flag, value, strings.Join(list.valid, ", "))
-			}
+// choose puts a flag's values in their valid spelling. A misspelt value is an error, or it would read as a clean log.
+func choose(flag string, given, valid []string) error {
+	for i, value := range given {
+		at := slices.IndexFunc(valid, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(value)) })
+		if at < 0 {
+			return fmt.Errorf("--%s: there is no %[1]s %q; choose from %s", flag, value, strings.Join(valid, ", "))
 		}
+		given[i] = valid[at]
+	}
+	return nil
+}
+
+// resolve checks the flags and completes the filter.
+func (o *logOptions) resolve(now time.Time) (err error) {
+	if err := cmp.Or(choose("kind", o.filter.Kinds, kindNames()), choose("agent", o.filter.Agents, agents.Names()),
+		choose("verdict", o.filter.Verdicts, verdictNames())); err != nil {
+		return err
 	}
 	if slices.Contains(o.filter.Kinds, allKinds) {
 		o.filter.Kinds = kindNames()
@@ -147,9 +152,19 @@ func (a *app) runLog(ctx context.Context, opts logOptions) (err error) {
 	}
 	defer func() { err = errors.Join(err, history.Close()) }()
 
+	if err := a.takeIn(ctx, history); err != nil {
+		return err
+	}
+	if len(opts.filter.Rules) > 0 {
+		// A rule of a policy file is known by having decided something, since the file may be gone.
+		seen, err := history.Rules(ctx)
+		if err = cmp.Or(err, choose("rule", opts.filter.Rules, ruleIDs(seen...))); err != nil {
+			return err
+		}
+	}
 	view := &logView{Streams: a.Streams, out: bufio.NewWriter(a.Out), json: opts.json}
 	filter := opts.filter
-	if filter.After, err = a.showNew(ctx, history, filter, view); err != nil {
+	if filter.After, err = view.show(ctx, history, filter); err != nil {
 		return err
 	}
 	if !opts.json {
@@ -161,28 +176,32 @@ func (a *app) runLog(ctx context.Context, opts logOptions) (err error) {
 			return nil
 		case <-time.After(followEvery):
 		}
-		if filter.After, err = a.showNew(ctx, history, filter, view); err != nil && ctx.Err() == nil {
+		if err = a.takeIn(ctx, history); err == nil {
+			filter.After, err = view.show(ctx, history, filter)
+		}
+		if err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *app) showNew(ctx context.Context, history *store.Store, filter store.Filter, view *logView) (store.Mark, error) {
+func (a *app) takeIn(ctx context.Context, history *store.Store) error {
 	stopWaiting := a.sayIfSlow("Reading the journal…")
 	taken, err := history.Intake(ctx)
 	stopWaiting()
-	if err != nil {
-		return 0, err
-	}
 	if taken.Damaged > 0 {
 		a.note("Skipped damaged lines in the journal: %d. A full disk or a power cut leaves these.", taken.Damaged)
 	}
-	mark, err := history.Each(ctx, filter, view.print)
+	return err
+}
+
+func (v *logView) show(ctx context.Context, history *store.Store, filter store.Filter) (store.Mark, error) {
+	mark, err := history.Each(ctx, filter, v.print)
 	if err != nil {
 		return 0, err
 	}
-	return mark, view.out.Flush()
+	return mark, v.out.Flush()
 }
 
 func (a *app) noteAfterLog(opts logOptions, shown int, everRecorded bool, stateDir string) {

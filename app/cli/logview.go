@@ -63,7 +63,7 @@ func inWords(e journal.Entry) journal.Entry {
 	}
 	e.Verdict = cmp.Or(e.Verdict, string(e.Kind))
 	if e.Would != "" {
-		e.Receipt += " Observed only: enforced, this would " + e.Would + "."
+		e.Receipt += " Only observed: the verdict would be " + e.Would + "."
 	}
 	if e.Outcome == journal.Refused {
 		e.Receipt += " Refused, as this agent cannot ask."

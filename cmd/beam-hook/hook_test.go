@@ -189,7 +189,7 @@ func TestManyHooksAtOnce(t *testing.T) {
 	group.Wait()
 	journal := journalOf(f, f.Home.Path(".beam"))
 	for n := range hooks {
-		if count := strings.Count(journal, fmt.Sprintf("call-%d-", n)); count != 1 {
+		if count := strings.Count(journal, fmt.Sprintf(`"subject":"echo call-%d-`, n)); count != 1 {
 			t.Errorf("call %d is in the journal %d times", n, count)
 		}
 	}

@@ -39,6 +39,8 @@ type Event struct {
 	// Usage is the use of tokens that the payload itself reports. Other agents keep it in their Transcript.
 	Usage      Usage
 	Transcript string
+	// TranscriptLag is how long to wait for the agent to write the rest of it, when no later event will come.
+	TranscriptLag time.Duration
 }
 
 // Usage is the tokens of one reply of a model.

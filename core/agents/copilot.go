@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/words"
@@ -39,6 +40,9 @@ func readCopilot(m *message) {
 	}
 	// Tokens are counted from Copilot's own hook alone, as two at once could each count them.
 	m.Action.Session, m.Transcript = m.fields.text(session), m.fields.text("transcriptPath")
+	if m.name == "sessionEnd" {
+		m.TranscriptLag = 200 * time.Millisecond // It writes in batches.
+	}
 	m.root(m.hook.Getenv("COPILOT_PROJECT_DIR"))
 	m.Heeded = !m.fields.has("error")
 	if !m.tool(m.fields.text(tool), m.fields.embedded(args)) {

@@ -35,7 +35,7 @@ func readOpenClaw(m *message) {
 	m.Failed = event.flag("isError") || event.object("result").object("details").count("exitCode") != 0
 	switch tool := m.Action.Tool; {
 	case tool == "exec" && event.text("toolKind") == "code_mode_exec":
-		m.shell(action.JavaScript, "command", "")
+		m.shell(action.JavaScript, "code", "")
 	case tool == "exec":
 		m.shell(m.native(), "command", "workdir")
 		for name := range m.args.object("env") {

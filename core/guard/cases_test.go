@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/guard/guardtest"
 	"github.com/beamguard/beam/core/policy"
 )
@@ -41,8 +40,9 @@ func readCases(t testing.TB, f *guardtest.Fixture, pattern string) []labelled {
 	return cases
 }
 
-// judge puts a case through the agent's protocol, with its files in place for the while.
-func (c labelled) judge(f *guardtest.Fixture) policy.Decision {
+// place writes a case's files, and returns what takes them away again.
+func (c labelled) place(f *guardtest.Fixture) (undo func()) {
+	var steps []func()
 	for name, text := range c.Files {
 		added := name
 		for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
@@ -51,17 +51,23 @@ func (c labelled) judge(f *guardtest.Fixture) policy.Decision {
 			}
 		}
 		if old, err := os.ReadFile(f.Project.Path(name)); err == nil {
-			defer f.Project.Write(name, string(old))
+			steps = append(steps, func() { f.Project.Write(name, string(old)) })
 		} else {
-			defer func() { f.Home.Must(os.RemoveAll(f.Project.Path(added))) }()
+			steps = append(steps, func() { f.Home.Must(os.RemoveAll(f.Project.Path(added))) })
 		}
 		f.Project.Write(name, text)
 	}
-	payload, err := json.Marshal(map[string]any{"cwd": f.Dir, "tool_name": c.Tool, "tool_input": c.Input})
-	f.Home.Must(err)
-	event, err := agents.Hook{Agent: "claude", Getenv: func(string) string { return "" }}.Decode(payload)
-	f.Home.Must(err)
-	return f.Gate().Explain(event.Action)
+	return func() {
+		for _, step := range steps {
+			step()
+		}
+	}
+}
+
+// judge puts a case through Claude Code's protocol, with its files in place for the while.
+func (c labelled) judge(f *guardtest.Fixture) policy.Decision {
+	defer c.place(f)()
+	return f.Gate().Explain(decode(f, "claude", c.payload("claude", f.Dir)).Action)
 }
 
 func TestLabelledCases(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 const (
 	maxSubject = 4 << 10
 	maxName    = 512
-	maxEffects = 20
+	maxEffects = 48
 )
 
 // entry begins the journal's record of the event.

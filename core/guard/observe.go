@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/agents"
@@ -30,6 +31,7 @@ func (g *Gate) Observe(event action.Event) error {
 		}
 		return v.keep(nil, e)
 	}
+	time.Sleep(event.TranscriptLag)
 	records, entries := v.countTokens(event)
 	if event.Stage == action.SessionEnd {
 		entries = append(entries, v.entry(journal.End))
@@ -63,7 +65,7 @@ func (v *visit) countTokens(event action.Event) (records []byte, entries []journ
 			i, entries = len(entries), append(entries, v.entry(journal.Usage))
 		}
 		e := &entries[i]
-		e.Model = reply.Model
+		e.Model, e.Hook = reply.Model, "" // No reply is counted twice, so this is no echo of another hook's entry.
 		e.Tokens.Input += reply.Input
 		e.Tokens.Output += reply.Output
 		e.Tokens.CacheRead += reply.CacheRead

@@ -13,8 +13,9 @@ import (
 const (
 	maxSubject = 16 << 10
 	maxText    = 4 << 10
+	maxTarget  = 2 << 10
 	maxName    = 256
-	maxEffects = 24
+	maxEffects = 48
 
 	maxLine = 1 << 20
 )
@@ -64,7 +65,7 @@ func (e *Entry) appendJSON(out []byte) []byte {
 
 func (e Effect) appendJSON(out []byte) []byte {
 	out = member(out, `{"kind":`, e.Kind, maxName)
-	out = optional(out, `,"target":`, e.Target, maxText)
+	out = optional(out, `,"target":`, e.Target, maxTarget)
 	out = optional(out, `,"program":`, e.Program, maxName)
 	out = optional(out, `,"system":`, e.System, maxName)
 	return append(count(out, `,"traits":`, int64(e.Traits)), '}')

@@ -59,6 +59,23 @@ func (s *Store) Each(ctx context.Context, filter Filter, visit func(journal.Reco
 	return mark, s.explain(rows.Err())
 }
 
+// Rules lists the ids of the rules that have decided any entry.
+func (s *Store) Rules(ctx context.Context) (ids []string, err error) {
+	rows, err := s.db.QueryContext(ctx, `SELECT DISTINCT rule FROM events WHERE rule <> ''`)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, s.explain(err)
+		}
+		ids = append(ids, id)
+	}
+	return ids, s.explain(rows.Err())
+}
+
 func (f Filter) query(through Mark) (string, []any) {
 	var args []any
 	param := func(value any) string {

@@ -115,9 +115,12 @@ func edit(p *world.Process, path string, edits []action.Replacement) {
 			text = strings.Replace(text, e.Old, e.New, count)
 		}
 	}
-	if applies {
+	switch {
+	case applies:
 		p.Write(path, mark.Scrub(text), world.Rewrite)
-	} else {
+	case text != "": // Most agents' tools settle for a near match, and where that would be is not known.
+		p.Write(path, mark.Scrub(changes)+mark.Unknown, world.Edit)
+	default:
 		p.Write(path, mark.Scrub(changes), world.Edit)
 	}
 }
