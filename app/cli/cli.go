@@ -83,6 +83,7 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.SetErr(a.Err)
 	root.SetVersionTemplate("beam {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
+	root.PersistentPreRun = a.noteOtherHome
 	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default $BEAM_HOME, or ~/.beam)")
 	root.PersistentFlags().StringArrayVar(&a.set, "set", nil, "override a setting for this command, as `KEY=VALUE`")
 	root.AddCommand(newConfig(a), newPolicy(a))

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -96,6 +97,22 @@ func completeSetting(cmd *cobra.Command, args []string, _ string) (words []strin
 		}
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp
+}
+
+// noteOtherHome says so when the variable has moved the state folder away from that of the hooks.
+func (a *app) noteOtherHome(*cobra.Command, []string) {
+	if os.Getenv(homeVariable) == "" || a.home != "" {
+		return
+	}
+	m, err := a.machine()
+	if err != nil {
+		return // With no home there are no hooks to find.
+	}
+	for _, dir := range install.StateDirs(m.host) {
+		if dir != m.stateDir {
+			a.note("%s is %s, but your agents' hooks use the settings and log in %s.", homeVariable, m.stateDir, dir)
+		}
+	}
 }
 
 // folders returns the state folder, and the project that the current folder is in.
