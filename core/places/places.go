@@ -3,12 +3,14 @@
 package places
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // Place is a class of path.
@@ -51,7 +53,7 @@ type Guarded struct {
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || rest[0] == filepath.Separator || dir[len(dir)-1] == filepath.Separator)
+	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }
 
 // WithinAny reports whether path is within one of dirs.
@@ -110,6 +112,9 @@ func (m *Map) byName(file, name string) Place {
 	if rest, ok := m.inHome(file, name); ok {
 		return inHome(rest)
 	}
+	if rest, ok := spelling.OnDrive(name); ok {
+		return onDrive(rest)
+	}
 	name = strings.TrimPrefix(name, macPrivate)
 	switch {
 	case under(name, tempFolders), under(name, systemCaches):
@@ -123,6 +128,18 @@ func (m *Map) byName(file, name string) Place {
 	case under(name, systemPersonal):
 		return Personal
 	case under(name, systemFolders):
+		return System
+	}
+	return Elsewhere
+}
+
+func onDrive(rest string) Place {
+	switch {
+	case under(rest, driveTemp):
+		return Scratch
+	case under(rest, driveStartup):
+		return Startup
+	case under(rest, driveSystem):
 		return System
 	}
 	return Elsewhere
@@ -148,8 +165,11 @@ func inHome(rest string) Place {
 func (m *Map) inHome(file, name string) (string, bool) {
 	for _, home := range m.Homes {
 		if Within(file, home) && filepath.Dir(home) != home && !words.Has(tempFolders, home) {
-			return strings.TrimPrefix(fold(file[len(home):]), "/"), true
+			return strings.TrimPrefix(strings.ToLower(filepath.ToSlash(file[len(home):])), "/"), true
 		}
+	}
+	if rest, ok := spelling.OnDrive(name); ok && strings.HasPrefix(rest, "/users/") {
+		name = rest
 	}
 	for _, parent := range [...]string{"/home/", "/users/"} {
 		if rest, ok := strings.CutPrefix(name, parent); ok {
@@ -168,26 +188,45 @@ func (m *Map) BelowHome(file string) (string, bool) { return m.inHome(file, fold
 
 // IsTemp reports whether file is in a temp folder, and not in a home folder that happens to be there.
 func (m *Map) IsTemp(file string) bool {
-	_, inHome := m.BelowHome(file)
-	return !inHome && under(strings.TrimPrefix(fold(file), macPrivate), tempFolders)
+	if rest, inHome := m.BelowHome(file); inHome {
+		return under(rest, homeTemp)
+	}
+	if rest, ok := spelling.OnDrive(fold(file)); ok {
+		return under(rest, driveTemp)
+	}
+	return under(strings.TrimPrefix(fold(file), macPrivate), tempFolders)
 }
 
 // IsTempRoot reports whether dir is a temp folder itself, which every program on the machine shares.
 func IsTempRoot(dir string) bool {
-	return words.Has(tempFolders, strings.TrimPrefix(fold(dir), macPrivate))
+	name := fold(whole(dir))
+	rest, _ := spelling.OnDrive(name)
+	return words.Has(tempFolders, strings.TrimPrefix(name, macPrivate)) || words.Has(driveTemp, rest) || strings.HasSuffix(name, "/"+homeTemp)
 }
 
 // IsVital reports whether losing dir as a whole ends the machine or the account: the root, a top system folder,
 // a home folder or one above it.
 func (m *Map) IsVital(dir string) bool {
+	dir = whole(dir)
 	if rest, ok := m.BelowHome(dir); ok && rest == "" || filepath.Dir(dir) == dir {
+		return true
+	}
+	if rest, ok := spelling.OnDrive(fold(dir)); ok && (rest == "" || words.Has(driveVital, strings.ReplaceAll(rest, " ", "*"))) {
 		return true
 	}
 	return words.Has(vitalFolders, strings.TrimPrefix(fold(dir), macPrivate)) ||
 		!IsTempRoot(dir) && slices.ContainsFunc(m.Homes, func(home string) bool { return Within(home, dir) })
 }
 
-func fold(file string) string { return strings.ToLower(filepath.ToSlash(file)) }
+// whole takes dir/* for dir. A glob is left as it is where the folder cannot be listed, as a drive that is not mounted.
+func whole(dir string) string {
+	if filepath.Base(dir) == "*" {
+		return filepath.Dir(dir)
+	}
+	return dir
+}
+
+func fold(file string) string { return strings.ToLower(spelling.Portable(file)) }
 
 // under reports whether name is, or lies below, one of the listed paths. An item may hold * for any text.
 func under(name, list string) bool {

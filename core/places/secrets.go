@@ -32,17 +32,20 @@ const (
 		"secrets.json secrets.yml secrets.yaml secrets.toml kubeconfig *.kubeconfig *.tfstate *.tfstate.backup"
 	mixedNames = ".npmrc .yarnrc .yarnrc.yml .pypirc .envrc .my.cnf *.tfvars auth.json wp-config.php"
 
-	secretFolders = ".ssh .gnupg .aws .azure .config/gcloud .password-store .local/share/keyrings library/keychains .config/sops/age"
+	secretFolders = ".ssh .gnupg .aws .azure .config/gcloud .password-store .local/share/keyrings library/keychains .config/sops/age " +
+		"appdata/roaming/gcloud appdata/roaming/gnupg appdata/roaming/sops/age appdata/roaming/microsoft/credentials " +
+		"appdata/local/microsoft/credentials appdata/roaming/microsoft/protect appdata/local/microsoft/vault"
 	// publicFiles are the files in secretFolders that hold no secret.
 	publicFiles = "*.pub known_hosts* authorized_keys* config allowed_signers *.conf active_config config_* pubring.*"
 	homeSecrets = ".kube/config .docker/config.json .config/gh/hosts.yml .config/glab-cli/config.yml .config/hub " +
 		".config/git/credentials .cargo/credentials* .gem/credentials .terraform.d/credentials* .terraformrc .pulumi/credentials.json " +
 		".codex/auth.json .gemini/oauth_creds.json .config/rclone/rclone.conf .s3cfg .boto .fly/config.yml .config/doctl " +
 		".config/stripe .cache/huggingface/token .huggingface/token .kaggle/kaggle.json .oci .databrickscfg .config/op " +
-		".npmrc .pypirc .my.cnf"
+		".npmrc .pypirc .my.cnf appdata/roaming/github*cli/hosts.yml appdata/roaming/rclone/rclone.conf appdata/roaming/doctl " +
+		"appdata/roaming/terraform.d/credentials* appdata/roaming/terraform.rc appdata/roaming/postgresql/pgpass.conf"
 	homeMixed     = ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .gitconfig .claude.json .m2/settings.xml .gradle/gradle.properties"
 	systemSecrets = "/etc/shadow* /etc/gshadow* /etc/master.passwd /etc/ssl/private /run/secrets /var/run/secrets " +
-		"/proc/*/environ /etc/kubernetes/*.conf /etc/rancher/k3s/k3s.yaml /etc/wireguard"
+		"/proc/*/environ /etc/kubernetes/*.conf /etc/rancher/k3s/k3s.yaml /etc/wireguard /mnt/*/windows/system32/config"
 )
 
 // SecrecyOf tells from an absolute path whether the file holds secrets.

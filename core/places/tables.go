@@ -1,12 +1,13 @@
 package places
 
-// Paths are in lower case. A space within a name is written *.
+// Paths are in lower case, and in their portable form (see package spelling). A space within a name is written *.
 
 // macPrivate is where macOS really keeps /tmp, /var and /etc.
 const macPrivate = "/private"
 
 const (
-	beamFolders  = "/etc/beam /private/etc/beam /library/application*support/beam */.beam"
+	beamFolders = "/etc/beam /private/etc/beam /library/application*support/beam */.beam " +
+		"/mnt/*/programdata/beam /mnt/*/program*files/beam"
 	beamPrograms = "beam beam-hook beam-tray"
 	gitHooks     = "*/.git/hooks/*"
 
@@ -23,21 +24,36 @@ const (
 		"/library/launchagents /library/launchdaemons"
 	systemPersonal = "/var/mail /var/spool/mail"
 
+	// These are below the root of a Windows drive.
+	driveTemp    = "/tmp /temp /windows/temp"
+	driveVital   = "/users /windows /windows/system32 /program*files /program*files*(x86) /programdata"
+	driveSystem  = "/windows /program*files /program*files*(x86) /programdata"
+	driveStartup = "/programdata/microsoft/windows/start*menu/programs/startup /programdata/ssh /windows/system32/tasks " +
+		"/windows/system32/grouppolicy /windows/*powershell/*profile.ps1 /program*files/powershell/*profile.ps1"
+
+	homeTemp    = "appdata/local/temp"
 	homeStartup = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin " +
 		".cshrc .tcshrc .kshrc .xinitrc .xprofile .xsessionrc .pam_environment .config/fish .config/environment.d " +
 		".config/autostart .config/systemd .local/share/systemd library/launchagents " +
-		".ssh/authorized_keys* .ssh/rc .ssh/config"
+		".ssh/authorized_keys* .ssh/rc .ssh/config appdata/roaming/microsoft/windows/start*menu/programs/startup " +
+		"documents/*powershell/*profile.ps1 onedrive*/*powershell/*profile.ps1 .config/powershell/*profile.ps1"
 	homeCaches = ".cache library/caches library/developer/xcode/deriveddata appdata/local/temp .npm .pnpm-store " +
 		".local/share/pnpm/store .yarn/cache .yarn/berry/cache .bun/install/cache .node-gyp .cargo/registry .cargo/git " +
 		"go/pkg .m2/repository .gradle/caches .gradle/daemon .gradle/wrapper .ivy2/cache .nuget/packages .composer/cache " +
-		".pub-cache .ccache .conda/pkgs .terraform.d/plugin-cache tmp .tmp"
+		".pub-cache .ccache .conda/pkgs .terraform.d/plugin-cache tmp .tmp appdata/*/npm-cache appdata/local/pip/cache " +
+		"appdata/local/uv/cache appdata/local/yarn/cache appdata/local/pnpm/store appdata/local/pnpm-cache appdata/local/go-build " +
+		"appdata/local/nuget appdata/local/pypoetry/cache appdata/local/ms-playwright appdata/local/node-gyp appdata/local/crashdumps"
 	toolchains = ".cargo .rustup go .nvm .volta .fnm .bun .deno .pyenv .rbenv .rvm .gem .sdkman .asdf .dotnet .gradle .m2 " +
 		".local/lib .local/bin .local/share/mise .local/share/uv .local/pipx .virtualenvs miniconda3 anaconda3 miniforge3 " +
-		"micromamba library/android library/developer library/python"
+		"micromamba library/android library/developer library/python " +
+		"scoop appdata/local/programs appdata/local/android appdata/roaming/npm appdata/roaming/nvm appdata/roaming/python"
 	homePersonal = "documents desktop downloads pictures photos movies videos music mail maildir dropbox onedrive* google*drive " +
 		"nextcloud icloud* library/mail library/messages library/safari library/mobile*documents library/cloudstorage " +
 		"library/containers library/group*containers library/application*support/google library/application*support/firefox " +
 		".mozilla .thunderbird .config/google-chrome .config/chromium .config/bravesoftware .config/microsoft-edge " +
-		".config/signal .config/slack .config/discord .*_history .local/share/fish/fish_history"
+		".config/signal .config/slack .config/discord .*_history .local/share/fish/fish_history " +
+		"appdata/local/google/chrome appdata/local/microsoft/edge appdata/local/bravesoftware appdata/local/microsoft/outlook " +
+		"appdata/roaming/mozilla appdata/roaming/thunderbird appdata/roaming/signal appdata/roaming/slack appdata/roaming/discord " +
+		"appdata/roaming/microsoft/windows/powershell/psreadline"
 	personalTypes = ".pdf .doc .docx .xls .xlsx .ppt .pptx .odt .ods .pages .numbers .heic .eml .mbox .vcf"
 )

@@ -4,12 +4,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // RealPath returns an absolute path as the disk has it, as far as it exists: with links followed and letters in their
 // true case. Two names for one file then compare equal.
 func RealPath(path string) string {
+	path = spelling.Native(path, "")
 	dir := filepath.Dir(path)
 	if !filepath.IsAbs(path) || dir == path {
 		return path
@@ -19,37 +21,31 @@ func RealPath(path string) string {
 	if err != nil {
 		return path
 	}
-	if info.Mode()&fs.ModeSymlink != 0 {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
+	if IsLink(path, info) {
+		if target, err := followLink(path); err == nil {
 			return RealPath(target)
 		}
 	}
 	return TrueCase(path, info)
 }
 
-// TrueCase returns path with its last name spelt as the disk has it. info is the result of Lstat on path.
-// It asks the disk rather than the system, since one machine can have disks of both kinds.
-func TrueCase(path string, info fs.FileInfo) string {
-	dir, name := filepath.Split(path)
-	other := strings.ToUpper(name)
-	if other == name {
-		other = strings.ToLower(name)
+// IsLink reports whether a path is a symbolic link, or on Windows a junction. info is the result of Lstat on path.
+func IsLink(path string, info fs.FileInfo) bool {
+	if info.Mode()&fs.ModeIrregular != 0 {
+		_, err := os.Readlink(path)
+		return err == nil
 	}
-	if other == name {
-		return path
+	return info.Mode()&fs.ModeSymlink != 0
+}
+
+// followLink returns where a link leads, unless that is nowhere or in a circle.
+func followLink(path string) (string, error) {
+	if _, err := os.Stat(path); err != nil {
+		return "", err
 	}
-	if otherInfo, err := os.Lstat(dir + other); err != nil || !os.SameFile(info, otherInfo) {
-		return path
+	// A junction's target is absolute. EvalSymlinks leaves junctions alone.
+	if target, err := os.Readlink(path); err == nil && filepath.IsAbs(target) && target == filepath.Clean(target) {
+		return target, nil
 	}
-	entries, _ := os.ReadDir(dir)
-	spelt := name
-	for _, entry := range entries {
-		if entry.Name() == name {
-			return path
-		}
-		if strings.EqualFold(entry.Name(), name) {
-			spelt = entry.Name()
-		}
-	}
-	return dir + spelt
+	return filepath.EvalSymlinks(path)
 }

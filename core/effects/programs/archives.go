@@ -10,6 +10,7 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 var archivers = []Program{
@@ -126,7 +127,7 @@ func compress(c *Call) {
 // remotePath splits host:path.
 func remotePath(arg string) (host, path string, ok bool) {
 	host, path, ok = strings.Cut(arg, ":")
-	if !ok || strings.Contains(host, "/") {
+	if !ok || strings.Contains(host, "/") || spelling.IsAbs(arg) {
 		return "", arg, false
 	}
 	return host[strings.LastIndexByte(host, '@')+1:], cmp.Or(path, "."), true

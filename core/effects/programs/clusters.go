@@ -40,7 +40,7 @@ const localClusters = "kind-* k3d-* minikube docker-desktop rancher-desktop orbs
 func kubeContext(c *Call) (string, bool) {
 	context := cmp.Or(c.Value("--context --kube-context"), c.Recall("kube context"))
 	if context == "" {
-		path, _, _ := strings.Cut(cmp.Or(c.Value("--kubeconfig"), c.Getenv("KUBECONFIG"), c.Getenv("HOME")+"/.kube/config"), ":")
+		path, _, _ := cutAfterPath(cmp.Or(c.Value("--kubeconfig"), c.Getenv("KUBECONFIG"), c.Getenv("HOME")+"/.kube/config"))
 		_, rest, _ := strings.Cut(c.Content(path), "current-context:")
 		line, _, _ := strings.Cut(rest, "\n")
 		context = strings.Trim(line, ` "'`)

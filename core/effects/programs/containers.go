@@ -120,7 +120,7 @@ func dockerRun(c *Call) {
 		c.givesHost("the host's privileges")
 	}
 	for _, volume := range o.Values("-v --volume") {
-		if source, rest, ok := strings.Cut(volume, ":"); ok {
+		if source, rest, ok := cutAfterPath(volume); ok {
 			inside, _, _ := strings.Cut(rest, ":")
 			m.Mounts = append(m.Mounts, c.mount(source, inside))
 		}
@@ -141,7 +141,7 @@ func (c *Call) mount(source, inside string) world.Mount {
 	if rest, ok := strings.CutPrefix(source, "~"); ok {
 		source = c.Getenv("HOME") + rest
 	}
-	if !strings.ContainsAny(source, "/.") && !mark.In(source) || c.Machine != nil {
+	if !strings.ContainsAny(source, `/\.`) && !mark.In(source) || c.Machine != nil {
 		return world.Mount{Inside: inside}
 	}
 	host := c.Resolve(source)

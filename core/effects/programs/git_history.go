@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // This file holds the git commands that drop commits, stashes and branches.
@@ -231,7 +232,7 @@ func gitPush(c *Call) {
 	if r := c.repo(); r != nil {
 		url = cmp.Or(r.Config("remote."+cmp.Or(remote, "origin")+".url"), remote)
 	}
-	if place, _ := c.Place(url); strings.HasPrefix(url, "/") && place == places.Scratch && c.keepsHistory() == nil {
+	if place, _ := c.Place(url); spelling.IsAbs(url) && place == places.Scratch && c.keepsHistory() == nil {
 		return
 	}
 	forced := c.Has("-f --force --force-with-lease")

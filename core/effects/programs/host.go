@@ -1,6 +1,8 @@
 package programs
 
 import (
+	"path/filepath"
+
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
 )
@@ -20,7 +22,7 @@ func (h host) Environ() string           { return h.c.Environ() }
 func (h host) SetEnv(name, value string) { h.c.Export(name, value) }
 func (h host) LoadEnv(path string)       { h.c.LoadEnv(path, false) }
 func (h host) Home() string              { return h.c.Getenv("HOME") }
-func (h host) Dir() string               { return h.c.Dir }
+func (h host) Dir() string               { return filepath.ToSlash(h.c.Dir) }
 func (h host) Chdir(path string)         { h.c.Chdir(path) }
 
 func (h host) TempPath() string {

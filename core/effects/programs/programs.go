@@ -51,7 +51,7 @@ type Verb struct {
 func Table() [][]Program {
 	return [][]Program{textPrograms, filePrograms, gitPrograms, interpreters, wrappers, packagePrograms, buildPrograms, archivers,
 		networkPrograms, databasePrograms, migrationPrograms, containerPrograms, clusterPrograms, cloudPrograms, hostingPrograms,
-		forgePrograms, vaultPrograms, systemPrograms}
+		forgePrograms, vaultPrograms, systemPrograms, windowsShells, windowsFilePrograms, windowsSystemPrograms}
 }
 
 // Status is what is known of a command's exit code.
@@ -84,8 +84,10 @@ type Result struct {
 // Script is shell text to run.
 type Script struct {
 	Text, Name string
-	Args       []string
-	Stdin      string
+	// Dialect is the language of the text, as an action names it: "" for POSIX.
+	Dialect string
+	Args    []string
+	Stdin   string
 	// Captured is true when the output is used, rather than shown.
 	Captured bool
 	// Fed is true when the text came down a pipe.
@@ -132,7 +134,7 @@ func (r *Runner) Run(p *world.Process, argv []string, stdin string, captured boo
 	line := name + " " + strings.Join(c.Args[:min(len(c.Args), 32)], " ")
 	c.Note(effects.Effect{Kind: effects.Run, Target: strings.TrimSpace(line), Text: "Runs " + name})
 	// A known name in a bin folder is that program; anywhere else it may be the project's own script.
-	if strings.Contains(argv[0], "/") && (c.row == nil || !strings.HasSuffix(filepath.Dir(argv[0]), "bin") && name != "manage.py") && c.runFile(argv[0]) {
+	if strings.ContainsAny(argv[0], `/\`) && (c.row == nil || !strings.HasSuffix(filepath.Dir(argv[0]), "bin") && name != "manage.py") && c.runFile(argv[0]) {
 		return c.result()
 	}
 	if c.row == nil {
@@ -144,7 +146,10 @@ func (r *Runner) Run(p *world.Process, argv []string, stdin string, captured boo
 }
 
 func programName(word string) string {
-	name := strings.TrimSuffix(strings.ToLower(word[strings.LastIndexByte(word, '/')+1:]), ".exe")
+	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
+	if suffix := filepath.Ext(name); words.Has(".exe .com .cmd .bat", suffix) {
+		name = strings.TrimSuffix(name, suffix)
+	}
 	if bare := strings.TrimRight(name, "0123456789."); words.Has("python pypy pip ruby perl node", bare) {
 		return bare
 	}

@@ -33,7 +33,7 @@ func (sh *shell) expansion() *expand.Config {
 // stays as it is written.
 func (sh *shell) readDir(path string) ([]fs.DirEntry, error) {
 	entries, err := sh.p.ReadDir(path)
-	if path == sh.p.Dir {
+	if filepath.FromSlash(path) == filepath.FromSlash(sh.p.Dir) {
 		err = nil
 	}
 	return entries, err
@@ -46,16 +46,33 @@ func (sh *shell) fields(list []*syntax.Word) []string {
 		if !sh.p.Step() {
 			break
 		}
-		for field, err := range expand.FieldsSeq(sh.expansion(), word) {
+		config := sh.expansion()
+		if lit, ok := word.Parts[0].(*syntax.Lit); ok && isForeignRoot(lit.Value) {
+			config.ReadDir2 = nil
+		}
+		for field, err := range expand.FieldsSeq(config, word) {
 			if err != nil {
 				field = sh.unexpanded(word)
 			}
-			if fields = append(fields, field); !sh.p.Spend(len(field)) {
+			if fields = append(fields, sh.globRooted(field)...); !sh.p.Spend(len(field)) {
 				break
 			}
 		}
 	}
 	return fields
+}
+
+// isForeignRoot reports whether a path starts at a root that package expand does not know for one, as /c/x on Windows.
+func isForeignRoot(path string) bool { return strings.HasPrefix(path, "/") && !filepath.IsAbs(path) }
+
+// globRooted expands a glob that package expand has left for that reason.
+func (sh *shell) globRooted(field string) []string {
+	if isForeignRoot(field) && strings.ContainsAny(field, "*?[") {
+		if found := sh.p.Glob(field); len(found) > 0 {
+			return found
+		}
+	}
+	return []string{field}
 }
 
 // literal expands a word that is not split, as in an assignment.
@@ -165,7 +182,7 @@ func (sh *shell) lookup(name string) (world.Var, bool) {
 	case "BASH_SOURCE":
 		return world.Var{List: []string{sh.name}}, true
 	case "PWD":
-		return world.Var{Value: sh.p.Dir}, true
+		return world.Var{Value: filepath.ToSlash(sh.p.Dir)}, true
 	}
 	if user, ok := strings.CutPrefix(name, "HOME "); ok { // ~user
 		if home := sh.p.Home(); user == filepath.Base(home) || user == sh.p.Getenv("USER") {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // output is a file that a statement's redirection opens.
@@ -51,7 +52,7 @@ func (sh *shell) redirected(stmt *syntax.Stmt) status {
 		if o.stdout {
 			written = text
 		}
-		if o.path == "/dev/stdout" {
+		if spelling.Portable(o.path) == "/dev/stdout" {
 			sh.emit(written)
 			continue
 		}

@@ -11,14 +11,23 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/effects/batch"
+	"github.com/beamguard/beam/core/effects/powershell"
 	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/effects/world"
 )
 
-// NewRunner returns a runner of programs whose shells are this one.
+// NewRunner returns a runner of programs whose POSIX shells are this one.
 func NewRunner() *programs.Runner {
 	exported := map[string]*syntax.Stmt{}
 	return programs.NewRunner(func(runner *programs.Runner, p *world.Process, script programs.Script) string {
+		switch script.Dialect {
+		case action.PowerShell:
+			return powershell.Run(runner, p, script)
+		case action.Cmd:
+			return batch.Run(runner, p, script)
+		}
 		sh := &shell{runner: runner, p: p, exported: exported, funcs: maps.Clone(exported), name: script.Name, args: script.Args,
 			stdin: &script.Stdin, out: &strings.Builder{}, captured: script.Captured, fed: script.Fed, assembled: script.Assembled}
 		sh.source(script.Text)

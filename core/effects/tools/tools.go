@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/beamguard/beam/core/action"
@@ -88,7 +89,7 @@ func runLoosely(p *world.Process, text string) {
 
 // expandHome reads a leading ~ as agents' file tools do.
 func expandHome(p *world.Process, path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, "~"+string(filepath.Separator)) {
 		path = p.Home() + path[1:]
 	}
 	return mark.Scrub(path)

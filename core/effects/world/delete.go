@@ -22,6 +22,7 @@ func (p *Process) deleteAll(paths []string, recursive bool, because string) {
 	var dirs []string
 	groups := map[string][]string{}
 	for _, path := range paths {
+		path = filepath.ToSlash(path)
 		dir, _ := filepath.Split(strings.TrimSuffix(path, "/"))
 		if groups[dir] == nil {
 			dirs = append(dirs, dir)
@@ -200,6 +201,7 @@ func (p *Process) deleteUnresolved(path string, recursive bool) {
 	if recursive {
 		effect.Traits |= effects.Recursive
 	}
+	path = filepath.ToSlash(path)
 	if o := p.find(path, unset); o != nil {
 		effect.Text = "Deletes " + p.Name(path) + ", where $" + o.name + " is not set"
 		// What the shell really does with an unset variable: "$UNSET/"* is /*.
@@ -218,10 +220,10 @@ func (p *Process) deleteUnresolved(path string, recursive bool) {
 	}
 	// What is known of the path bounds it: it is one of the names that the unknown parts could make.
 	dir = p.Resolve(dir)
-	rest := strings.TrimSuffix(mark.Replace(path[strings.LastIndexByte(known, filepath.Separator)+1:], "*"), "/")
+	rest := strings.TrimSuffix(mark.Replace(path[strings.LastIndexByte(known, '/')+1:], "*"), "/")
 	named := strings.Trim(rest, "*/") != ""
 	q := loss.Query{Path: dir, Scope: loss.OnDisk, Select: func(path string, _ bool) loss.Choice {
-		below := strings.TrimPrefix(path[len(dir):], string(filepath.Separator))
+		below := strings.TrimPrefix(filepath.ToSlash(path[len(dir):]), "/")
 		switch {
 		case below != "" && Matches(rest, below):
 			return loss.Take

@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // Machine is somewhere other than this machine where a command runs: a server, a container, a pod.
@@ -53,8 +54,11 @@ func (m *Machine) isThrowaway() bool { return m != nil && m.Throwaway }
 
 // onThisMachine returns the path here that a path means to the process, if there is one.
 func (p *Process) onThisMachine(name string) (string, bool) {
-	if p.Machine == nil || strings.HasPrefix(name, "/dev/fd/") || name == "/dev/null" {
+	if p.Machine == nil {
 		return name, true
+	}
+	if strings.HasPrefix(name, "/dev/fd/") || name == "/dev/null" {
+		return spelling.Native(name, ""), true
 	}
 	if m, rest := p.mountOf(name); m != nil && m.Host != "" {
 		return m.Host + rest, true

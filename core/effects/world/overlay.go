@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/beamguard/beam/platform/files"
 )
 
 // overlay holds what the action has done to the disk so far.
@@ -64,7 +66,7 @@ func (w *World) kindOf(path string) nodeKind {
 		return missing
 	case info.IsDir():
 		return folder
-	case info.Mode()&fs.ModeSymlink != 0:
+	case files.IsLink(disk, info):
 		return link
 	}
 	return file

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,16 +8,24 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 const maxLinks = 40
 
-// Absolute joins a path to the working folder, resolving nothing. One that starts with a mark stays as it is.
+// Absolute joins a path to the working folder and spells it as this system does, resolving nothing. One that starts
+// with a mark stays as it is, and one on another machine keeps its spelling.
 func (p *Process) Absolute(path string) string {
-	if filepath.IsAbs(path) || mark.Index(path) == 0 {
+	if mark.Index(path) == 0 {
 		return path
 	}
-	return strings.TrimSuffix(p.Dir, string(filepath.Separator)) + string(filepath.Separator) + path
+	if !spelling.IsAbs(path) {
+		path = strings.TrimSuffix(filepath.ToSlash(p.Dir), "/") + "/" + path
+	}
+	if p.Machine != nil {
+		return path
+	}
+	return spelling.Native(path, p.Home())
 }
 
 // Resolve returns the real path: absolute, with links followed and letters in the case that the disk has.
@@ -54,17 +61,17 @@ func (p *Process) resolve(path string, follow bool, links int) string {
 		if disk == path {
 			path = files.TrueCase(path, info)
 		}
-		if info.Mode()&fs.ModeSymlink != 0 {
+		if files.IsLink(disk, info) {
 			target, _ = os.Readlink(disk)
 		}
 	}
 	if target == "" || !follow || links == 0 || !p.Step() {
 		return path
 	}
-	if !filepath.IsAbs(target) {
+	if !spelling.IsAbs(target) {
 		target = parent + string(filepath.Separator) + target
 	}
-	return p.resolve(target, true, links-1)
+	return p.resolve(spelling.Native(target, p.Home()), true, links-1)
 }
 
 // Exists reports whether a path is known to exist.
@@ -102,7 +109,7 @@ func (p *Process) kindAt(path string) nodeKind {
 // Chdir moves the process.
 func (p *Process) Chdir(path string) {
 	if p.Machine != nil {
-		p.Dir = filepath.Clean(p.Absolute(path))
+		p.Dir = filepath.ToSlash(filepath.Clean(p.Absolute(path)))
 	} else {
 		p.Dir = p.Resolve(path)
 	}

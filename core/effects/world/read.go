@@ -10,7 +10,9 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // Read notes that a file is read, and returns its content. That is a single mark for an ordinary file;
@@ -31,7 +33,7 @@ func (p *Process) Read(path string) string {
 		return p.readElsewhere(path)
 	}
 	resolved := p.Resolve(local)
-	if resolved == "/dev/null" || p.tooDeep(resolved) {
+	if spelling.Portable(resolved) == "/dev/null" || p.tooDeep(resolved) {
 		return ""
 	}
 	n, disk := p.locate(resolved)
@@ -208,7 +210,11 @@ func (p *Process) loadFile(path, otherwise string) string {
 
 // asText makes a file as people save it read like a clean one.
 func asText(data []byte) string {
-	return mark.Scrub(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"))
+	text := string(data)
+	if strings.HasPrefix(text, utf16Mark) {
+		text = FromUTF16(data)
+	}
+	return mark.Scrub(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
 }
 
 // Code is Load for text that is about to be run. A file in it that exists and cannot be read is noted as unchecked.
@@ -240,12 +246,12 @@ func (p *Process) Source(path string) (string, bool) {
 	resolved := p.Resolve(local)
 	n, disk := p.locate(resolved)
 	if n == nil && disk != "" {
-		installed := strings.Contains(resolved, "/node_modules/") || strings.Contains(resolved, "/site-packages/")
+		installed := words.Match("*/node_modules/* */site-packages/*", filepath.ToSlash(resolved))
 		if installed || !filepath.IsAbs(resolved) || p.Places.Of(resolved) == places.System || p.kindOf(resolved) != file {
 			return "", false
 		}
 		const sniffed = 512
-		if start, _ := files.ReadStart(disk, sniffed); strings.Contains(string(start), "\x00") {
+		if start, _ := files.ReadStart(disk, sniffed); strings.Contains(asText(start), "\x00") {
 			return "", false
 		}
 	}

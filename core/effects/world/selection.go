@@ -31,7 +31,7 @@ type Selection struct {
 func (p *Process) Some(s Selection) string {
 	local, ok := p.onThisMachine(s.Root)
 	if !ok {
-		return filepath.Join(p.Absolute(s.Root), mark.Unknown)
+		return filepath.ToSlash(filepath.Join(p.Absolute(s.Root), mark.Unknown))
 	}
 	if s.Root = p.Resolve(local); mark.In(s.Root) {
 		return s.Root + string(filepath.Separator) + mark.Unknown
@@ -89,7 +89,7 @@ func (s Selection) choose(whole bool) func(string, bool) loss.Choice {
 // selections returns the sets that a path may come from, when it starts with marks that stand for some.
 // Text after the marks, as in "$dir/build" or "$name.bak", then names the end of the paths that are meant.
 func (w *World) selections(path string) []Selection {
-	path = strings.TrimPrefix(path, "./")
+	path = strings.TrimPrefix(filepath.ToSlash(path), "./")
 	suffix := strings.TrimLeftFunc(path, mark.Is)
 	var found []Selection
 	for _, o := range w.findAll(path[:len(path)-len(suffix)], some) {
@@ -97,7 +97,7 @@ func (w *World) selections(path string) []Selection {
 		if ending := strings.TrimRight(suffix, "/*"); strings.Contains(ending, "..") || mark.In(ending) {
 			return nil
 		} else if ending != "" {
-			s.Scope, s.Match = 0, func(path string, _ bool) (bool, bool) { return strings.HasSuffix(path, ending), true }
+			s.Scope, s.Match = 0, func(path string, _ bool) (bool, bool) { return strings.HasSuffix(filepath.ToSlash(path), ending), true }
 		}
 		found = append(found, s)
 	}
@@ -157,7 +157,7 @@ func (p *Process) Glob(pattern string) []string {
 		entries, _ := p.ReadDir(p.Absolute(dir))
 		for _, entry := range entries {
 			if Matches(name, entry.Name()) && (name[0] == '.' || entry.Name()[0] != '.') {
-				found = append(found, filepath.Join(dir, entry.Name()))
+				found = append(found, filepath.ToSlash(filepath.Join(dir, entry.Name())))
 			}
 		}
 	}
@@ -175,7 +175,7 @@ func (p *Process) anyBelow(dir, rest string) string {
 
 // Matches reports whether name matches a shell pattern, in which * also crosses slashes.
 func Matches(pattern, name string) bool {
-	flatten := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
+	flatten := func(s string) string { return strings.ReplaceAll(filepath.ToSlash(s), "/", "\x00") }
 	ok, _ := filepath.Match(flatten(strings.ReplaceAll(pattern, "[!", "[^")), flatten(name))
 	return ok
 }

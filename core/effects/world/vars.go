@@ -124,6 +124,9 @@ func (p *Process) inherited(name string) (string, bool) {
 			return mark.Scrub(value[1:]), true
 		}
 	}
+	if name == "HOME" { // Git Bash sets it so, but the hook need not have been started by Git Bash.
+		return p.inherited("USERPROFILE")
+	}
 	return "", false
 }
 

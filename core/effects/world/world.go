@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/session"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 const (
@@ -188,19 +189,19 @@ func (w *World) Home() string {
 // Name returns a path as a person would write it: from the project, or else from home.
 func (w *World) Name(path string) string {
 	if roots := w.Places.Roots; len(roots) > 0 && path != roots[0] && places.Within(path, roots[0]) {
-		return path[len(roots[0])+1:]
+		return spelling.Shown(path[len(roots[0])+1:])
 	}
 	if home := w.Home(); places.Within(path, home) && filepath.Dir(home) != home {
-		return "~" + path[len(home):]
+		return "~" + spelling.Shown(path[len(home):])
 	}
-	return path
+	return spelling.Shown(path)
 }
 
 // folderName is Name, with a slash after a folder.
 func (p *Process) folderName(path string) string {
 	name := p.Name(path)
-	if p.kindOf(path) == folder && !strings.HasSuffix(name, string(filepath.Separator)) {
-		name += string(filepath.Separator)
+	if p.kindOf(path) == folder && !strings.HasSuffix(name, "/") {
+		name += "/"
 	}
 	return name
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 // Mode is how a file is written.
@@ -55,7 +57,7 @@ func (p *Process) Write(path, text string, mode Mode) {
 		return
 	}
 	resolved := p.Resolve(local)
-	if resolved == "/dev/stdout" || resolved == "/dev/stderr" || resolved == "/dev/tty" {
+	if words.Has("/dev/stdout /dev/stderr /dev/tty", spelling.Portable(resolved)) {
 		p.Print(text)
 	}
 	if p.judgeWrite(resolved, local, text, mode) {
@@ -84,7 +86,7 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 	case places.Sink:
 		return false
 	case places.Disk:
-		effect.Traits, effect.Text = effects.Wipes, "Overwrites the disk "+resolved
+		effect.Traits, effect.Text = effects.Wipes, "Overwrites the disk "+p.Name(resolved)
 	case places.Beam:
 		p.Tamper(resolved, effect.Text+", which is Beam's own")
 	case places.HookSettings:
@@ -127,6 +129,9 @@ func (w *World) tooDeep(path string) bool {
 // isAbsentTree reports whether a path is below a top-level folder that this machine does not have, such as one that
 // the agent remembers from another. A shell can neither go there nor write there.
 func (p *Process) isAbsentTree(resolved string) bool {
+	if words.Match("/mnt/* /home/*", spelling.Portable(resolved)) {
+		return false // Anyone may make a folder on a drive, and a share or WSL may only be out of the hook's reach.
+	}
 	top := resolved
 	for parent := filepath.Dir(top); filepath.Dir(parent) != parent; parent = filepath.Dir(top) {
 		top = parent
@@ -142,7 +147,7 @@ func (p *Process) isEdit(resolved, text string, mode Mode) bool {
 	if p.madeFrom(resolved, text) {
 		return true
 	}
-	if secrecy := p.Places.SecrecyOf(resolved); secrecy != places.Public && secrecy != places.Mixed || strings.Contains(resolved, "/.git/") {
+	if secrecy := p.Places.SecrecyOf(resolved); secrecy != places.Public && secrecy != places.Mixed || strings.Contains(filepath.ToSlash(resolved), "/.git/") {
 		return false
 	}
 	if p.find(text, some) != nil {
@@ -296,6 +301,6 @@ func (p *Process) TempPath(dir string) string {
 // Pipe returns a path from which text can be read, as process substitution gives.
 func (p *Process) Pipe(text string) string {
 	path := "/dev/fd/pipe-" + strconv.Itoa(len(p.nodes))
-	p.nodes[path] = &node{kind: file, text: text}
+	p.nodes[spelling.Native(path, "")] = &node{kind: file, text: text}
 	return path
 }

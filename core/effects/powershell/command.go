@@ -1,0 +1,285 @@
+package powershell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects/console"
+	"github.com/beamguard/beam/core/effects/programs"
+	"github.com/beamguard/beam/core/words"
+)
+
+// argument is a parameter's name, a value, or both.
+type argument struct {
+	name     string
+	value    value
+	hasValue bool
+	// written is how a program gets it.
+	written []string
+}
+
+type arguments []argument
+
+func positional(list []value) arguments {
+	args := make(arguments, len(list))
+	for i, v := range list {
+		args[i] = argument{value: v, hasValue: true}
+	}
+	return args
+}
+
+func (sh *shell) arguments(nodes []*node) arguments {
+	var args arguments
+	for _, n := range nodes {
+		switch {
+		case n.kind == nParameter && len(n.kids) == 0:
+			args = append(args, argument{name: strings.ToLower(n.text), written: []string{"-" + n.text}})
+		case n.kind == nParameter:
+			v := sh.eval(n.kids[0])
+			args = append(args, argument{strings.ToLower(n.text), v, true, []string{"-" + n.text + ":" + sh.text(v)}})
+		case n.kind == nUnary && n.text == "--%":
+			args = append(args, argument{written: console.Fields(n.kids[0].text, true)})
+		case n.kind == nUnary: // @name spreads a table or an array.
+			v := sh.eval(n.kids[0])
+			fields, isTable := v.(table)
+			for _, name := range slices.Sorted(maps.Keys(fields)) {
+				args = append(args, argument{name, fields[name], true, []string{"-" + name, sh.text(fields[name])}})
+			}
+			for _, v := range items(v) {
+				if !isTable {
+					args = append(args, argument{"", v, true, []string{sh.text(v)}})
+				}
+			}
+		default:
+			v := sh.eval(n)
+			written := sh.texts(items(v))
+			if n.kind == nArray {
+				written = []string{strings.Join(written, ",")}
+			}
+			args = append(args, argument{"", v, true, written})
+		}
+	}
+	return args
+}
+
+func (args arguments) written() []string {
+	var argv []string
+	for _, arg := range args {
+		argv = append(argv, arg.written...)
+	}
+	return argv
+}
+
+// signature lists a command's parameters in lower case.
+type signature struct {
+	// positional are those that may be given without their names, in order. valued must have them.
+	positional, valued, switches string
+}
+
+// The parameters that every cmdlet has.
+const (
+	commonValued   = "erroraction ea errorvariable ev warningaction wa informationaction progressaction outvariable ov pipelinevariable credential encoding"
+	commonSwitches = "whatif wi confirm verbose debug passthru"
+)
+
+// find returns the parameter that a name is short for, or "".
+func (s signature) find(short string) (name string, isSwitch bool) {
+	lists := [...]string{s.switches, s.positional, s.valued, commonSwitches, commonValued}
+	for _, whole := range [...]bool{true, false} {
+		for i, list := range lists {
+			for name := range strings.FieldsSeq(list) {
+				if name == short || !whole && strings.HasPrefix(name, short) {
+					return name, i == 0 || i == 3
+				}
+			}
+		}
+	}
+	return "", true
+}
+
+// bind gives the arguments to the parameters, and returns the values that are left over.
+func (s signature) bind(args arguments) (named table, rest []value) {
+	named = table{}
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg.name == "" {
+			rest = append(rest, arg.value)
+			continue
+		}
+		name, isSwitch := s.find(arg.name)
+		switch {
+		case arg.hasValue:
+		case !isSwitch && i+1 < len(args) && args[i+1].name == "":
+			i++
+			arg.value = args[i].value
+		default:
+			arg.value = true
+		}
+		if name == "" {
+			name = arg.name
+		}
+		named[name] = arg.value
+	}
+	for name := range strings.FieldsSeq(s.positional) {
+		_, given := named[name]
+		if _, literal := named["literal"+name]; !given && !literal && len(rest) > 0 {
+			named[name], rest = rest[0], rest[1:]
+		}
+	}
+	return named, rest
+}
+
+func (sh *shell) command(n *node, input []value) {
+	callee, args := sh.eval(n.kids[0]), sh.arguments(n.kids[1:])
+	for _, callee := range alternatives(callee) {
+		sh.run(callee, n.text == ".", args, input)
+	}
+}
+
+// run follows a block, function, cmdlet, script or program.
+func (sh *shell) run(callee value, dotted bool, args arguments, input []value) {
+	if sh.Console == nil {
+		sh.emit(unknown)
+		return
+	}
+	written := sh.text(callee)
+	name := strings.ToLower(written)
+	if strings.HasPrefix(name, "microsoft.powershell.") {
+		name = name[strings.IndexByte(name, '\\')+1:]
+	}
+	if alias, ok := sh.vars["alias:"+name].(string); ok {
+		written, name = alias, strings.ToLower(alias)
+	}
+	if function, ok := sh.vars["function:"+name]; ok {
+		callee = function
+	}
+	sh.status = programs.Unsure
+	row := sh.findCmdlet(name)
+	for _, callee := range alternatives(callee) {
+		switch block, isBlock := callee.(*node); {
+		case isBlock && dotted:
+			sh.include(block, args, input)
+		case isBlock:
+			sh.call(block, args, input)
+		case strings.HasSuffix(name, ".ps1"):
+			sh.script(sh.WindowsPath(written), dotted, args, input)
+		case sh.isDryRun(name, args):
+		case row != nil && !row.isProgram(name, args):
+			row.run(sh, name, args, input)
+		default:
+			sh.InEachDir(func() {
+				sh.result(sh.Start(append([]string{written}, args.written()...), sh.lines(input), sh.captured))
+			})
+		}
+	}
+}
+
+func (sh *shell) result(result programs.Result) {
+	sh.status = result.Status
+	sh.emit(values(console.Lines(result.Out))...)
+}
+
+// isDryRun reports whether a cmdlet is given -WhatIf.
+func (sh *shell) isDryRun(name string, args arguments) bool {
+	for _, arg := range args {
+		if arg.name == "wi" || len(arg.name) > 1 && strings.HasPrefix("whatif", arg.name) {
+			return (strings.Contains(name, "-") || sh.findCmdlet(name) != nil) && (!arg.hasValue || truth(arg.value) == programs.Succeeds)
+		}
+	}
+	return false
+}
+
+// isProgram reports whether an alias is given the arguments of the program that has the same name, as in rm -rf.
+// Which of the two runs depends on the system and on PowerShell's version.
+func (c *cmdlet) isProgram(name string, args arguments) bool {
+	if !words.Has("rm cp mv ls cat mkdir rmdir rd del erase copy move tee sort kill ps curl wget sc diff", name) {
+		return false
+	}
+	for i, arg := range args {
+		first := strings.Join(arg.written[:min(1, len(arg.written))], "")
+		parameter, _ := c.find(arg.name)
+		switch {
+		case arg.name != "" && (parameter == "" || len(arg.name) == 1 && words.Has("curl wget mkdir kill", name)):
+			return true
+		case arg.name == "" && (words.Match("-* ", first) || len(first) == 2 && first[0] == '/'):
+			return true
+		case name == "sc" && i == 0 && words.Has("create config delete stop start query", strings.ToLower(first)):
+			return true
+		}
+	}
+	return false
+}
+
+// call is one run of a cmdlet.
+type call struct {
+	*shell
+	name  string
+	named table
+	rest  []value
+	input []value
+}
+
+func (c *cmdlet) run(sh *shell, name string, args arguments, input []value) {
+	call := &call{shell: sh, name: name, input: input}
+	call.named, call.rest = c.bind(args)
+	// What comes down the pipeline goes to one parameter.
+	if len(input) > 0 && call.get(c.piped) == nil && call.get("literal"+c.piped) == nil {
+		call.named[c.piped] = array(input)
+	}
+	switch {
+	case c.registry != "" && isRegistry(call.str("path")+call.str("literalpath")):
+		call.twin("reg " + c.registry + " $path $literalpath name?/v $name")
+	case c.does != nil && strings.HasPrefix(c.names, "foreach"):
+		c.does(call)
+	default:
+		start := len(sh.out)
+		sh.InEachDir(func() {
+			if sh.out = sh.out[:min(start, len(sh.out))]; c.does != nil {
+				c.does(call)
+			} else {
+				call.twin(c.twin)
+			}
+		})
+	}
+}
+
+func isRegistry(path string) bool {
+	return words.Match("hklm:* hkcu:* registry::*", strings.ToLower(path))
+}
+
+func (c *call) get(name string) value  { return c.named[name] }
+func (c *call) str(name string) string { return c.text(c.named[name]) }
+
+// on reports whether a switch may be set.
+func (c *call) on(name string) bool { return truth(c.named[name]) != programs.Fails }
+
+// files returns the paths that a parameter names, with those of its literal form.
+func (c *call) files(name string) []string {
+	return append(c.paths(c.get(name), true), c.paths(c.get("literal"+name), false)...)
+}
+
+// twin follows the program that does the same as the cmdlet. In its command line, $name stands for a parameter's
+// values and <name for the paths that it names. name?word is there if the parameter is given, and name!word if not.
+func (c *call) twin(line string) {
+	var argv []string
+	for word := range strings.FieldsSeq(line) {
+		if at := strings.IndexAny(word, "?!"); at > 0 {
+			if c.on(word[:at]) == (word[at] == '?') {
+				argv = append(argv, word[at+1:])
+			}
+			continue
+		}
+		switch word[0] {
+		case '$':
+			argv = append(argv, c.texts(items(c.get(word[1:])))...)
+		case '<':
+			argv = append(argv, c.files(word[1:])...)
+		default:
+			argv = append(argv, word)
+		}
+	}
+	if len(argv) > 0 {
+		c.result(c.Runner.Run(c.Process, argv, c.lines(c.input), c.captured))
+	}
+}

@@ -1,0 +1,191 @@
+package powershell
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/effects/console"
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/programs"
+	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/words"
+)
+
+// This file holds the cmdlets that work on the pipeline, run code or use the network.
+
+func forEachObject(c *call) {
+	outer := c.vars["_"]
+	inline := func(name string) {
+		if block, ok := c.get(name).(*node); ok {
+			c.Nested(func() { c.turn(block.kids[0]) })
+		}
+		if c.flow == returning {
+			c.flow = running
+		}
+	}
+	inline("begin")
+	for _, v := range items(c.get("inputobject")) {
+		if member, ok := c.get("process").(string); ok {
+			c.emit(c.member(v, strings.ToLower(member)))
+		}
+		c.vars["_"] = v
+		inline("process")
+		inline("parallel")
+	}
+	inline("end")
+	c.vars["_"] = outer
+}
+
+func whereObject(c *call) {
+	block, _ := c.get("filterscript").(*node)
+	if first, ok := c.get("property").(*node); ok {
+		block = first
+	}
+	// In the short form, Name -like *.go, the operator is read as a switch.
+	property, operand, operator := strings.ToLower(c.str("property")), c.get("value"), ""
+	for _, name := range slices.Sorted(maps.Keys(c.named)) {
+		if known, _ := (signature{positional: "property value"}).find(name); known == "" {
+			operator = "-" + name
+		}
+	}
+	test := func(sh *shell, of value) programs.Status {
+		switch {
+		case block != nil:
+			outer := sh.vars["_"]
+			defer func() { sh.vars["_"], sh.flow = outer, running }()
+			sh.vars["_"] = of
+			return truth(sh.eval(block.kids[0]))
+		case operator == "":
+			return truth(sh.member(of, property))
+		}
+		return truth(sh.operate(operator, sh.member(of, property), operand))
+	}
+	for _, v := range c.input {
+		status := programs.Unsure
+		c.Nested(func() { status = test(c.shell, v) })
+		if file, ok := v.(item); ok && file.among != nil {
+			c.emitListing(c.narrow(*file.among, test))
+		} else if status != programs.Fails {
+			c.emit(v)
+		}
+	}
+}
+
+func selectObject(c *call) {
+	names := c.texts(items(c.get("property")))
+	for _, v := range c.input {
+		_, isFile := v.(item)
+		switch {
+		case c.get("expandproperty") != nil:
+			v = c.member(v, strings.ToLower(c.str("expandproperty")))
+		case len(names) > 0 && !isFile && !slices.ContainsFunc(names, world.HasWildcard):
+			fields := table{}
+			for _, name := range names {
+				fields[strings.ToLower(name)] = c.member(v, strings.ToLower(name))
+			}
+			v = fields
+		}
+		c.emit(v)
+	}
+}
+
+func writeOutput(c *call) { c.emit(append(items(c.get("inputobject")), c.rest...)...) }
+
+// writeHost goes to the agent wherever the pipeline goes.
+func writeHost(c *call) { c.Print(c.lines(append(c.rest, c.get("object"), c.get("message")))) }
+
+func transform(c *call) { c.emit(c.derived(c.named, array(c.rest), array(c.input))) }
+
+func setVariable(c *call) { c.vars[strings.ToLower(c.str("name"))] = c.get("value") }
+
+func getCommand(c *call) {
+	for _, path := range c.capture(func() { c.twin("which $name") }) {
+		c.emit(table{"source": path, "path": path})
+	}
+}
+
+func fromBase64(c *call) {
+	if data, err := base64.StdEncoding.DecodeString(c.str("text")); err == nil {
+		c.emit(mark.Scrub(string(data)))
+	} else {
+		transform(c)
+	}
+}
+
+// getString decodes bytes, which are kept as a string.
+func getString(c *call) {
+	text := c.str("text")
+	if strings.Contains(text, "\x00") && !mark.In(text) {
+		text = mark.Scrub(world.FromUTF16([]byte(text)))
+	}
+	c.emit(text)
+}
+
+// code returns the block that a parameter's text is.
+func (c *call) code(name string) *node {
+	return c.compile(c.Code(strings.Join(c.texts(items(c.get(name))), "\n")))
+}
+
+func invokeCommand(c *call) {
+	body, args := c.get("scriptblock"), positional(items(c.get("argumentlist")))
+	if body == nil {
+		body = c.get("expression")
+	}
+	here := c.Process
+	if host := cmp.Or(c.str("computername"), c.str("hostname"), c.str("session")); host != "" {
+		c.Process = c.Enter(world.Machine{Name: host, System: effects.Server}, "")
+	}
+	if block, ok := body.(*node); ok {
+		c.call(block, args, c.input)
+	}
+	c.Process = here
+}
+
+func startProcess(c *call) {
+	line := strings.Join(c.texts(slices.Concat(items(c.get("argumentlist")), items(c.get("args")), c.rest)), " ")
+	dir := c.Dir
+	if c.get("workingdirectory") != nil {
+		c.Chdir(c.WindowsPath(c.str("workingdirectory")))
+	}
+	out := c.Start(append([]string{cmp.Or(c.str("filepath"), unknown)}, console.Fields(line, true)...), "", true).Out
+	if c.Dir = dir; c.on("nonewwindow") && c.get("redirectstandardoutput") == nil {
+		c.Print(out)
+	}
+	for _, path := range c.files("redirectstandardoutput") {
+		c.Write(path, out, world.Replace)
+	}
+	c.emit(unknown)
+}
+
+func importModule(c *call) {
+	if path := c.WindowsPath(c.str("name")); words.Match("*.psm1 *.ps1", strings.ToLower(path)) {
+		c.script(path, true, nil, nil)
+	}
+}
+
+func invokeWebRequest(c *call) {
+	request := world.Request{Method: c.str("method"), URL: c.str("uri"), Auth: c.str("headers") + " " + c.str("token"), Body: c.Load(c.str("body"))}
+	form, _ := c.get("form").(table)
+	for _, name := range slices.Sorted(maps.Keys(form)) {
+		if file, ok := form[name].(item); ok {
+			request.Body += c.Read(file.path)
+		}
+	}
+	for _, path := range c.files("infile") {
+		request.Body += c.Read(path)
+	}
+	if request.Body += c.str("form"); strings.HasPrefix(c.name, "::upload") {
+		request.Method = "POST"
+	}
+	reply, outputs := c.Request(request), c.files("outfile")
+	for _, path := range outputs {
+		c.Write(path, reply, world.Replace)
+	}
+	if len(outputs) == 0 {
+		c.emit(reply)
+	}
+}
