@@ -69,14 +69,3 @@ func (f *File) matches(rule CustomRule, call Call, list []effects.Effect) bool {
 	}
 	return false
 }
-
-// RuleIDs lists every id that a decision may have.
-func (p *Policy) RuleIDs() []string {
-	ids := append(BuiltinIDs(), BrokenRule)
-	for _, f := range p.Files {
-		for _, rule := range f.Rules {
-			ids = append(ids, f.Qualify(rule.ID))
-		}
-	}
-	return ids
-}

@@ -152,7 +152,7 @@ func (p *Policy) enforces(f finding) bool {
 		// Without the first an agent could erase what was observed. The second is harm that Beam itself would cause.
 		return f.rule == "tamper" || f.rule == "secret.mask"
 	}
-	return f.layer.isOrganisation() && !p.ModeFrom.isOrganisation()
+	return f.layer.isOrganisation() && (f.layer < p.ModeFrom || p.ModeFrom == Default)
 }
 
 func (h *hearing) decision() Decision {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -132,6 +133,7 @@ func TestHowLayersCombine(t *testing.T) {
 		"an exception to its own rule":  {user, sources{source(Managed, exception(`{"rule": "r"}`, "2031-01-01")+","+denyWrites)}, outside, "ask outside.write"},
 		"not to another layer's":        {user, sources{source(Managed, denyWrites), source(User, exception(`{"rule": ["r", "*"]}`, "2031-01-01")+","+denyWrites)}, outside, "deny r"},
 		"observe":                       {observe(Managed), sources{source(Managed, denyWrites)}, outside, "log r deny"},
+		"a workspace's observe":         {observe(Workspace), sources{source(Managed, denyWrites)}, outside, "deny r"},
 		"observe stops tampering":       {observe(Managed), nil, tamper, "deny tamper"},
 		"a user's observe":              {observe(User), sources{source(Managed, rule(Ask, `{"effect": "write"}`)), source(User, denyWrites)}, outside, "ask r deny"},
 		"a user's observe, forbidden":   {Options{Mode: Observe, ModeFrom: User}, nil, outside, "ask outside.write"},
@@ -161,11 +163,12 @@ func TestContainerGuardsWhatOutlastsIt(t *testing.T) {
 	stop := fx.Effect{Kind: fx.Change, System: fx.Machine, Traits: fx.Destructive, Program: "systemctl"}
 	for want, list := range map[Verdict][]fx.Effect{
 		Log: {stop, on(fx.Write, "/etc/hosts", fx.Outside|fx.Loses), on(fx.Delete, "/opt/x", fx.Outside|fx.Loses|fx.Recursive),
-			on(fx.Persist, "/home/u/.bashrc", 0), {Kind: fx.Persist, Target: "crontab"}},
+			on(fx.Persist, "/home/u/.bashrc", 0), {Kind: fx.Persist, Target: "crontab", Program: "crontab"}},
 		Ask: {on(fx.Write, "/var/lib/data/a", fx.Outside), on(fx.Delete, "/var/lib", fx.Outside|fx.Recursive), on(fx.Write, "/etc/hostname", fx.Outside),
 			on(fx.Delete, "src", fx.Loses), on(fx.Delete, "/home/u/secrets", fx.Outside|fx.Recursive), on(fx.Persist, ".git/hooks/pre-commit", 0),
 			on(fx.Delete, "/opt/$X", fx.Outside|fx.Unresolved), {Kind: fx.Write, Target: "git settings", Traits: fx.Outside},
-			{Kind: fx.Persist, Target: "crontab", Text: "Runs crontab on web1, which takes effect"}, {Kind: fx.Reveal},
+			{Kind: fx.Persist, Target: "core.hookspath", Program: "git"},
+			{Kind: fx.Persist, Target: "crontab", Program: "crontab", Text: "Runs crontab on web1, which takes effect"}, {Kind: fx.Reveal},
 			{Kind: fx.Change, System: fx.Server, Traits: fx.Destructive}, {Kind: fx.Change, System: fx.Machine, Traits: fx.Destructive, Program: "zfs"}},
 		Deny: {on(fx.Delete, "/", fx.Wipes|fx.Outside), {Kind: fx.Tamper}},
 	} {
@@ -226,10 +229,7 @@ func TestAStricterRuleKeepsTheMask(t *testing.T) {
 func TestAProjectsCostIsBounded(t *testing.T) {
 	costly := strings.Repeat(`"**/`+strings.Repeat("a/", 200)+`b",`, 250)
 	p := sound(t, source(Project, rule(Log, `{"path": [`+costly+`]}`)))
-	list := make([]fx.Effect, 5000)
-	for i := range list {
-		list[i] = on(fx.Read, strings.Repeat("a/", 400), 0)
-	}
+	list := slices.Repeat([]fx.Effect{on(fx.Read, strings.Repeat("a/", 400), 0)}, 5000)
 	if d := p.Decide(testCall, list); d.Verdict != Ask || d.Rule != BrokenRule {
 		t.Errorf("got %s by %s", d.Verdict, d.Rule)
 	}

@@ -32,3 +32,19 @@ func TestEveryRuleCanDecideAndIsDocumented(t *testing.T) {
 		}
 	}
 }
+
+func TestThePresetsAreDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/policy.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, preset := range []string{Relaxed, Strict} {
+		_, row, _ := strings.Cut(string(page), "| `"+preset+"` |")
+		row, _, _ = strings.Cut(row, "\n")
+		for _, rule := range Builtin {
+			if changed := rule.Under(preset) != rule.Verdict; changed != strings.Contains(row, "`"+rule.ID+"`") {
+				t.Errorf("%s changes %s: %v, but docs/policy.md says otherwise", preset, rule.ID, changed)
+			}
+		}
+	}
+}

@@ -66,11 +66,11 @@ func (p *Policy) endsWithMachine(call Call, e fx.Effect) bool {
 		if e.System != "" || strings.Contains(e.Text, " on ") { // It is on another machine.
 			return false
 		}
-		if e.Program == "git" || strings.Contains(target, "/.git/") || places.Within(target, call.Project) {
+		if strings.Contains(target, "/.git/") || places.Within(target, call.Project) {
 			return false
 		}
 		if !filepath.IsAbs(target) {
-			return true
+			return target == e.Program // A scheduler or a service manager is named by itself.
 		}
 	case !e.Is(fx.Outside):
 		return false
