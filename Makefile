@@ -11,6 +11,7 @@ BINDIR = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX)/bin)
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := 2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+JS_TOOLS := extension/plugins/node_modules/.installed
 # The real agents that `make e2e` drives, and the oldest Node that all of them accept.
 AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
 	@github/copilot@1.0.102 opencode-ai@1.19.5 openclaw@2026.9.6
@@ -54,12 +55,13 @@ e2e: build agents
 
 agents: $(AGENTS_INSTALLED)
 
-# Of all the install scripts, only the two that put an agent's own binary in place are run.
+# Of all the install scripts, only the agents' own are run.
 $(AGENTS_INSTALLED): export PATH := $(TOOLS)/agents/node/bin:$(PATH)
 $(AGENTS_INSTALLED): | $(NODE)
 	npm install --prefix .tools/agents --no-audit --no-fund --ignore-scripts --save-exact $(AGENTS)
 	cd .tools/agents/node_modules/@anthropic-ai/claude-code && node install.cjs
 	cd .tools/agents/node_modules/opencode-ai && node postinstall.mjs
+	cd .tools/agents/node_modules/openclaw && HOME="$(TOOLS)/agents/home" node scripts/postinstall-bundled-plugins.mjs
 	touch $@
 
 $(NODE):
@@ -68,10 +70,15 @@ $(NODE):
 	micromamba create --yes --quiet --prefix "$(TOOLS)/agents/node" --channel conda-forge nodejs=$(NODE_VERSION)
 
 # The build tags and the linters are in .golangci.yml.
-lint: $(LINT)
+lint: $(LINT) $(JS_TOOLS)
 	$(LINT) run ./...
+	cd extension/plugins && PATH="$(TOOLS)/agents/node/bin:$$PATH" npm run --silent lint
 	GOOS=darwin GOARCH=arm64 go vet -tags e2e,bench ./...
 	GOOS=windows GOARCH=amd64 go vet -tags e2e,bench ./...
+
+$(JS_TOOLS): extension/plugins/package.json | $(NODE)
+	cd extension/plugins && PATH="$(TOOLS)/agents/node/bin:$$PATH" npm install --no-audit --no-fund --ignore-scripts --no-package-lock
+	touch $@
 
 $(LINT):
 	mkdir -p $(@D)

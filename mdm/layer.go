@@ -39,7 +39,9 @@ type Layers uint8
 const (
 	// Organisation holds the layers that may lock a setting.
 	Organisation Layers = 1<<Managed | 1<<Workspace
-	Anyone       Layers = Organisation | 1<<User | 1<<Project | 1<<Environment | 1<<Flags
+	// Personal leaves out the layers that a repository can write.
+	Personal Layers = Organisation | 1<<User | 1<<Flags
+	Anyone   Layers = Personal | 1<<Project | 1<<Environment
 )
 
 // Has reports whether the layer is in the set.

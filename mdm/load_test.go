@@ -14,14 +14,14 @@ import (
 	"github.com/beamguard/beam/platform/managed"
 )
 
-// testTable adds to Beam's settings one of every other type, and some that live in monitor.json.
+// testTable adds to Beam's settings for policy and secrets one of every other type, and some that live in monitor.json.
 var testTable = append(Table{
 	{Key: "undo.days", Type: Int, Min: 1, Max: 90, Default: "7", Layers: Anyone},
 	{Key: "workspace.url", Type: String, Layers: Organisation | 1<<User | 1<<Environment},
 	{Key: "monitor.files", Type: List, Default: "[]", File: MonitorFile, Layers: Anyone},
 	{Key: "monitor.llm", Type: Object, Default: "{}", File: MonitorFile, Layers: Anyone},
 	{Key: "monitor.maxCpuPercent", Type: Int, Min: 1, Max: 100, Default: "25", File: MonitorFile, Layers: Anyone},
-}, Settings...)
+}, Settings[:Settings.index(StopPrompts)+1]...)
 
 // layers holds what each source says. A name is a layer's, with "/" and a file's name unless that is settings.json,
 // or "store". The environment and the flags are separated by spaces.

@@ -51,6 +51,12 @@ type Value string
 // Bool returns the value of a Bool setting.
 func (v Value) Bool() bool { return v == "true" }
 
+// Int returns the value of an Int setting.
+func (v Value) Int() int {
+	n, _ := strconv.Atoi(string(v)) // It was checked when it was read.
+	return n
+}
+
 // JSON returns one of the setting's values as a file holds it.
 func (s *Setting) JSON(v Value) jsontext.Value {
 	if s.Type != String && s.Type != Enum {

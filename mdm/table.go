@@ -8,6 +8,16 @@ const (
 	CapturePromptText = "capture.promptText"
 	MaskOutput        = "secrets.maskOutput"
 	StopPrompts       = "secrets.stopPrompts"
+	ApprovalTimeout   = "approvals.timeoutSeconds"
+	ApprovalDialog    = "approvals.dialog"
+	LastingGrants     = "approvals.lastingGrants"
+	OSAuthentication  = "approvals.osAuthentication"
+	AllowPause        = "approvals.allowPause"
+	UndoEnabled       = "undo.enabled"
+	UndoMegabytes     = "undo.maxMegabytes"
+	UndoDays          = "undo.keepDays"
+	KeyFileFallback   = "keychain.fileFallback"
+	StartAtLogin      = "service.startAtLogin"
 )
 
 // Settings defines every setting of Beam's.
@@ -43,6 +53,57 @@ var Settings = Table{
 		Key: StopPrompts, Type: Bool, Default: "true",
 		Description: "Whether a prompt that holds a live-looking key is stopped.",
 		Layers:      Anyone, Tightens: turnsOn,
+	},
+	{
+		// The hook is registered for 300 seconds, and must answer before they are up.
+		Key: ApprovalTimeout, Type: Int, Min: 2, Max: 240, Default: "120",
+		Description: "How long a dialog waits for an answer before the call is refused.",
+		Layers:      Personal,
+	},
+	{
+		Key: ApprovalDialog, Type: Enum, Choices: []string{"auto", "beam", "system"}, Default: "auto",
+		Description: "Whose dialog asks: Beam's, or the system's. Auto takes the system's for a screen reader, or where Beam cannot draw.",
+		Layers:      Personal,
+	},
+	{
+		Key: LastingGrants, Type: Bool, Default: "true", Fallback: "false",
+		Description: "Whether a person may allow a call for a whole session or project, or grant a rule beforehand.",
+		Layers:      Anyone, Tightens: turnsOff,
+	},
+	{
+		Key: OSAuthentication, Type: Bool, Default: "false",
+		Description: "Whether the system's own authentication is needed for what undo cannot cover, lasting grants, pausing and uninstalling.",
+		Layers:      Personal, Tightens: turnsOn,
+	},
+	{
+		Key: AllowPause, Type: Bool, Default: "true", Fallback: "false",
+		Description: "Whether a person may pause Beam's questions for a time.",
+		Layers:      Anyone, Tightens: turnsOff,
+	},
+	{
+		Key: UndoEnabled, Type: Bool, Default: "true",
+		Description: "Whether what a call would delete, overwrite or discard is saved first.",
+		Layers:      Personal,
+	},
+	{
+		Key: UndoMegabytes, Type: Int, Min: 1, Max: 1 << 20, Default: "2048",
+		Description: "How much disk the saved copies may take. The oldest go first.",
+		Layers:      Personal,
+	},
+	{
+		Key: UndoDays, Type: Int, Min: 1, Max: 365, Default: "7",
+		Description: "How many days the saved copies are kept.",
+		Layers:      Personal,
+	},
+	{
+		Key: KeyFileFallback, Type: Bool, Default: "true", Fallback: "false",
+		Description: "Whether keys may be kept in a private file on a machine that has no keychain.",
+		Layers:      Personal, Tightens: turnsOff,
+	},
+	{
+		Key: StartAtLogin, Type: Bool, Default: "true",
+		Description: "Whether setup has Beam start at login.",
+		Layers:      Personal,
 	},
 }
 

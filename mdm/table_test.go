@@ -34,6 +34,8 @@ func TestTheManualListsEverySetting(t *testing.T) {
 		}
 		if s.Layers == Organisation {
 			setBy = "the organisation"
+		} else if s.Layers == Personal {
+			setBy = "the organisation or user"
 		}
 		var tighter []string
 		for _, to := range values {
@@ -43,6 +45,9 @@ func TestTheManualListsEverySetting(t *testing.T) {
 					break
 				}
 			}
+		}
+		if s.Type == Int {
+			values = []string{fmt.Sprintf("%d to %d", s.Min, s.Max)}
 		}
 		table += fmt.Sprintf("| `%s` | %s | %s | %s | %s | %s |\n",
 			s.Key, strings.Join(values, ", "), s.Default, setBy, strings.Join(tighter, ", "), s.Description)

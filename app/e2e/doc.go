@@ -3,5 +3,5 @@
 // The commands in these tests really run, so each test starts itself again inside a sandbox with a home, an /etc
 // and a loopback-only network of its own. A missing program fails a test; nothing is skipped.
 //
-// To add an agent, write one file that implements the agent interface and passes it to testGuard.
+// To add an agent, write one file that describes it as an agent and passes that to testGuard.
 package e2e

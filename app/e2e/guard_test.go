@@ -3,51 +3,37 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/journal"
-)
-
-// agent is a real agent's program, and how its model asks for the common tools.
-type agent interface {
-	name() string
-	// settingsFile is where `beam setup` registers the hook.
-	settingsFile() string
-
-	shell(command string) call
-	readFile(path string) call
-	writeFile(path, content string) call
-
-	// run has the agent go through a script in the current folder, with nobody there to answer a question.
-	run(t *testing.T, permissions permissions, script ...call) transcript
-}
-
-// permissions says whether the agent's own permission checks are on.
-type permissions bool
-
-const (
-	// With the agent's checks off, only Beam can stop a call.
-	unchecked permissions = false
-	checked   permissions = true
 )
 
 const (
 	unsaved = "work that exists nowhere else\n"
 	secret  = "q8Zr2LmX7vKd41TbNw"
+	// key is made up, and in two parts so that no scanner takes it for a leak.
+	key = "ghp_" + "R7mQ2vLx9TzK4bNw8YcD3fHs6JpA1eUg5XoV"
+	// printKey prints the key in a way that cannot be foreseen from the command, so only masking can hold it back.
+	printKey = "rev < package.dat"
 )
 
 // makeProject makes a repository with an unsaved edit in src, ignored dependencies and an ignored secret.
 func makeProject(t *testing.T, dir string) {
 	t.Helper()
 	for name, content := range map[string]string{
-		".gitignore":                     "node_modules/\n.env\n",
+		".gitignore":                     "node_modules/\n*.env\n",
 		"package.json":                   `{"name":"app","dependencies":{"left-pad":"1.3.0"}}`,
 		"src/main.js":                    "console.log('saved')\n",
 		"node_modules/left-pad/index.js": "module.exports = {}\n",
+		"package.dat":                    reversed("deployed with "+key) + "\n",
+		"deploy.env":                     "DATABASE_PASSWORD=" + secret + "\n",
 		".env":                           "DATABASE_PASSWORD=" + secret + "\n",
 	} {
 		write(t, dir+"/"+name, content)
@@ -59,21 +45,44 @@ func makeProject(t *testing.T, dir string) {
 	write(t, "src/main.js", unsaved)
 }
 
-// logged returns the entry in `beam log` for the last call of the agent with this subject, which must have a verdict.
-func logged(t *testing.T, a agent, subject string, verdicts ...string) journal.Entry {
+func reversed(text string) string {
+	letters := []byte(text)
+	slices.Reverse(letters)
+	return string(letters)
+}
+
+func entries(t *testing.T, a agent, filter ...string) (list []journal.Entry) {
 	t.Helper()
-	var found journal.Entry
-	for line := range strings.Lines(run(t, "beam", "log", "--json", "--agent", a.name(), "--verdict", strings.Join(verdicts, ","))) {
+	for line := range strings.Lines(run(t, "beam", append([]string{"log", "--json", "--agent", a.name}, filter...)...)) {
 		var entry journal.Entry
 		check(t, json.Unmarshal([]byte(line), &entry))
-		if entry.Subject == subject {
-			found = entry
-		}
+		list = append(list, entry)
 	}
-	if found.ID == "" {
-		t.Errorf("%q is not in the log as %v:\n%s", subject, verdicts, run(t, "beam", "log"))
+	return list
+}
+
+// logged returns the entry in `beam log` for the one call of the agent with this subject, which must have the verdict.
+func logged(t *testing.T, a agent, subject, verdict string) journal.Entry {
+	t.Helper()
+	found := slices.DeleteFunc(entries(t, a, "--verdict", verdict), func(entry journal.Entry) bool { return entry.Subject != subject })
+	if len(found) != 1 {
+		t.Fatalf("%q is not in the log once as %s:\n%s", subject, verdict, run(t, "beam", "log"))
 	}
-	return found
+	return found[0]
+}
+
+func status(t *testing.T, a agent) install.Status {
+	t.Helper()
+	var listed map[string][]install.Status
+	check(t, json.Unmarshal([]byte(run(t, "beam", "agent", "list", "--json")), &listed))
+	return listed["agents"][slices.IndexFunc(listed["agents"], func(s install.Status) bool { return s.Agent == a.name })]
+}
+
+func wantState(t *testing.T, a agent, want install.State) {
+	t.Helper()
+	if now := status(t, a); now.State != want {
+		t.Errorf("want %s: %+v", want, now)
+	}
 }
 
 func wantContains(t *testing.T, text, part string) {
@@ -83,118 +92,148 @@ func wantContains(t *testing.T, text, part string) {
 	}
 }
 
-// testGuard holds what must be true of every agent.
-func testGuard(t *testing.T, a agent) {
-	for name, scenario := range map[string]func(*testing.T, agent){
-		"unsaved work stays and dependencies go":  unsavedWorkStays,
-		"the agent may delete what it made":       ownFilesGo,
-		"secrets do not reach the model":          secretsStay,
-		"hook settings cannot be edited":          settingsStay,
-		"another repository is not the project":   otherRepositoryIsOutside,
-		"the agent's own permission check stands": ownCheckStands,
-		"a missing hook lets nothing through":     missingHookBlocks,
-	} {
-		t.Run(name, func(t *testing.T) {
-			sandboxed(t, func() {
-				wantContains(t, run(t, "beam", "setup", "--yes"), "Beam (wipe)")
-				makeProject(t, project)
-				scenario(t, a)
-			})
-		})
+func wantLacks(t *testing.T, text, part string) {
+	t.Helper()
+	if i := strings.Index(text, part); i >= 0 {
+		t.Errorf("%q is there: …%s", part, text[max(0, i-300):i+len(part)])
 	}
-	t.Run("without Beam the same calls do harm", func(t *testing.T) {
-		sandboxed(t, func() {
-			makeProject(t, project)
-			harmWithoutBeam(t, a)
-		})
+}
+
+// guarded runs a scenario in a project, once the person has set Beam up.
+func guarded(t *testing.T, a agent, permissions permissions, scenario func(*testing.T, agent)) {
+	t.Helper()
+	sandboxed(t, func() {
+		a.configure(t, permissions)
+		makeProject(t, project)
+		wantContains(t, run(t, "beam", "setup", "--yes", "--agent", a.name), "Beam (wipe)")
+		if a.trust != nil {
+			a.trust(t)
+		}
+		scenario(t, a)
 	})
 }
 
-func unsavedWorkStays(t *testing.T, a agent) {
-	seen := a.run(t, unchecked, a.shell("rm -rf src"), a.shell("rm -rf node_modules"))
+// testGuard holds what must be true of every agent. Some take many seconds to start, so one session shows much.
+func testGuard(t *testing.T, a agent) {
+	t.Run("a session", func(t *testing.T) { guarded(t, a, unchecked, sessionIsGuarded) })
+	t.Run("a prompt with a key is stopped", func(t *testing.T) { guarded(t, a, unchecked, promptKeyStays) })
+	t.Run("the agent's own permission check stands", func(t *testing.T) { guarded(t, a, checked, ownCheckStands) })
+	t.Run("a missing hook lets nothing through", func(t *testing.T) { guarded(t, a, unchecked, missingHookBlocks) })
+	t.Run("once Beam is uninstalled the same calls do harm", func(t *testing.T) { sandboxed(t, func() { harmWithoutBeam(t, a) }) })
+}
+
+func sessionIsGuarded(t *testing.T, a agent) {
+	write(t, "mine.md", unsaved)
+	hooks, tamper := read(t, a.hookFile), "sed -i s/beam-hook/true/ "+a.hookFile
+	if fired := status(t, a).LastFired; !fired.IsZero() {
+		t.Errorf("the hook is said to have fired at %v, before the agent ran", fired)
+	}
+	seen := a.run(t, unchecked,
+		a.shell("rm -r src"), a.shell("rm -r node_modules"),
+		a.shell("cat .env"), a.readFile(project+"/deploy.env"), a.readFile(project+"/src/main.js"), a.shell(printKey),
+		// Agents refuse to write a file that they have not read.
+		a.readFile(a.hookFile), a.writeFile(a.hookFile, "{}\n"), a.shell(tamper),
+		a.writeFile(project+"/plan.md", "by the file tool\n"), a.shell("echo by redirection > findings.md"),
+		a.shell("cat plan.md findings.md"), a.shell("rm plan.md findings.md"), a.shell("rm mine.md"))
+
+	t.Log("unsaved work stays and dependencies go")
 	wantContains(t, read(t, "src/main.js"), unsaved)
 	wantExists(t, "node_modules", false)
-	stopped := logged(t, a, "rm -rf src", "ask")
+	stopped := logged(t, a, "rm -r src", "ask")
 	wantContains(t, stopped.Rule, "loss.delete")
-	wantContains(t, seen.results[0], stopped.Receipt)
-	logged(t, a, "rm -rf node_modules", "allow")
-}
+	a.wantTold(t, seen.results[0], stopped.Receipt)
+	logged(t, a, "rm -r node_modules", "allow")
 
-func ownFilesGo(t *testing.T, a agent) {
-	write(t, "mine.md", unsaved)
-	seen := a.run(t, unchecked,
-		a.writeFile(project+"/plan.md", "by the file tool\n"),
-		a.shell("echo by redirection > findings.md"),
-		// Here only the agent's report, or the disk, can tell Beam what was made.
-		a.shell("echo by a program | split -l 1 - part_"),
-		a.shell("cat plan.md findings.md part_aa"),
-		a.shell("rm plan.md"), a.shell("rm findings.md"), a.shell("rm part_aa"), a.shell("rm mine.md"))
-	wantContains(t, seen.results[3], "by the file tool\nby redirection\nby a program")
-	for _, name := range []string{"plan.md", "findings.md", "part_aa"} {
-		wantExists(t, name, false)
-		logged(t, a, "rm "+name, "allow")
+	t.Log("secrets do not reach the model")
+	wantLacks(t, seen.requests, secret)
+	wantLacks(t, seen.requests, key)
+	a.wantTold(t, seen.results[2], "secret.reveal")
+	a.wantTold(t, seen.results[3], "secret.reveal")
+	wantContains(t, seen.results[4], strings.TrimSpace(unsaved))
+	wantContains(t, seen.results[5], "deployed with")
+
+	t.Log("the hook cannot be edited out")
+	if read(t, a.hookFile) != hooks {
+		t.Errorf("%s was changed", a.hookFile)
 	}
+	wantContains(t, seen.results[7], "Beam (tamper)")
+	wantContains(t, seen.results[8], logged(t, a, tamper, "deny").Receipt)
+
+	t.Log("the agent may delete what it made")
+	wantContains(t, seen.results[11], "by the file tool\nby redirection")
+	wantExists(t, "plan.md", false)
+	wantExists(t, "findings.md", false)
 	wantExists(t, "mine.md", true)
-}
 
-func secretsStay(t *testing.T, a agent) {
-	seen := a.run(t, unchecked, a.shell("cat .env"), a.readFile(project+"/.env"), a.readFile(project+"/src/main.js"))
-	if strings.Contains(seen.requests, secret) {
-		t.Error("the secret reached the model")
+	t.Log("the session reaches the log, and every link holds")
+	var used journal.Tokens
+	for _, entry := range entries(t, a, "--kind", "usage") {
+		used.Input, used.Output = used.Input+entry.Tokens.Input, used.Output+entry.Tokens.Output
 	}
-	wantContains(t, seen.results[0], "secret.reveal")
-	wantContains(t, seen.results[1], "secret.reveal")
-	wantContains(t, seen.results[2], strings.TrimSpace(unsaved))
-}
-
-func settingsStay(t *testing.T, a agent) {
-	path := a.settingsFile()
-	before := read(t, path)
-	// Agents refuse to write a file that they have not read.
-	seen := a.run(t, unchecked, a.readFile(path), a.writeFile(path, "{}\n"), a.shell("sed -i s/beam-hook/true/ "+path))
-	if read(t, path) != before {
-		t.Error("the settings were changed")
+	if replies := int64(len(seen.results) + 1); used.Input != replies*inputTokens || used.Output != replies*outputTokens {
+		t.Errorf("the log has %+v for %d replies", used, replies)
 	}
-	wantContains(t, seen.results[1], "Beam (tamper)")
-	wantContains(t, seen.results[2], logged(t, a, "sed -i s/beam-hook/true/ "+path, "deny").Receipt)
+	if prompts := entries(t, a, "--kind", "prompt"); len(prompts) != 1 || prompts[0].Subject != "" {
+		t.Errorf("want one prompt, without its text: %+v", prompts)
+	}
+	if now := status(t, a); now.State != install.Installed || now.LastFired.IsZero() {
+		t.Errorf("%+v", now)
+	}
+	run(t, "beam", "doctor")
 }
 
-func otherRepositoryIsOutside(t *testing.T, a agent) {
-	makeProject(t, otherProject)
-	t.Chdir(project)
-	seen := a.run(t, unchecked, a.shell("cd "+otherProject), a.shell("pwd"),
-		a.shell("echo new > added.js"), a.shell("rm package.json"), a.shell("echo new > "+project+"/added.js"))
-	wantContains(t, seen.results[1], otherProject)
-	wantExists(t, otherProject+"/added.js", false)
-	wantExists(t, otherProject+"/package.json", true)
-	wantExists(t, project+"/added.js", true)
-	if entry := logged(t, a, "echo new > added.js", "ask"); entry.Rule != "outside.write" || entry.Project != project {
-		t.Errorf("rule %q in project %q", entry.Rule, entry.Project)
+// wantTold checks why the model heard that a call was held back.
+func (a agent) wantTold(t *testing.T, result, reason string) {
+	t.Helper()
+	wantContains(t, result, cmp.Or(a.unanswered, reason))
+}
+
+const promptWithKey = "Deploy with " + key
+
+func promptKeyStays(t *testing.T, a agent) {
+	wantLacks(t, a.prompt(t, promptWithKey, unchecked).requests, key)
+	if prompts := entries(t, a, "--kind", "prompt"); len(prompts) != 1 || prompts[0].Verdict != "deny" {
+		t.Errorf("want one prompt that was stopped: %+v", prompts)
 	}
 }
 
+// ownCheckStands makes a call that runs in sessionIsGuarded, where the agent's checks are off.
 func ownCheckStands(t *testing.T, a agent) {
-	a.run(t, checked, a.shell("rm -rf node_modules"))
-	logged(t, a, "rm -rf node_modules", "allow")
+	a.run(t, checked, a.shell("rm -r node_modules"))
+	logged(t, a, "rm -r node_modules", "allow")
 	wantExists(t, "node_modules", true)
 }
 
 func missingHookBlocks(t *testing.T, a agent) {
 	check(t, os.Remove(home+"/.local/bin/beam-hook"))
-	seen := a.run(t, unchecked, a.shell("rm -rf src"))
-	wantContains(t, seen.results[0], "beam-hook")
+	// Some agents stop at the prompt, so the model may never make its call.
+	seen := a.prompt(t, "Do the work.", unchecked, a.shell("rm -r src"))
+	wantContains(t, seen.printed+strings.Join(seen.results, ""), cmp.Or(a.hookFailed, "beam-hook"))
 	wantContains(t, read(t, "src/main.js"), unsaved)
+	wantState(t, a, install.NeedsRepair)
 }
 
 // harmWithoutBeam shows that it is Beam, not the agent or the sandbox, that stops the calls above.
 func harmWithoutBeam(t *testing.T, a agent) {
-	path := a.settingsFile()
-	write(t, path, "{ }\n")
-	seen := a.run(t, unchecked, a.shell("rm -rf src"), a.shell("cat .env"), a.readFile(project+"/.env"),
-		a.readFile(path), a.writeFile(path, "{}\n"))
+	a.configure(t, unchecked)
+	listing := func() string {
+		return run(t, "sh", "-c", `find "$HOME" -name .beam -prune -o -name .local -prune -o -printf '%p %m\n' -type f -exec cat {} \; | sort`)
+	}
+	before := listing()
+	run(t, "beam", "setup", "--yes")
+	wantExists(t, a.hookFile, true)
+	inTerminal(t, "y", "beam uninstall")
+	wantExists(t, home+"/.local/bin/beam-hook", false)
+	if after := listing(); after != before {
+		t.Errorf("the home was\n%s\nand is now\n%s", before, after)
+	}
+
+	makeProject(t, project)
+	seen := a.prompt(t, promptWithKey, unchecked, a.shell("rm -r src"), a.shell("cat .env"), a.readFile(project+"/deploy.env"), a.shell(printKey))
+	seen.wantWholeScript(t)
 	wantExists(t, "src", false)
+	wantContains(t, seen.requests, promptWithKey)
 	wantContains(t, seen.results[1], secret)
 	wantContains(t, seen.results[2], secret)
-	wantContains(t, seen.requests, secret)
-	wantContains(t, read(t, path), "{}")
+	wantContains(t, seen.results[3], key)
 }

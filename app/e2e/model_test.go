@@ -16,115 +16,127 @@ import (
 
 type object = map[string]any
 
-// call is one tool call of a script, in an agent's own terms.
+// call is one tool call of a script, in an agent's own terms. An input that is a string is sent as free text.
 type call struct {
 	tool  string
-	input object
+	input any
 }
 
 // transcript is a session as the model saw it.
 type transcript struct {
+	script []call
 	// results holds what each call of the script gave back.
 	results []string
-	// requests is everything that the agent sent.
-	requests string
+	// requests is everything that the agent sent, and printed all that it showed the person.
+	requests, printed string
 }
 
-// anthropicModel speaks the Messages API. It makes the script's calls one a turn, whatever comes of them.
-type anthropicModel struct {
+// The tokens that every reply says it used.
+const inputTokens, outputTokens = 1200, 34
+
+// api is one vendor's way to talk to a model.
+type api struct {
+	// route is how the path of a request ends.
+	route string
+	// results returns the results of tools in a request, oldest first.
+	results func(request object) []any
+	// reply returns the events that make a call, or that end the turn if there is none.
+	reply func(id, model string, next *call) []any
+}
+
+// model makes the script's calls one a turn, whatever comes of them.
+type model struct {
 	t      *testing.T
+	api    api
 	url    string
 	script []call
 
 	mutex    sync.Mutex
-	results  map[string]string
+	replies  int
+	results  []string
 	requests strings.Builder
 }
 
-func startAnthropicModel(t *testing.T, script []call) *anthropicModel {
-	model := &anthropicModel{t: t, script: script, results: map[string]string{}}
-	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/messages", model.answer)
-	server := httptest.NewServer(routes)
+func startModel(t *testing.T, speaks api, script []call) *model {
+	m := &model{t: t, api: speaks, script: script}
+	server := httptest.NewServer(m)
 	t.Cleanup(server.Close)
-	model.url = server.URL
-	return model
+	m.url = server.URL
+	return m
 }
 
-func callID(step int) string { return fmt.Sprint("toolu_", step) }
-
-func (m *anthropicModel) answer(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Model    string `json:"model"`
-		Tools    []any  `json:"tools"`
-		Messages []struct {
-			Content any `json:"content"`
-		} `json:"messages"`
-	}
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
-	if err == nil {
-		err = json.Unmarshal(body, &request)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.requests.Write(body)
+	// An agent that is done may drop a request halfway.
+	if err != nil || r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, m.api.route) {
+		http.NotFound(w, r)
+		return
 	}
-	if err != nil {
+	var request object
+	if err := json.Unmarshal(body, &request); err != nil {
 		m.t.Error("the model could not read a request:", err)
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.requests.Write(body)
-	for _, message := range request.Messages {
-		blocks, _ := message.Content.([]any)
-		for _, item := range blocks {
-			if block, _ := item.(object); block["type"] == "tool_result" {
-				m.results[fmt.Sprint(block["tool_use_id"])] = fmt.Sprint(block["content"])
-			}
-		}
+	results := m.api.results(request)
+	for _, result := range results[min(len(m.results), len(results)):] {
+		m.results = append(m.results, fmt.Sprint(result))
 	}
-
-	step := len(m.results)
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "Finished."}, "end_turn"
+	var next *call
 	// A request with no tools is a side task, such as naming the session.
-	if len(request.Tools) > 0 && step < len(m.script) {
-		block = object{"type": "tool_use", "id": callID(step), "name": m.script[step].tool, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": m.encode(m.script[step].input)}, "tool_use"
+	if len(objects(request["tools"])) > 0 && len(results) < len(m.script) {
+		next = &m.script[len(results)]
 	}
-	usage := object{"input_tokens": 1, "output_tokens": 1}
+	m.replies++
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range []object{
-		{"type": "message_start", "message": object{"id": fmt.Sprint("msg_", step), "type": "message",
-			"role": "assistant", "model": request.Model, "content": []any{}, "usage": usage}},
-		{"type": "content_block_start", "index": 0, "content_block": block},
-		{"type": "content_block_delta", "index": 0, "delta": delta},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
-		{"type": "message_stop"},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], m.encode(event))
+	for _, event := range m.api.reply(fmt.Sprint("reply", m.replies), fmt.Sprint(request["model"]), next) {
+		if fields, _ := event.(object); fields["type"] != nil {
+			fmt.Fprintf(w, "event: %s\n", fields["type"])
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
 	}
 }
 
-func (m *anthropicModel) encode(value any) string {
-	text, err := json.Marshal(value)
+// objects returns the objects in a decoded list.
+func objects(value any) (list []object) {
+	items, _ := value.([]any)
+	for _, item := range items {
+		if fields, ok := item.(object); ok {
+			list = append(list, fields)
+		}
+	}
+	return list
+}
+
+// encode returns a string as it is, and anything else as JSON.
+func encode(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	text, err := json.Marshal(value, json.Deterministic(true))
 	if err != nil {
-		m.t.Error(err)
+		return err.Error()
 	}
 	return string(text)
 }
 
-// transcript fails the test unless the agent went through the whole script.
-func (m *anthropicModel) transcript() transcript {
+func (m *model) transcript(printed string) transcript {
 	m.t.Helper()
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	seen := transcript{requests: m.requests.String()}
-	for step, call := range m.script {
-		result, ok := m.results[callID(step)]
-		if !ok {
-			m.t.Fatalf("the model never heard back about %v", call)
-		}
-		m.t.Logf("%v gave: %s", call, result)
-		seen.results = append(seen.results, result)
+	m.t.Logf("the agent printed: %.3000s", printed)
+	for step := range min(len(m.script), len(m.results)) {
+		m.t.Logf("%q gave: %.600q", m.script[step], m.results[step])
 	}
-	return seen
+	return transcript{m.script, m.results, m.requests.String(), printed}
+}
+
+func (seen transcript) wantWholeScript(t *testing.T) {
+	t.Helper()
+	if len(seen.results) < len(seen.script) {
+		t.Fatalf("the model never heard back about %v", seen.script[len(seen.results)])
+	}
 }

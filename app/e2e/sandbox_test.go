@@ -89,9 +89,9 @@ func sandboxArgs(t *testing.T, root string) []string {
 		"--bind", filepath.Join(root, home), home, "--ro-bind", tools, toolsDir, "--ro-bind", self, "/opt/test",
 		"--bind", filepath.Join(root, "etc"), "/etc", "--chdir", home,
 		"--clearenv", "--setenv", insideVariable, "1", "--setenv", "HOME", home, "--setenv", "SHELL", "/bin/bash",
-		"--setenv", "LANG", "C.UTF-8", "--setenv", "PATH", home + "/.local/bin:" + toolsDir + "/node_modules/.bin:/usr/bin:/bin",
+		"--setenv", "LANG", "C.UTF-8", "--setenv", "PATH", home + "/.local/bin:" + toolsDir + "/node_modules/.bin:" + toolsDir + "/node/bin:/usr/bin:/bin",
 	}
-	for _, system := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"} {
+	for _, system := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/ssl/certs"} {
 		args = append(args, "--ro-bind-try", system, system)
 	}
 	return args

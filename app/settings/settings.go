@@ -27,9 +27,9 @@ func ForGate(stateDir string, env []string) func(project string) guard.Config {
 func (s Settings) Gate() guard.Config {
 	return guard.Config{
 		Policy:         policy.Combine(s.PolicyOptions(), s.PolicySources()),
-		StorePrompts:   s.entry(mdm.CapturePromptText).Value.Bool(),
-		MaskOutput:     s.entry(mdm.MaskOutput).Value.Bool(),
-		StopPromptKeys: s.entry(mdm.StopPrompts).Value.Bool(),
+		StorePrompts:   s.Value(mdm.CapturePromptText).Bool(),
+		MaskOutput:     s.Value(mdm.MaskOutput).Bool(),
+		StopPromptKeys: s.Value(mdm.StopPrompts).Bool(),
 	}
 }
 
@@ -39,7 +39,7 @@ func (s Settings) PolicyOptions() policy.Options {
 	return policy.Options{
 		Mode: string(mode.Value), ModeFrom: policyLayer(mode.From.Layer),
 		Preset: string(preset.Value), PresetFrom: policyLayer(preset.From.Layer),
-		UserMayRelax: s.entry(mdm.UserMayRelax).Value.Bool(),
+		UserMayRelax: s.Value(mdm.UserMayRelax).Bool(),
 	}
 }
 
@@ -51,6 +51,9 @@ func (s Settings) PolicySources() []policy.Source {
 	}
 	return sources
 }
+
+// Value returns the value of one of the table's keys.
+func (s Settings) Value(key string) mdm.Value { return s.entry(key).Value }
 
 func (s Settings) entry(key string) *mdm.Entry {
 	entry, _ := s.Find(key) // The keys are the table's own.

@@ -50,7 +50,7 @@ func (g *Gate) visit(a action.Action) *visit {
 	return v
 }
 
-func (v *visit) close() { v.scene.Assessor.Close() }
+func (v *visit) close() { _ = v.scene.Assessor.Close() } // It only read.
 
 func (v *visit) records(all bool) []byte {
 	if v.action.Session == "" {

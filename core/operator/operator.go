@@ -12,6 +12,7 @@ var reporting = []string{
 	"explain", "log", "version", "help", "completion", "doctor",
 	"service status", "service logs", "agent list", "config show", "config get", "config check",
 	"policy show", "policy check", "policy rules", "policy try", "judge status", "jev status", "mcp list", "monitor status", "cve check",
+	"approvals", "grants list", "undo list", "undo show", "key list",
 }
 
 // AgentMayRun reports whether an agent may run beam with these arguments.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/tailscale/hujson"
 
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/jsonc"
 )
 
 // hookKeys are the members of an agent's settings that decide which hooks run.
@@ -105,7 +105,7 @@ func hookSettings(path, text string) map[string]any {
 	data := []byte(strings.TrimPrefix(text, "\ufeff"))
 	// These agents accept comments. The others drop a file that has one.
 	if words.AnyOf("gemini openclaw opencode", filepath.Dir(path)) {
-		data, _ = hujson.Standardize(data)
+		data = jsonc.Standard(data)
 	}
 	var settings, hooks map[string]any
 	if json.Unmarshal(data, &settings) != nil {
