@@ -42,6 +42,7 @@ Beam also records the results of calls, prompts, use of tokens, and the start an
 A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a moment (2030-01-31T14:30).`,
 		Example: `  beam log
   beam log --verdict ask,deny --since 7d
+  beam log --search 'git push'
   beam log --follow
   beam log --kind all --agent codex
   beam log --json --rule loss.delete | jq -r .subject`,
@@ -64,6 +65,7 @@ A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a mo
 	flags.StringSliceVar(&opts.filter.Agents, "agent", nil, "only these agents, by `NAME`: "+strings.Join(agents.Names(), ", "))
 	flags.StringSliceVar(&opts.filter.Verdicts, "verdict", nil, "only these verdicts, by `NAME`: "+strings.Join(verdictNames(), ", "))
 	flags.StringSliceVar(&opts.filter.Rules, "rule", nil, "only these rules, by `ID`")
+	flags.StringVarP(&opts.filter.Search, "search", "s", "", "only entries that hold all of these `WORDS`, in any letter case")
 	flags.StringVar(&opts.since, "since", "", "only from `TIME` on")
 	flags.StringVar(&opts.until, "until", "", "only up to `TIME`; a day counts to its end")
 	flags.IntVarP(&opts.filter.Limit, "limit", "n", 0,

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ type Filter struct {
 	Agents, Verdicts, Rules []string
 	// Kinds are those of journal.Kind. With none, decisions are picked, and the prompts that have a verdict.
 	Kinds []string
+	// Search picks the entries that hold each of its words, in any letter case. No character in it is special.
+	Search string
 	// Since is included and Until is not.
 	Since, Until time.Time
 	// Limit keeps only the latest so many.
@@ -33,30 +36,62 @@ func (s *Store) Each(ctx context.Context, filter Filter, visit func(journal.Reco
 	if err := s.db.QueryRowContext(ctx, `SELECT last_seq FROM intake`).Scan(&mark); err != nil {
 		return 0, s.explain(err)
 	}
-	query, args := filter.query(mark)
+	if !filter.searchesLatest() {
+		return mark, s.scan(ctx, filter, mark, visit)
+	}
+	var latest []journal.Record
+	err := s.scan(ctx, filter, mark, func(record journal.Record) error {
+		if latest = append(latest, record); len(latest) == filter.Limit {
+			return errEnough
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return 0, err
+	}
+	for _, record := range slices.Backward(latest) {
+		if err := visit(record); err != nil {
+			return 0, err
+		}
+	}
+	return mark, nil
+}
+
+var errEnough = errors.New("enough entries")
+
+// searchesLatest is true when the database cannot apply the limit, because it does not know which rows match.
+// They are then read newest first, until there are enough.
+func (f Filter) searchesLatest() bool { return f.Limit > 0 && strings.TrimSpace(f.Search) != "" }
+
+func (s *Store) scan(ctx context.Context, filter Filter, through Mark, visit func(journal.Record) error) error {
+	query, args := filter.query(through)
 	rows, err := s.db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return 0, s.explain(err)
+		return s.explain(err)
 	}
 	defer rows.Close()
+	wanted := searchFor(filter.Search)
 	for rows.Next() {
 		var body []byte
 		var micros int64
 		if err := rows.Scan(&body, &micros); err != nil {
-			return 0, s.explain(err)
+			return s.explain(err)
 		}
 		record, ok := journal.Decode(body)
 		if !ok {
-			return 0, s.damaged(errors.New("a row does not hold an entry"))
+			return s.damaged(errors.New("a row does not hold an entry"))
+		}
+		if !wanted.matches(&record.Entry) {
+			continue
 		}
 		if record.Time.IsZero() {
 			record.Time = time.UnixMicro(micros)
 		}
 		if err := visit(record); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	return mark, s.explain(rows.Err())
+	return s.explain(rows.Err())
 }
 
 // Rules lists the ids of the rules that have decided any entry.
@@ -107,6 +142,12 @@ func (f Filter) query(through Mark) (string, []any) {
 	}
 	if !f.Until.IsZero() {
 		where += " AND time_us < " + param(f.Until.UnixMicro())
+	}
+	for _, pattern := range searchFor(f.Search).patterns() {
+		where += " AND body LIKE " + param(pattern)
+	}
+	if f.searchesLatest() {
+		return "SELECT body, time_us FROM events WHERE " + where + " ORDER BY time_us DESC, id DESC", args
 	}
 	if f.Limit > 0 {
 		where = "seq IN (SELECT seq FROM events WHERE " + where + " ORDER BY time_us DESC, id DESC LIMIT " + param(f.Limit) + ")"
