@@ -5,6 +5,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/beamguard/beam/app/setup"
+	"github.com/beamguard/beam/core/approval"
 )
 
 // Page is one of the window's pages.
@@ -23,6 +24,7 @@ const (
 // Deps is what the window works on.
 type Deps struct {
 	StateDir, Version string
+	Broker            *approval.Broker
 }
 
 // NeedsSetup reports whether no agent has the hook. It reads files, so keep it off the UI thread.
