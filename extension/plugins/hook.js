@@ -3,8 +3,10 @@ import { spawn } from "node:child_process";
 /** The hook's command line, which `beam setup` fills in. */
 const [program, ...args] = ["beam-hook"];
 
-/** Longer than the hook's own deadline, so that the hook can say what went wrong. */
-const timeoutMs = 12_000;
+// Each is longer than the hook's own deadline, so that the hook can say what went wrong.
+// Before a tool call, the hook may be waiting for a person.
+const askTimeoutMs = 290_000;
+const tellTimeoutMs = 12_000;
 
 /**
  * @typedef {object} Reply
@@ -17,41 +19,52 @@ const timeoutMs = 12_000;
  * Starts the hook, with no shell, and gives it one event.
  * @param {string} event
  * @param {object} payload
+ * @param {number} timeoutMs
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Reply>}
  */
-async function run(event, payload) {
+async function run(event, payload, timeoutMs, signal) {
+  signal?.throwIfAborted();
   const input = JSON.stringify(payload);
+  const child = spawn(program, [...args, event], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true, signal });
+  /** @type {NodeJS.Timeout} */
+  let timer;
   const output = await new Promise((resolve, reject) => {
-    const child = spawn(program, [...args, event], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
-    const timer = setTimeout(() => {
+    timer = setTimeout(() => {
       child.kill("SIGKILL");
       reject(new Error("no answer in time"));
     }, timeoutMs);
+    child.on("error", reject).on("close", (code, endedBy) => {
+      if (code === 0) resolve(text);
+      else reject(new Error(`it ended with ${endedBy ?? code}`));
+    });
     let text = "";
     child.stdout.setEncoding("utf8").on("data", (chunk) => (text += chunk));
-    child.on("error", reject).on("close", (code, signal) => {
-      clearTimeout(timer);
-      if (code === 0) resolve(text);
-      else reject(new Error(`it ended with ${signal ?? code}`));
-    });
     // A broken pipe means that the hook has ended, which "close" reports.
     child.stdin.on("error", () => {}).end(input);
-  });
+  }).finally(() => clearTimeout(timer));
   return output ? JSON.parse(output) : {};
 }
 
 /**
  * Asks about a tool call. With no answer, the call is refused.
- * @type {typeof run}
+ * @param {string} event
+ * @param {object} payload
+ * @param {AbortSignal} [signal] Ends the hook once the agent has given the call up.
+ * @returns {Promise<Reply>}
  */
-export const ask = (event, payload) =>
-  run(event, payload).catch((error) => ({
+export const ask = (event, payload, signal) =>
+  run(event, payload, askTimeoutMs, signal).catch((error) => ({
     decision: "deny",
-    reason: `Beam could not check this call, so it did not run: ${program} failed (${error.message}). Tell the person to run \`beam doctor\`.`,
+    reason: signal?.aborted
+      ? "The call was cancelled before Beam answered, so it did not run."
+      : `Beam could not check this call, so it did not run: ${program} failed (${error.message}). Tell the person to run \`beam doctor\`.`,
   }));
 
 /**
  * Reports any other event. With no answer, the agent goes on.
- * @type {typeof run}
+ * @param {string} event
+ * @param {object} payload
+ * @returns {Promise<Reply>}
  */
-export const tell = (event, payload) => run(event, payload).catch(() => ({}));
+export const tell = (event, payload) => run(event, payload, tellTimeoutMs).catch(() => ({}));

@@ -3,13 +3,19 @@ import { ask, tell } from "./hook.js";
 
 /**
  * The part of OpenClaw's plugin API that is used here.
- * @typedef {{agentId?: string}} Context
+ * @typedef {{agentId?: string, abortSignal?: AbortSignal}} Context
  * @typedef {object} API
  * @property {object} config
  * @property {{agent: {resolveAgentWorkspaceDir(config: object, agentId?: string): string}}} runtime
- * @property {(name: string, handler: (event: object, ctx: Context) => Promise<object | void>) => void} on
+ * @property {(name: string, handler: (event: object, ctx: Context) => Promise<object | void>, options?: {timeoutMs: number}) => void} on
  * @property {(handler: (event: {args: object}, ctx: Context) => Promise<object | void>) => void} registerAgentToolResultMiddleware
  */
+
+/**
+ * OpenClaw's Gateway takes no description of more than 512 characters.
+ * @param {string} text
+ */
+const shorten = (text) => (text.length > 512 ? text.slice(0, 511).toWellFormed() + "…" : text);
 
 export default {
   id: "beam-guard",
@@ -22,11 +28,19 @@ export default {
      */
     const payload = (event, ctx) => ({ directory: api.runtime.agent.resolveAgentWorkspaceDir(api.config, ctx.agentId), event, ctx });
 
-    api.on("before_tool_call", async (event, ctx) => {
-      const reply = await ask("before_tool_call", payload(event, ctx));
-      if (reply.decision === "ask") return { requireApproval: { title: "Beam", description: reply.reason } };
-      if (reply.decision) return { block: true, blockReason: reply.reason };
-    });
+    api.on(
+      "before_tool_call",
+      async (event, ctx) => {
+        const { decision, reason = "" } = await ask("before_tool_call", payload(event, ctx), ctx.abortSignal);
+        if (decision === "ask") {
+          // OpenClaw leaves it to a plugin to remember "allow-always", so that is not offered.
+          return { requireApproval: { title: "Beam", description: shorten(reason), allowedDecisions: ["allow-once", "deny"] } };
+        }
+        if (decision) return { block: true, blockReason: reason };
+      },
+      // By itself OpenClaw gives up after 15 seconds, too soon for a person to answer.
+      { timeoutMs: 300_000 },
+    );
 
     // Unlike the after_tool_call event, this comes before the model is given the result.
     api.registerAgentToolResultMiddleware(async ({ args, ...event }, ctx) => {
