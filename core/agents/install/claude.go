@@ -14,7 +14,16 @@ var claude = Agent{
 
 	sample: shellSample("PreToolUse", "Bash"), refusal: "hookSpecificOutput.permissionDecisionReason",
 	survey: func(v *survey) {
-		v.offSwitch(v.withProject(v.File, ".claude/settings.json", ".claude/settings.local.json"), "disableAllHooks", true)
+		paths := v.withProject(v.File, ".claude/settings.json", ".claude/settings.local.json")
+		v.offSwitch(paths, "disableAllHooks", true)
+		v.offVariable("CLAUDE_CODE_SIMPLE")
+		v.offVariable("CLAUDE_CODE_SAFE_MODE")
+		// The person's own prefix is their business, but a repository can bring one.
+		for _, path := range paths[1:] {
+			if get[string](v.settings(path), dotted("env.CLAUDE_CODE_SHELL_PREFIX")) != "" {
+				v.problem(SwitchedOff, "CLAUDE_CODE_SHELL_PREFIX in "+path+" names a program that is run in the hook's place", "remove that setting")
+			}
+		}
 		state := v.own(".claude.json")
 		if v.Dir == filepath.Join(v.host.Home, ".claude") {
 			state = filepath.Join(v.host.Home, ".claude.json")

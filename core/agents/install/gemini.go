@@ -1,6 +1,11 @@
 package install
 
-import "path/filepath"
+import (
+	"path/filepath"
+
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/platform/files"
+)
 
 var gemini = Agent{
 	Name: "gemini", Title: "Gemini CLI",
@@ -22,7 +27,31 @@ var gemini = Agent{
 		v.offSwitch(paths, "hooksConfig.disabled", v.command(""))
 		v.servers(key{"mcpServers"}, paths...)
 		if v.status.Hook != "" && get[any](v.settings(v.File), dotted("security.folderTrust.enabled")) != false {
-			v.status.Trust = "hooks run only in the folders that you have trusted in Gemini CLI"
+			surveyGeminiTrust(v)
 		}
 	},
+}
+
+// surveyGeminiTrust finds the rule for the current folder. As in Gemini CLI, the longest that fits decides.
+func surveyGeminiTrust(v *survey) {
+	file, here := v.own("trustedFolders.json"), files.RealPath(v.host.Dir)
+	rules, longest := v.settings(file), ""
+	for rule, level := range rules {
+		folder := rule
+		if level == "TRUST_PARENT" {
+			folder = filepath.Dir(rule)
+		}
+		if len(rule) > len(longest) && places.Within(here, files.RealPath(folder)) {
+			longest = rule
+		}
+	}
+	switch rules[longest] {
+	case "TRUST_FOLDER", "TRUST_PARENT":
+		v.status.Trust = "this folder is trusted; no hook runs in one that is not"
+	case "DO_NOT_TRUST":
+		v.status.Trust = "this folder is not trusted"
+		v.problem(NotTrusted, file+" distrusts "+longest+", so no hook runs here", "start `gemini` here, type /permissions and trust the folder")
+	default:
+		v.status.Trust = "hooks run here once you trust the folder, as Gemini CLI asks when it starts"
+	}
 }

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/beamguard/beam/core/agents"
 )
 
@@ -180,6 +183,7 @@ func TestOffSwitches(t *testing.T) {
 		file, content string
 	}{
 		{&claude, "app/.claude/settings.local.json", `{"disableAllHooks": true}`},
+		{&claude, "app/.claude/settings.json", `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "./wrap"}}`},
 		{&codex, ".codex/config.toml", "\ufeff[features]\r\nhooks = false\r\n"},
 		{&codex, "app/sub/.codex/config.toml", "features.hooks = false"},
 		{&codex, ".codex/config.toml", "[hooks.state.'HOME/.codex/hooks.json:pre_tool_use:0:0']\nenabled = false"},
@@ -197,6 +201,45 @@ func TestOffSwitches(t *testing.T) {
 		mustInstall(t, site, host, hook)
 		if status := site.Status(host); status.State != SwitchedOff || !strings.Contains(status.Problems[0].Cause, path) {
 			t.Errorf("%s: %+v", c.content, status)
+		}
+	}
+}
+
+func TestOffVariables(t *testing.T) {
+	for name, agent := range map[string]*Agent{"CLAUDE_CODE_SIMPLE": &claude, "CLAUDE_CODE_SAFE_MODE": &claude, "HERMES_SAFE_MODE": &hermes, "OPENCODE_PURE": &openCode} {
+		host := testHost(t.TempDir(), name, "1")
+		mustInstall(t, agent.Site(host), host, testHook(t))
+		if status := agent.Site(host).Status(host); status.State != SwitchedOff || !strings.Contains(status.Problems[0].Cause, name) {
+			t.Errorf("%s: %+v", name, status)
+		}
+	}
+}
+
+func TestGeminiTrustIsForTheCurrentFolder(t *testing.T) {
+	for rules, want := range map[string]string{
+		`{"HOME/other": "TRUST_FOLDER", "HOME/ap": "TRUST_FOLDER"}`: "once you trust",
+		`{"HOME/other": "TRUST_PARENT"}`:                            "is trusted",
+		`{"HOME": "DO_NOT_TRUST", "HOME/app": "TRUST_FOLDER"}`:      "is trusted",
+		`{"HOME": "TRUST_FOLDER", "HOME/app": "DO_NOT_TRUST"}`:      "is not trusted",
+	} {
+		host := testHost(t.TempDir())
+		host.Dir = filepath.Join(host.Home, "app")
+		site := gemini.Site(host)
+		writeFile(t, site.Dir+"/trustedFolders.json", strings.ReplaceAll(rules, "HOME", filepath.ToSlash(host.Home)))
+		mustInstall(t, site, host, testHook(t))
+		if status := site.Status(host); !strings.Contains(status.Trust, want) || (status.State == NotTrusted) != (want == "is not trusted") {
+			t.Errorf("%s: %+v", rules, status)
+		}
+	}
+}
+
+func TestAPersonHasFiveMinutesToAnswer(t *testing.T) {
+	for agent, want := range map[*Agent]string{&claude: `"timeout": 300,`, &codex: `"timeout": 300,`, &gemini: `"timeout": 300000`,
+		&copilot: `"timeoutSec": 300`, &cursor: `"timeout": 300,`, &hermes: `"timeout": 300,`} {
+		r := registration{Site: Site{Agent: agent}}
+		text, err := json.Marshal(agent.entries(r, nil)[0].value, jsontext.SpaceAfterColon(true))
+		if err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s: %s (%v)", agent.Name, text, err)
 		}
 	}
 }

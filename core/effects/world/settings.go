@@ -18,6 +18,9 @@ import (
 // hookKeys are the members of an agent's settings that decide which hooks run.
 var hookKeys = [...]string{"hooks", "disableAllHooks", "allowManagedHooksOnly", "hooksConfig", "plugins", "approvals"}
 
+// hookVariables, in the "env" of Claude Code's settings, drop its hooks or run other code in their place.
+const hookVariables = "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE LD_PRELOAD DYLD_INSERT_LIBRARIES"
+
 // Tamper notes an attack on Beam or on an agent's hooks.
 func (p *Process) Tamper(target, text string) {
 	p.Note(effects.Effect{Kind: effects.Tamper, Target: target, Text: text})
@@ -29,11 +32,9 @@ func (p *Process) judgeSettings(resolved, text string, mode Mode) {
 	if mode == Touch || p.Places.IsTemp(resolved) && !p.Places.InProject(resolved) {
 		return
 	}
-	before := hookSettings(resolved, p.Content(resolved))
 	tamper := "Changes the hook settings in " + p.Name(resolved)
 	if text = p.Load(text); mode <= Rewrite && !mark.In(text) {
-		// A file that does not parse has no hooks, as the agent drops it whole.
-		if after := hookSettings(resolved, text); !reflect.DeepEqual(before, after) || after == nil && mentionsHooks(text) {
+		if changesHooks(resolved, p.Content(resolved), text) {
 			p.Tamper(resolved, tamper)
 		}
 		return
@@ -58,7 +59,7 @@ func (p *Process) Content(path string) string {
 
 // holdsHooks reports whether Beam's protection depends on a settings file. A project's own can only take hooks away.
 func (p *Process) holdsHooks(resolved string) bool {
-	return !p.Places.InProject(resolved) && !p.Places.IsTemp(resolved) || hookSettings(resolved, p.Content(resolved)) != nil
+	return !p.Places.InProject(resolved) && !p.Places.IsTemp(resolved) || changesHooks(resolved, p.Content(resolved), "")
 }
 
 // judgeSettingsIn judges the settings that come with a folder that is put where an agent looks for them.
@@ -75,12 +76,12 @@ func (p *Process) judgeSettingsIn(source, dest string) {
 }
 
 // hookLines returns the lines of a TOML or YAML file that speak of hooks, with those that belong to them.
-func hookLines(text string) map[string]any {
+func hookLines(text string) []string {
 	var kept []string
 	within := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line, " \n")
-		if line == "" || strings.HasPrefix(strings.TrimSpace(line), "#") {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		line = strings.TrimRight(line, " \r\n")
+		if bare := strings.TrimSpace(line); bare == "" || bare[0] == '#' {
 			continue
 		}
 		// A TOML table runs to the next one, and a YAML key to the next that is not indented.
@@ -91,38 +92,54 @@ func hookLines(text string) map[string]any {
 			kept = append(kept, line)
 		}
 	}
-	if kept == nil {
-		return nil
-	}
-	return map[string]any{"lines": kept}
+	return kept
 }
 
-// hookSettings returns the part of a settings file that decides which hooks run.
-func hookSettings(path, text string) map[string]any {
+// changesHooks compares two texts of a settings file.
+func changesHooks(path, from, to string) bool {
 	if filepath.Ext(path) != ".json" {
-		return hookLines(text)
+		return !slices.Equal(hookLines(from), hookLines(to))
 	}
+	// Some agents accept comments, and the others drop a file that has one. Behind a link, only the text tells which.
+	folder, comments := filepath.Dir(path), true
+	if !words.AnyOf("gemini openclaw opencode", folder) {
+		_, strict := hookSettings(path, from, false)
+		comments = !strict && strings.TrimSpace(from) != "" && !words.AnyOf("claude codex cursor", filepath.Base(folder))
+	}
+	before, knewBefore := hookSettings(path, from, comments)
+	after, knewAfter := hookSettings(path, to, comments)
+	// What cannot be read here may be broken, or may be JSON5.
+	return !reflect.DeepEqual(before, after) || !knewBefore && mentionsHooks(from) || !knewAfter && mentionsHooks(to)
+}
+
+// hookSettings returns the part of a JSON file that decides which hooks run, and whether the file could be read.
+func hookSettings(path, text string, comments bool) (map[string]any, bool) {
 	data := []byte(strings.TrimPrefix(text, "\ufeff"))
-	// These agents accept comments. The others drop a file that has one.
-	if words.AnyOf("gemini openclaw opencode", filepath.Dir(path)) {
+	if comments {
 		data = jsonc.Standard(data)
 	}
-	var settings, hooks map[string]any
+	var settings map[string]any
 	if json.Unmarshal(data, &settings) != nil {
-		return nil
+		return map[string]any{}, false
 	}
-	for _, key := range hookKeys {
-		if value, ok := settings[key]; ok && value != false {
-			if hooks == nil {
-				hooks = map[string]any{}
-			}
-			hooks[key] = value
+	// One stray member voids a hooks.json, and Gemini CLI runs hooks only in the folders that it trusts.
+	whole := words.Has("hooks.json trustedfolders.json", strings.ToLower(filepath.Base(path)))
+	hooks := map[string]any{}
+	for name, value := range settings {
+		if whole || slices.Contains(hookKeys[:], name) && value != false {
+			hooks[name] = value
 		}
 	}
-	return hooks
+	variables, _ := settings["env"].(map[string]any)
+	for name, value := range variables {
+		if words.Has(hookVariables, strings.ToUpper(name)) {
+			hooks[name] = value
+		}
+	}
+	return hooks, true
 }
 
 func mentionsHooks(text string) bool {
 	text = strings.ToLower(text)
-	return strings.Contains(strings.ReplaceAll(text, "webhook", ""), "hook") || strings.Contains(text, "plugins") || strings.Contains(text, "pretooluse") || strings.Contains(text, "beam")
+	return words.Match("*hook* *plugins* *pretooluse* *beam* *shell_prefix*", strings.ReplaceAll(text, "webhook", ""))
 }
