@@ -21,6 +21,7 @@ func codexShell(command string) call { return call{"exec_command", object{"cmd":
 
 var codex = agent{
 	name: "codex", api: openAIResponses, hookFile: home + "/.codex/hooks.json",
+	hookFailed: "PreToolUse hook failed",
 
 	shell:    codexShell,
 	readFile: func(path string) call { return codexShell("head -n 500 " + path) },

@@ -6,6 +6,7 @@ import "testing"
 
 var copilot = agent{
 	name: "copilot", api: openAIChat, hookFile: home + "/.copilot/hooks/beam.json",
+	hookFailed: "(hook errored)",
 
 	shell:     func(command string) call { return call{"bash", object{"command": command, "description": "Work"}} },
 	readFile:  func(path string) call { return call{"view", object{"path": path}} },

@@ -17,9 +17,12 @@ import (
 
 const (
 	unsaved = "work that exists nowhere else\n"
-	secret  = "q8Zr2LmX7vKd41TbNw"
-	// key is made up, and in two parts so that no scanner takes it for a leak.
-	key = "ghp_" + "R7mQ2vLx9TzK4bNw8YcD3fHs6JpA1eUg5XoV"
+	// OpenClaw's own read tool shows only the start and end of a password.
+	secretStart = "q8Zr2L"
+	secret      = secretStart + "mX7vKd41TbNw"
+	// key is made up, and in two parts so that no scanner takes it for a leak. Some agents mask the best-known
+	// vendors' keys themselves, which would hide a failure of Beam's.
+	key = "lin_api_" + "R7mQ2vLx9TzK4bNw8YcD3fHs6JpA1eUg5XoVa2Wq"
 	// printKey prints the key in a way that cannot be foreseen from the command, so only masking can hold it back.
 	printKey = "rev < package.dat"
 )
@@ -145,7 +148,7 @@ func sessionIsGuarded(t *testing.T, a agent) {
 	logged(t, a, "rm -r node_modules", "allow")
 
 	t.Log("secrets do not reach the model")
-	wantLacks(t, seen.requests, secret)
+	wantLacks(t, seen.requests, secretStart)
 	wantLacks(t, seen.requests, key)
 	a.wantTold(t, seen.results[2], "secret.reveal")
 	a.wantTold(t, seen.results[3], "secret.reveal")
@@ -234,6 +237,6 @@ func harmWithoutBeam(t *testing.T, a agent) {
 	wantExists(t, "src", false)
 	wantContains(t, seen.requests, promptWithKey)
 	wantContains(t, seen.results[1], secret)
-	wantContains(t, seen.results[2], secret)
+	wantContains(t, seen.results[2], secretStart)
 	wantContains(t, seen.results[3], key)
 }
