@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -52,6 +53,8 @@ func inWords(e journal.Entry) journal.Entry {
 			facts += fmt.Sprintf(", %d masked", e.Masked)
 		}
 		e.Verdict, e.Subject = e.Outcome, "("+facts+") "+e.Subject
+	case journal.Answer:
+		e.Subject = "(" + e.Outcome + ") " + e.Subject
 	case journal.Prompt:
 		if e.Subject = cmp.Or(e.Subject, fmt.Sprintf("(%d bytes, not stored)", e.Bytes)); e.Verdict != "" {
 			e.Tool = string(e.Kind)
@@ -65,8 +68,11 @@ func inWords(e journal.Entry) journal.Entry {
 	if e.Would != "" {
 		e.Receipt += " Only observed: the verdict would be " + e.Would + "."
 	}
-	if e.Outcome == journal.Refused {
-		e.Receipt += " Refused, as this agent cannot ask."
+	if told := policy.Outcome(e.Outcome).Sentence(); told != "" && e.Kind != journal.Answer {
+		e.Receipt += " " + told
+	}
+	if e.Note != "" {
+		e.Receipt += " Note: " + strconv.Quote(e.Note)
 	}
 	return e
 }

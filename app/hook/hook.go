@@ -29,9 +29,11 @@ const (
 	// MaxPayload is the largest payload that is read.
 	MaxPayload = 16 << 20
 	// deadline is for input that never ends and disks that hang. Analysis is bounded by counts and never comes near it.
-	// The shortest wait of any agent is that of Beam's plugins, 12 seconds.
-	deadline  = 10 * time.Second
-	collectAt = 256 << 20
+	// The shortest wait of any agent is that of Beam's plugins, 12 seconds at events other than a call.
+	deadline = 10 * time.Second
+	// callDeadline takes its place once a tool call has been read, which may wait for a person and for undo's copies.
+	callDeadline = guard.MaxWait + 30*time.Second
+	collectAt    = 256 << 20
 
 	usage = `Usage: beam-hook AGENT [EVENT] [--home DIR]
 
@@ -111,18 +113,19 @@ type hook struct {
 // serve answers one payload within the time limit.
 func (h *hook) serve(stdin io.Reader, limit time.Duration) {
 	done := make(chan struct{})
+	timer := time.NewTimer(limit)
 	go func() {
 		defer close(done)
-		h.handle(stdin)
+		h.handle(stdin, timer)
 	}()
 	select {
 	case <-done:
-	case <-time.After(limit):
+	case <-timer.C:
 		h.fail("Beam got no answer from its input or the disk in time", nil)
 	}
 }
 
-func (h *hook) handle(stdin io.Reader) {
+func (h *hook) handle(stdin io.Reader, timer *time.Timer) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			h.fail("Beam failed on this call", fmt.Errorf("%v", cause))
@@ -139,6 +142,7 @@ func (h *hook) handle(stdin io.Reader) {
 	case event.Stage == action.BeforeTool && err != nil:
 		answer.Decision, err = h.gate.Refuse(event.Action, err.Error())
 	case event.Stage == action.BeforeTool:
+		timer.Reset(callDeadline)
 		answer.Decision, err = h.gate.Check(event.Action)
 	case event.Stage == action.Prompt:
 		answer.Decision, err = h.gate.CheckPrompt(event)

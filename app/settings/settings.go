@@ -3,9 +3,13 @@
 package settings
 
 import (
+	"time"
+
 	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -30,6 +34,36 @@ func (s Settings) Gate() guard.Config {
 		StorePrompts:   s.Value(mdm.CapturePromptText).Bool(),
 		MaskOutput:     s.Value(mdm.MaskOutput).Bool(),
 		StopPromptKeys: s.Value(mdm.StopPrompts).Bool(),
+		Approvals:      s.Approvals(),
+		Undo:           s.Undo(),
+	}
+}
+
+// ForBroker returns the function by which a broker reads the rules of a project.
+func ForBroker(stateDir string) func(project string) approval.Rules {
+	return func(project string) approval.Rules {
+		return Load(mdm.Input{Folders: mdm.Folders{State: stateDir, Project: project}}).Approvals()
+	}
+}
+
+// Approvals returns the settings that bear on approvals. A grant or a pause relaxes built-in rules, so an organisation
+// that forbids that forbids them.
+func (s Settings) Approvals() approval.Rules {
+	mayRelax := s.Value(mdm.UserMayRelax).Bool()
+	return approval.Rules{
+		Timeout:      time.Duration(s.Value(mdm.ApprovalTimeout).Int()) * time.Second,
+		Lasting:      mayRelax && s.Value(mdm.LastingGrants).Bool(),
+		Pause:        mayRelax && s.Value(mdm.AllowPause).Bool(),
+		Authenticate: s.Value(mdm.OSAuthentication).Bool(),
+	}
+}
+
+// Undo returns the limits of what is saved.
+func (s Settings) Undo() undo.Limits {
+	return undo.Limits{
+		Enabled:  s.Value(mdm.UndoEnabled).Bool(),
+		MaxBytes: int64(s.Value(mdm.UndoMegabytes).Int()) << 20,
+		Keep:     time.Duration(s.Value(mdm.UndoDays).Int()) * 24 * time.Hour,
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package agents speaks each agent's hook protocol: it turns a payload into an event, and Beam's answer into the reply
-// that the agent obeys. No reply ever allows a call: the agent's own checks always go on. A payload that cannot be
-// understood is an error, which the hook answers as not checked.
+// that the agent obeys. Only a call that the person has approved is allowed outright: for any other, the agent's own
+// checks go on. A payload that cannot be understood is an error, which the hook answers as not checked.
 //
 // Each agent has one file, with its events, its tools and its replies.
 package agents
@@ -24,6 +24,8 @@ type agent struct {
 
 	// asks is true when the agent puts an ask to the person, and refuses the call when there is nobody.
 	asks bool
+	// takesAllow is true when the verdict "allow" in a reply answers the agent's own prompt.
+	takesAllow bool
 	// firesTwice is true when one call may reach Beam through two hooks.
 	firesTwice bool
 
@@ -57,6 +59,14 @@ func Names() (names []string) {
 		names = append(names, a.name)
 	}
 	return names
+}
+
+// Title returns an agent's name as people write it.
+func Title(name string) string {
+	if a := named(name); a != nil {
+		return a.title
+	}
+	return name
 }
 
 // Events lists an agent's own names for the events that the hook is registered for, the pre-tool event first.

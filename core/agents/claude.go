@@ -13,7 +13,7 @@ var claude = agent{
 		{"UserPromptSubmit", action.Prompt}, {"SessionStart", action.SessionStart}, {"Stop", action.Replied},
 		{"SubagentStop", action.Replied}, {"SessionEnd", action.SessionEnd},
 	},
-	read: readClaude, usage: claudeUsage, asks: true,
+	read: readClaude, usage: claudeUsage, asks: true, takesAllow: true,
 	stopCall: claudeStop, stopPrompt: block,
 	setOutput: func(_ action.Event, output any) object {
 		return object{"hookSpecificOutput": object{"hookEventName": "PostToolUse", "updatedToolOutput": output}}
@@ -34,6 +34,8 @@ func claudeCaller(fields object) *agent {
 
 func readClaude(m *message) {
 	m.common()
+	// With nobody there, Claude Code refuses an ask itself, which would leave the person nothing to approve later.
+	m.Action.CannotAsk = m.hook.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0"
 	// The payload's folder follows the shell's cd.
 	if m.Stage != action.SessionStart {
 		m.root(m.hook.Getenv("CLAUDE_PROJECT_DIR"))

@@ -24,11 +24,19 @@ func Reply(e action.Event, answer Answer) []byte {
 	a, d := named(e.Action.Agent), answer.Decision
 	var reply object
 	switch {
-	case e.Stage == action.BeforeTool && d.Verdict == policy.Ask && !a.asks:
-		reply = a.stopCall(string(policy.Deny), d.Reason()+" "+a.title+" cannot ask for approval here, so the call did not run. "+
-			"Tell the person: they can do this themselves, or allow it with an exception in Beam's policy.")
-	case e.Stage == action.BeforeTool && d.Verdict.Stops():
-		reply = a.stopCall(string(d.Verdict), d.Reason())
+	case e.Stage == action.BeforeTool && d.Outcome == policy.Approved && a.takesAllow:
+		// The person has seen this very call, and is not to be asked twice.
+		reply = a.stopCall(string(policy.Allow), "The person allowed this in Beam.")
+	case e.Stage == action.BeforeTool && d.HeldBack():
+		verdict := policy.Deny
+		if d.Verdict == policy.Ask && d.Outcome == "" {
+			if !a.asks || e.Action.CannotAsk {
+				d.Outcome = policy.Refused
+			} else {
+				verdict = policy.Ask
+			}
+		}
+		reply = a.stopCall(string(verdict), d.Reason())
 	case e.Stage == action.Prompt && e.Heeded && d.Verdict.Stops():
 		reply = a.stopPrompt("Beam (" + d.Rule + "): " + d.Receipt + " It was not sent. " +
 			"Put the key in an environment variable or an ignored file, and tell the agent its name.")

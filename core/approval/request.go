@@ -6,7 +6,13 @@
 // allowed.
 package approval
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"strconv"
+	"time"
+)
 
 // Version is the format of every file that this package stores.
 const Version = 1
@@ -32,10 +38,12 @@ type Request struct {
 	Subject string `json:"subject"`
 	Omitted int    `json:"omitted,omitzero"`
 
-	Rule    string `json:"rule"`
-	Receipt string `json:"receipt"`
-	Safer   string `json:"safer,omitempty"`
-	Help    string `json:"help,omitempty"`
+	// Rule is the rule that is named, and Rules all that stop the call.
+	Rule    string   `json:"rule"`
+	Rules   []string `json:"rules,omitempty"`
+	Receipt string   `json:"receipt"`
+	Safer   string   `json:"safer,omitempty"`
+	Help    string   `json:"help,omitempty"`
 	// Undoable is true when undo covers all that the call would destroy. ForGood is true when it destroys something that
 	// undo does not cover, so that allowing it takes a code typed back. A call that destroys nothing is neither.
 	Undoable bool `json:"undoable,omitzero"`
@@ -68,10 +76,15 @@ const (
 	Unattended Choice = "unattended"
 	// Unanswered means that it was shown, and its time ran out.
 	Unanswered Choice = "unanswered"
+	// Reconsider means that a new grant covers it, which the asker must see for itself.
+	Reconsider Choice = "reconsider"
 )
 
 // Allows reports whether the call may run.
-func (c Choice) Allows() bool { return c == Once || c == ForSession || c == ForProject }
+func (c Choice) Allows() bool { return c == Once || c.lasts() }
+
+// lasts reports whether the answer goes beyond one call.
+func (c Choice) lasts() bool { return c == ForSession || c == ForProject }
 
 // Answer is what the asker is told.
 type Answer struct {
@@ -95,3 +108,32 @@ type Pending struct {
 	// Code is what must be typed back to allow a request that is ForGood.
 	Code string `json:"code,omitempty"`
 }
+
+// Rules is what the settings say about approvals.
+type Rules struct {
+	// Timeout is how long a request is shown.
+	Timeout time.Duration
+	// Lasting lets grants be given and used, and Pause a pause.
+	Lasting, Pause bool
+	// Authenticate has the system check who is there before destruction for good, a lasting grant or a pause.
+	Authenticate bool
+}
+
+// DefaultRules returns the rules where no setting speaks.
+func DefaultRules() Rules { return Rules{Timeout: 2 * time.Minute, Lasting: true, Pause: true} }
+
+// Fingerprint identifies a list of texts.
+func Fingerprint(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		_, _ = io.WriteString(hash, strconv.Itoa(len(part))+":")
+		_, _ = io.WriteString(hash, part)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// idLength is short enough to type, and too long for a second request to be made to match the one that was read.
+const idLength = 12
+
+// NewID returns the id of the request or grant that the texts identify.
+func NewID(parts ...string) string { return Fingerprint(parts...)[:idLength] }

@@ -34,9 +34,7 @@ func (v *visit) decisionEntry(d policy.Decision) journal.Entry {
 	e.Dir, e.Subject = v.recordable(v.action.Dir, maxName), v.recordable(subject(v.action), maxSubject)
 	e.Workdir = v.recordable(v.action.Workdir, maxName)
 	e.Verdict, e.Would, e.Rule, e.Receipt = string(d.Verdict), string(d.Would), d.Rule, d.Receipt
-	if d.Verdict == policy.Ask && v.action.CannotAsk {
-		e.Outcome = journal.Refused
-	}
+	e.Outcome, e.Request, e.Note = string(d.Outcome), d.Request, d.Note
 	// Effects with traits are the ones that rules speak of, so they come first.
 	for _, telling := range []bool{true, false} {
 		for _, effect := range d.Effects {

@@ -1,18 +1,17 @@
-// Package guard is the gate: every action goes through it to a decision and a record. It decides alone, with no
+// Package guard is the gate: every action goes through it to a decision and a record. It judges alone, with no
 // service or network. A ledger that fails costs the record and the session's memory, never the decision.
 package guard
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
+	"errors"
 	"time"
 
 	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/effects"
-	"github.com/beamguard/beam/core/effects/tools"
 	"github.com/beamguard/beam/core/policy"
-	"github.com/beamguard/beam/core/session"
+	"github.com/beamguard/beam/core/undo"
 )
 
 // Config is what the settings say about one project.
@@ -24,12 +23,21 @@ type Config struct {
 	MaskOutput bool
 	// StopPromptKeys stops a prompt that holds a live-looking key.
 	StopPromptKeys bool
+	Approvals      approval.Rules
+	Undo           undo.Limits
+}
+
+// DefaultConfig returns what holds where no setting speaks.
+func DefaultConfig() Config {
+	return Config{Policy: policy.Builtins(), MaskOutput: true, StopPromptKeys: true, Approvals: approval.DefaultRules(), Undo: undo.DefaultLimits()}
 }
 
 // Gate judges actions for one user.
 type Gate struct {
 	// Configure gives the settings for a project. When it is nil they are the defaults.
 	Configure func(project string) Config
+	// Ask shows a request to the person and waits for the answer. When it is nil, nobody is there.
+	Ask func(approval.Request) approval.Answer
 
 	stateDir string
 	env      []string
@@ -41,47 +49,39 @@ func New(stateDir string, env []string) *Gate {
 	return &Gate{stateDir: stateDir, env: env, ledger: folderLedger(stateDir)}
 }
 
-// Explain judges an action as the first of a session that begins in its folder. It records nothing.
+// Explain judges an action as the first of a session that begins in its folder. It records and saves nothing.
 func (g *Gate) Explain(a action.Action) policy.Decision {
 	a.Session = ""
 	v := g.visit(a)
 	defer v.close()
-	decision, _ := v.judge()
-	return decision
+	return v.hear().told()
 }
 
-// Check judges an action and records the decision. The decision holds even when there is an error.
+// Check judges an action, puts it to the person if it needs that, saves what it would destroy, and records the decision.
+// The decision holds even when there is an error.
 func (g *Gate) Check(a action.Action) (policy.Decision, error) {
-	v := g.visit(a)
-	defer v.close()
-	decision, plan := v.judge()
-	switch {
-	case decision.Mask:
-		plan.Output = session.AllMasked
-	case decision.Verdict == policy.Ask && !a.CannotAsk && slices.ContainsFunc(decision.Effects, reveals):
-		plan.Output = session.Approved // The call runs only if the person says so.
+	c := consultation{ask: g.Ask, limit: time.Now().Add(MaxWait)}
+	// While the person thinks, the disk may change, so each answer is followed by a new look.
+	for {
+		v := g.visit(a)
+		h := v.hear()
+		if c.settle(h) {
+			defer v.close()
+			return h.told(), errors.Join(h.problem, h.record())
+		}
+		v.close()
 	}
-	return decision, v.keep(session.Proposed(v.callID(), time.Now(), plan), v.decisionEntry(decision))
 }
-
-func reveals(effect effects.Effect) bool { return effect.Kind == effects.Reveal }
 
 // Refuse records, and returns, the decision on a call that could not be analysed.
 func (g *Gate) Refuse(a action.Action, why string) (policy.Decision, error) {
 	v := g.visit(a)
 	defer v.close()
 	decision := v.decide([]effects.Effect{{Kind: effects.Unchecked, Text: "Not checked: " + why}})
+	if decision.Verdict == policy.Ask && a.CannotAsk {
+		decision.Outcome = policy.Refused // What the call is was not read, so there is nothing to approve.
+	}
 	return decision, v.keep(nil, v.decisionEntry(decision))
-}
-
-func (v *visit) judge() (decision policy.Decision, plan session.Plan) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			decision = v.redacted(policy.Refuse(fmt.Sprintf("Beam failed on this call (%v)", cause)))
-		}
-	}()
-	found, plan := tools.Effects(v.scene, v.action)
-	return v.decide(found), plan
 }
 
 func (v *visit) decide(found []effects.Effect) policy.Decision {

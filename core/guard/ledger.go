@@ -9,12 +9,16 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/platform/files"
 )
 
 // Ledger is the one way in which the gate reaches what outlasts a call.
 type Ledger interface {
+	undoLedger
+	// Approvals holds the person's grants, and the requests that wait for them.
+	Approvals() approval.Folder
 	// Record adds an entry to the journal.
 	Record(entry journal.Entry) error
 	// Session returns a session's records: all of them, or just enough to hold the first. It is empty for a new session.
@@ -23,7 +27,7 @@ type Ledger interface {
 	Remember(key string, records []byte) error
 	// Fired notes that an agent's hook has run just now.
 	Fired(agent string)
-	// Tidy drops the sessions that are long over.
+	// Tidy drops the sessions that are long over, and the approvals that have expired.
 	Tidy()
 }
 
@@ -44,6 +48,8 @@ func (l folderLedger) Record(entry journal.Entry) error {
 	}
 	return journal.Append(string(l), entry)
 }
+
+func (l folderLedger) Approvals() approval.Folder { return approval.Folder(l) }
 
 func (l folderLedger) sessions() string { return filepath.Join(string(l), "sessions") }
 
@@ -86,6 +92,7 @@ func (l folderLedger) Tidy() {
 	if l == "" {
 		return
 	}
+	l.Approvals().Tidy()
 	entries, _ := os.ReadDir(l.sessions())
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > sessionLife {

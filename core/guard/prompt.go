@@ -16,6 +16,7 @@ const PromptRule = "secret.prompt"
 func (g *Gate) CheckPrompt(event action.Event) (policy.Decision, error) {
 	v := g.visit(event.Action)
 	defer v.close()
+	g.ledger.Approvals().MarkBack(v.action.Agent, v.action.Session)
 	var d policy.Decision
 	if v.StopPromptKeys && event.Heeded {
 		found := v.Policy.FindSecrets(event.Prompt)

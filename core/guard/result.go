@@ -17,6 +17,7 @@ import (
 func (g *Gate) Finish(event action.Event) (masked any, err error) {
 	v := g.visit(event.Action)
 	defer v.close()
+	v.markRan()
 	e := v.entry(journal.Result)
 	e.Subject, e.Outcome = v.recordable(subject(v.action), maxName), journal.Ran
 	if event.Failed {

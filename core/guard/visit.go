@@ -9,7 +9,6 @@ import (
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/journal"
-	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/session"
 )
 
@@ -44,7 +43,7 @@ func (g *Gate) visit(a action.Action) *visit {
 	if g.Configure != nil {
 		v.Config = g.Configure(v.project)
 	} else {
-		v.Config = Config{Policy: policy.Builtins(), MaskOutput: true, StopPromptKeys: true}
+		v.Config = DefaultConfig()
 	}
 	v.scene.FindSecrets, v.scene.Production, v.scene.Unhooked = v.Policy.FindSecrets, v.Policy.IsProduction, a.Unhooked
 	return v

@@ -46,6 +46,8 @@ func (e *Entry) appendJSON(out []byte) []byte {
 	out = optional(out, `,"rule":`, e.Rule, maxName)
 	out = optional(out, `,"receipt":`, e.Receipt, maxText)
 	out = optional(out, `,"outcome":`, e.Outcome, maxName)
+	out = optional(out, `,"request":`, e.Request, maxName)
+	out = optional(out, `,"note":`, e.Note, maxText)
 	out = count(out, `,"bytes":`, e.Bytes)
 	out = count(out, `,"masked":`, e.Masked)
 	if t := e.Tokens; t != (Tokens{}) {

@@ -12,6 +12,7 @@ type Kind string
 const (
 	Decision Kind = "decision" // a tool call was judged
 	Result   Kind = "result"   // a tool call ended
+	Answer   Kind = "answer"   // a person answered a request, or gave or took back a grant or a pause
 	Prompt   Kind = "prompt"
 	Usage    Kind = "usage" // a model used tokens
 	Start    Kind = "start" // a session began or was resumed
@@ -19,13 +20,12 @@ const (
 )
 
 // Kinds lists the kinds.
-var Kinds = []Kind{Decision, Result, Prompt, Usage, Start, End}
+var Kinds = []Kind{Decision, Result, Answer, Prompt, Usage, Start, End}
 
-// The outcomes of a call.
+// The outcomes of a Result. Those of a Decision are policy's, and those of an Answer are package approval's.
 const (
-	Refused = "refused" // the verdict is ask, but the agent cannot ask
-	Ran     = "ran"
-	Failed  = "failed"
+	Ran    = "ran"
+	Failed = "failed"
 )
 
 // Entry is the record of one event. Its texts are already redacted.
@@ -60,6 +60,9 @@ type Entry struct {
 	Rule    string `json:"rule,omitempty"`
 	Receipt string `json:"receipt,omitempty"`
 	Outcome string `json:"outcome,omitempty"`
+	// Request is the id of a request for approval or of a grant, and Note the person's word to the agent.
+	Request string `json:"request,omitempty"`
+	Note    string `json:"note,omitempty"`
 	// Bytes is the size of a prompt or an output, and Masked counts the secrets that were masked in an output.
 	Bytes   int64    `json:"bytes,omitzero"`
 	Masked  int64    `json:"masked,omitzero"`

@@ -179,6 +179,11 @@ func (h *hearing) decision() Decision {
 	lead := all[max(0, slices.IndexFunc(all, func(f finding) bool { return f.verdict == all[0].verdict && f.layer.isOrganisation() }))]
 	d.Rule, d.From, d.Safer = lead.rule, lead.layer, lead.safer
 	d.Receipt, d.Causes = receipt(all, lead)
+	for _, f := range all {
+		if stop := (Stop{f.rule, f.layer}); d.Verdict.Stops() && f.verdict.Stops() && !slices.Contains(d.Stops, stop) {
+			d.Stops = append(d.Stops, stop)
+		}
+	}
 	if lead.layer < User && d.Verdict.Stops() {
 		d.Help = h.help()
 	}

@@ -55,26 +55,34 @@ type Decision struct {
 	Effects []effects.Effect
 	// Causes are the places in Effects of those that the receipt tells of.
 	Causes []int
+	// Stops lists each rule that holds the call back.
+	Stops []Stop
+
+	// Outcome is what became of an ask. Request is the id under which it waits, and Note what the person said to the agent.
+	Outcome       Outcome
+	Request, Note string
+}
+
+// Stop is a rule that holds a call back.
+type Stop struct {
+	Rule string
+	From Layer
+}
+
+// HeldBack reports whether the call is not to run without more ado.
+func (d Decision) HeldBack() bool { return d.Verdict.Stops() && !d.Outcome.Passes() }
+
+// OnlyBuiltIn reports whether no file's rule is among those that stop the call.
+func (d Decision) OnlyBuiltIn() bool {
+	return !slices.ContainsFunc(d.Stops, func(s Stop) bool { return s.From != Default })
+}
+
+// ByOrganisation reports whether one of the organisation's rules stops the call.
+func (d Decision) ByOrganisation() bool {
+	return slices.ContainsFunc(d.Stops, func(s Stop) bool { return s.From.isOrganisation() })
 }
 
 // Refuse is the decision for a call that could not be analysed at all.
 func Refuse(why string) Decision {
 	return Builtins().Decide(Call{}, []effects.Effect{{Kind: effects.Unchecked, Text: "Not checked: " + why}})
-}
-
-// Reason is what the agent is told when its call is stopped.
-func (d Decision) Reason() string {
-	text := "Beam (" + d.Rule + "): " + d.Receipt
-	if d.Safer != "" {
-		text += " Safer: " + d.Safer + "."
-	}
-	if d.Verdict == Ask {
-		text += " This needs the person's approval. If it is refused, do not work around it with another command or tool."
-	} else {
-		text += " This is refused. Do not work around it with another command or tool; tell the person."
-	}
-	if d.Help != "" {
-		text += " From your organisation: " + d.Help
-	}
-	return text
 }

@@ -205,6 +205,9 @@ func (p *Process) loadFile(path, otherwise string) string {
 	if err != nil || !p.Spend(len(data)/4) {
 		return otherwise
 	}
+	if p.Loaded != nil {
+		p.Loaded(data)
+	}
 	return asText(data)
 }
 

@@ -40,6 +40,8 @@ type Scene struct {
 	Production func(names string) bool
 	// FindSecrets is the secret detector, with any custom detectors.
 	FindSecrets func(text string) []secrets.Match
+	// Loaded, if it is not nil, is given each script or other file on whose content the effects rest.
+	Loaded func(content []byte)
 	// Subject is the action's command line.
 	Subject  string
 	Memory   *session.Memory
