@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -23,6 +24,14 @@ type Dialog struct {
 	Agree []string
 }
 
+// CanAsk returns why the system could not show a dialog now, or nil.
+func CanAsk(ctx context.Context) error {
+	if !HasDisplay(ctx) {
+		return fmt.Errorf("%w: there is no display", ErrNoDialog)
+	}
+	return dialogInstalled()
+}
+
 // armAfter is how long after a dialog is started a button can agree. A key or click before then was meant for
 // another window.
 const armAfter = 1200 * time.Millisecond
@@ -32,6 +41,9 @@ const armAfter = 1200 * time.Millisecond
 func Ask(ctx context.Context, d Dialog) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, personPatience)
 	defer cancel()
+	if err := CanAsk(ctx); err != nil {
+		return d.Refuse, cmp.Or(ctx.Err(), err)
+	}
 	d.Title, d.Text = printable(d.Title), printable(d.Text)
 	for {
 		started := time.Now()
@@ -49,7 +61,9 @@ func Ask(ctx context.Context, d Dialog) (string, error) {
 func AskText(ctx context.Context, title, question string) (text string, ok bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, personPatience)
 	defer cancel()
-	text, ok, err = askText(ctx, printable(title), printable(question))
+	if err = CanAsk(ctx); err == nil {
+		text, ok, err = askText(ctx, printable(title), printable(question))
+	}
 	if err = cmp.Or(ctx.Err(), err); err != nil || !ok {
 		return "", false, err
 	}

@@ -27,6 +27,8 @@ func notify(ctx context.Context, title, body string) error {
 	return err
 }
 
+func dialogInstalled() error { return nil }
+
 func ask(ctx context.Context, d Dialog) (string, error) {
 	answer, err := runScript(ctx, scriptRequest{"question", d.Title, d.Text, d.labels()})
 	return answer.Button, err

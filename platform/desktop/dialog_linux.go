@@ -3,7 +3,6 @@ package desktop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +11,13 @@ import (
 	"strings"
 	"syscall"
 )
+
+func dialogInstalled() error {
+	if _, err := exec.LookPath("zenity"); err != nil {
+		return fmt.Errorf(`%w: install the package "zenity"`, ErrNoDialog)
+	}
+	return nil
+}
 
 // ask gives zenity's OK button, which is its default, to the label that agrees to nothing. The text goes in on
 // standard input, where it is no markup, has no size limit and does not show in the list of processes.
@@ -56,10 +62,8 @@ func zenity(ctx context.Context, input string, args ...string) (printed string, 
 	switch {
 	case err == nil:
 		return printed, true, nil
-	case errors.Is(err, exec.ErrNotFound):
-		return "", false, fmt.Errorf(`%w: install the package "zenity"`, ErrNoDialog)
 	case strings.Contains(stderr.String(), "open display"): // Its exit code is then that of Cancel.
-		return "", false, fmt.Errorf("%w: there is no display", ErrNoDialog)
+		return "", false, fmt.Errorf("%w: the display would not let it in", ErrNoDialog)
 	case cmd.ProcessState.ExitCode() == 1:
 		return printed, false, nil
 	}

@@ -33,6 +33,8 @@ const (
 	margin, gap, buttonHeight = 8, 5, 15
 )
 
+func dialogInstalled() error { return nil }
+
 func ask(ctx context.Context, d Dialog) (string, error) {
 	const width, height = 480, 250
 	const row = height - margin - buttonHeight
@@ -85,9 +87,6 @@ var (
 // show runs a dialog, with text in the control idText, until one of the buttons from first to last is pressed. It
 // returns that button and the start of the control's text. The calls on its own controls have no failure to act on.
 func show(ctx context.Context, layout []uint16, text string, first, last int) (pressed int, typed string, err error) {
-	if !hasDisplay(ctx) {
-		return 0, "", fmt.Errorf("%w: this session has no desktop", ErrNoDialog)
-	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	stopWatching := func() bool { return false }
