@@ -169,8 +169,19 @@ func TestReplies(t *testing.T) {
 		if want.asks {
 			ask = strings.Replace(ask, "deny", "ask", 1)
 		}
-		if got := check(action.BeforeTool, verdict(policy.Ask), ask); !strings.Contains(got, "Harms.") || strings.Contains(got, "cannot ask") == want.asks {
+		if got := check(action.BeforeTool, verdict(policy.Ask), ask); !strings.Contains(got, "Harms.") || strings.Contains(got, "did not run") == want.asks {
 			t.Errorf("%s is told %s", agent, got)
+		}
+		// Only the person's approval of this very call answers the agent's own prompt.
+		approved := want.pass
+		if agent == "claude" || agent == "copilot" {
+			approved = strings.Replace(want.deny, "deny", "allow", 1)
+		}
+		for outcome, reply := range map[policy.Outcome]string{policy.Approved: approved, policy.Granted: want.pass, policy.Paused: want.pass,
+			policy.Denied: want.deny, policy.Unanswered: want.deny, policy.Refused: want.deny} {
+			answer := verdict(policy.Ask)
+			answer.Decision.Outcome = outcome
+			check(action.BeforeTool, answer, reply)
 		}
 	}
 }
