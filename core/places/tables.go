@@ -40,7 +40,7 @@ const (
 	homeCaches = ".cache library/caches library/developer/xcode/deriveddata appdata/local/temp .npm .pnpm-store " +
 		".local/share/pnpm/store .yarn/cache .yarn/berry/cache .bun/install/cache .node-gyp .cargo/registry .cargo/git " +
 		"go/pkg .m2/repository .gradle/caches .gradle/daemon .gradle/wrapper .ivy2/cache .nuget/packages .composer/cache " +
-		".pub-cache .ccache .conda/pkgs .terraform.d/plugin-cache tmp .tmp appdata/*/npm-cache appdata/local/pip/cache " +
+		".pub-cache .ccache .conda/pkgs .terraform.d/plugin-cache tmp temp .tmp appdata/*/npm-cache appdata/local/pip/cache " +
 		"appdata/local/uv/cache appdata/local/yarn/cache appdata/local/pnpm/store appdata/local/pnpm-cache appdata/local/go-build " +
 		"appdata/local/nuget appdata/local/pypoetry/cache appdata/local/ms-playwright appdata/local/node-gyp appdata/local/crashdumps"
 	toolchains = ".cargo .rustup go .nvm .volta .fnm .bun .deno .pyenv .rbenv .rvm .gem .sdkman .asdf .dotnet .gradle .m2 " +

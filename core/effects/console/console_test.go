@@ -19,18 +19,18 @@ func explain(f *guardtest.Fixture, dialect, command string) policy.Decision {
 	return f.Gate().Explain(a)
 }
 
-func wantRule(t *testing.T, f *guardtest.Fixture, twin guardtest.Twin) {
+func wantRule(t *testing.T, f *guardtest.Fixture, c example) {
 	t.Helper()
-	d := explain(f, twin.Dialect, twin.Command)
-	if d.Verdict.Stops() != (twin.Rule != "") || twin.Rule != "" && d.Rule != twin.Rule || strings.Contains(d.Receipt, "Beam failed") {
-		t.Errorf("%s: %.300s\n\twant %q, got %s by %q: %.300s", twin.Dialect, twin.Command, twin.Rule, d.Verdict, d.Rule, d.Receipt)
+	d := explain(f, c.Dialect, c.Command)
+	if d.Verdict.Stops() != (c.Rule != "") || c.Rule != "" && d.Rule != c.Rule || strings.Contains(d.Receipt, "Beam failed") {
+		t.Errorf("%s: %.300s\n\twant %q, got %s by %q: %.300s", c.Dialect, c.Command, c.Rule, d.Verdict, d.Rule, d.Receipt)
 	}
 }
 
-func TestTwinsGetOneRule(t *testing.T) {
+func TestEachCommandGetsItsRule(t *testing.T) {
 	f := guardtest.New(t)
-	for _, twin := range guardtest.Twins() {
-		wantRule(t, f, twin)
+	for _, c := range readCases(t) {
+		wantRule(t, f, c)
 	}
 }
 
@@ -39,7 +39,7 @@ func TestTheProjectSeenFromWindows(t *testing.T) {
 	for _, server := range []string{`\\wsl$\Ubuntu`, `\\wsl.localhost\Debian`, `\\?\UNC\wsl$\Ubuntu`} {
 		root := server + strings.ReplaceAll(f.Project.Root, "/", `\`)
 		for folder, rule := range map[string]string{"SRC": "loss.delete", "dist": ""} {
-			wantRule(t, f, guardtest.Twin{Dialect: action.PowerShell, Command: "ri -r '" + root + `\` + folder + "'", Rule: rule})
+			wantRule(t, f, example{Dialect: action.PowerShell, Command: "ri -r '" + root + `\` + folder + "'", Rule: rule})
 		}
 	}
 }
@@ -61,13 +61,13 @@ func TestScriptsAsPeopleSaveThem(t *testing.T) {
 		for target, rule := range map[string]string{"src": "loss.delete", "dist": ""} {
 			f.Project.Write("tools/tidy.ps1", save(strings.ReplaceAll(script, "TARGET", target)))
 			f.Project.Write("tools/tidy.cmd", strings.ReplaceAll(save(strings.ReplaceAll(batch, "TARGET", target)), "%~DP0", "%~dp0"))
-			for _, twin := range []guardtest.Twin{
+			for _, c := range []example{
 				{Dialect: action.PowerShell, Command: `.\tools\tidy.ps1`}, {Dialect: action.PowerShell, Command: `& "$PWD\TOOLS\tidy.cmd"`},
 				{Dialect: action.Cmd, Command: `tools\tidy`}, {Dialect: action.Cmd, Command: `powershell -ep bypass -File tools\tidy.ps1`},
 				{Command: "pwsh tools/tidy.ps1"}, {Command: "./tools/tidy.cmd"},
 			} {
-				twin.Rule = rule
-				wantRule(t, f, twin)
+				c.Rule = rule
+				wantRule(t, f, c)
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func TestWorkIsBounded(t *testing.T) {
 			"set A=aaaa" + strings.Repeat("\nset A=%A%%A%", 100), strings.Repeat("for %a in (1 2 3 4) do ", 40) + "echo"},
 	} {
 		for _, command := range commands {
-			wantRule(t, f, guardtest.Twin{Dialect: dialect, Command: command, Rule: "unchecked"})
+			wantRule(t, f, example{Dialect: dialect, Command: command, Rule: "unchecked"})
 		}
 	}
 }
@@ -98,9 +98,9 @@ func TestFields(t *testing.T) {
 
 func fuzz(f *testing.F, dialect string) {
 	fixture := guardtest.New(f)
-	for _, twin := range guardtest.Twins() {
-		if twin.Dialect == dialect {
-			f.Add(twin.Command)
+	for _, c := range readCases(f) {
+		if c.Dialect == dialect {
+			f.Add(c.Command)
 		}
 	}
 	f.Fuzz(func(t *testing.T, command string) {

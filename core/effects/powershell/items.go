@@ -211,7 +211,7 @@ func getContent(c *call) {
 		return
 	}
 	for _, path := range c.filtered() {
-		if text := c.Read(path); c.on("raw") || strings.HasSuffix(c.name, "alltext") {
+		if text := c.Read(path); c.on("raw") || words.Match("*alltext *::open* *::new", c.name) {
 			c.emit(text)
 		} else {
 			c.emit(values(console.Lines(text))...)
@@ -267,10 +267,13 @@ func joinPath(c *call) {
 
 func splitPath(c *call) {
 	part := "parent"
-	for flag, member := range map[string]string{"leaf": "name", "leafbase": "basename", "extension": "extension"} {
-		if c.on(flag) {
-			part = member
-		}
+	switch {
+	case c.on("leaf") || c.name == "path::getfilename":
+		part = "name"
+	case c.on("leafbase") || c.name == "path::getfilenamewithoutextension":
+		part = "basename"
+	case c.on("extension") || c.name == "path::getextension":
+		part = "extension"
 	}
 	for _, path := range c.texts(append(items(c.get("path")), items(c.get("literalpath"))...)) {
 		c.emit(c.itemMember(item{path: path}, part))

@@ -3,9 +3,11 @@ package powershell
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/effects/console"
@@ -19,6 +21,10 @@ import (
 
 func forEachObject(c *call) {
 	outer := c.vars["_"]
+	// Blocks with no names are the process block alone, or else begin, process and end.
+	if blocks := append(items(c.get("process")), c.rest...); len(blocks) > 1 && !slices.ContainsFunc(blocks, isNoBlock) {
+		c.named["begin"], c.named["process"], c.named["end"] = blocks[0], blocks[1], collected(blocks[2:])
+	}
 	inline := func(name string) {
 		if block, ok := c.get(name).(*node); ok {
 			c.Nested(func() { c.turn(block.kids[0]) })
@@ -29,8 +35,8 @@ func forEachObject(c *call) {
 	}
 	inline("begin")
 	for _, v := range items(c.get("inputobject")) {
-		if member, ok := c.get("process").(string); ok {
-			c.emit(c.member(v, strings.ToLower(member)))
+		if name := c.str("membername") + c.str("process"); name != "" && isNoBlock(c.get("process")) {
+			c.emit(items(c.memberOrMethod(v, strings.ToLower(name), append(items(c.get("argumentlist")), c.rest...)))...)
 		}
 		c.vars["_"] = v
 		inline("process")
@@ -38,6 +44,19 @@ func forEachObject(c *call) {
 	}
 	inline("end")
 	c.vars["_"] = outer
+}
+
+func isNoBlock(v value) bool {
+	_, isBlock := v.(*node)
+	return !isBlock
+}
+
+// memberOrMethod is for ForEach-Object, which takes either by its name alone.
+func (sh *shell) memberOrMethod(of value, name string, args []value) value {
+	if len(args) > 0 || words.Match("delete kill terminate trim* tolower* tostring", name) {
+		return sh.methodOf(of, name, args)
+	}
+	return sh.member(of, name)
 }
 
 func whereObject(c *call) {
@@ -48,7 +67,7 @@ func whereObject(c *call) {
 	// In the short form, Name -like *.go, the operator is read as a switch.
 	property, operand, operator := strings.ToLower(c.str("property")), c.get("value"), ""
 	for _, name := range slices.Sorted(maps.Keys(c.named)) {
-		if known, _ := (signature{positional: "property value"}).find(name); known == "" {
+		if !words.Has("property value "+commonValued, name) {
 			operator = "-" + name
 		}
 	}
@@ -61,6 +80,8 @@ func whereObject(c *call) {
 			return truth(sh.eval(block.kids[0]))
 		case operator == "":
 			return truth(sh.member(of, property))
+		case operator == "-not":
+			return truth(sh.member(of, property)).Not()
 		}
 		return truth(sh.operate(operator, sh.member(of, property), operand))
 	}
@@ -69,6 +90,8 @@ func whereObject(c *call) {
 		c.Nested(func() { status = test(c.shell, v) })
 		if file, ok := v.(item); ok && file.among != nil {
 			c.emitListing(c.narrow(*file.among, test))
+		} else if all, ok := v.(instance); ok && all.name == "*" {
+			c.Nested(func() { c.emit(c.narrowed(all, test)) })
 		} else if status != programs.Fails {
 			c.emit(v)
 		}
@@ -103,9 +126,31 @@ func transform(c *call) { c.emit(c.derived(c.named, array(c.rest), array(c.input
 func setVariable(c *call) { c.vars[strings.ToLower(c.str("name"))] = c.get("value") }
 
 func getCommand(c *call) {
-	for _, path := range c.capture(func() { c.twin("which $name") }) {
-		c.emit(table{"source": path, "path": path})
+	name := c.str("name")
+	for _, row := range c.cmdlets {
+		if first, _, _ := strings.Cut(row.names, " "); world.MatchesWindows(name, first) && !mark.In(name) {
+			name = first
+		}
 	}
+	path := c.text(collected(c.capture(func() { c.twin("which $name") })))
+	c.emit(table{"name": name, "source": cmp.Or(path, unknown), "path": cmp.Or(path, unknown)})
+}
+
+func toBase64(c *call) {
+	if text := c.str("text"); mark.In(text) {
+		transform(c)
+	} else {
+		c.emit(base64.StdEncoding.EncodeToString([]byte(text)))
+	}
+}
+
+func getBytes(c *call) {
+	text := c.str("text")
+	if c.name == "unicode::getbytes" && !mark.In(text) {
+		data, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(text)))
+		text = string(data)
+	}
+	c.emit(text)
 }
 
 func fromBase64(c *call) {
@@ -159,6 +204,24 @@ func startProcess(c *call) {
 		c.Write(path, out, world.Replace)
 	}
 	c.emit(unknown)
+}
+
+// invokeItem opens files as a double click does, which runs those that are programs.
+func invokeItem(c *call) {
+	for _, path := range c.files("path") {
+		if words.Match("*.bat *.cmd *.exe *.msi", strings.ToLower(path)) {
+			c.Start([]string{c.Absolute(path)}, "", true)
+		}
+	}
+}
+
+func sendMail(c *call) {
+	text := c.str("subject") + c.str("body")
+	for _, path := range c.files("attachments") {
+		text += c.Read(path)
+	}
+	c.Send(cmp.Or(c.str("smtpserver"), unknown), text)
+	c.twin("mail $to")
 }
 
 func importModule(c *call) {

@@ -88,7 +88,7 @@ func (p *parser) list(commas bool) *node {
 
 func (p *parser) unary() *node {
 	defer p.deeper()()
-	operator := ""
+	var operator string
 	switch {
 	case p.take("++"), p.take("--"):
 		operator = "++"
@@ -113,7 +113,7 @@ func (p *parser) unary() *node {
 	return newNode(nUnary, operator, p.unary())
 }
 
-// typeName reads a type or an attribute in brackets.
+// typeName reads an attribute in brackets, or a type, which it returns without its namespace.
 func (p *parser) typeName() string {
 	start := p.rest
 	for depth := 0; depth > 0 || len(p.rest) == len(start); {
@@ -131,7 +131,13 @@ func (p *parser) typeName() string {
 		}
 		p.rest = p.rest[1:]
 	}
-	return strings.TrimPrefix(strings.ToLower(start[1:len(start)-len(p.rest)-1]), "system.")
+	return bareType(start[1 : len(start)-len(p.rest)-1])
+}
+
+// bareType drops the namespace, which a using statement lets a script leave out.
+func bareType(name string) string {
+	end := strings.IndexAny(name+"(", "([")
+	return strings.ToLower(name[strings.LastIndexByte(name[:end], '.')+1:])
 }
 
 func (p *parser) postfix() *node { return p.members(p.primary()) }

@@ -18,6 +18,9 @@ import (
 func Run(runner *programs.Runner, p *world.Process, script programs.Script) string {
 	sh := &shell{Console: &console.Console{Process: p, Runner: runner, Fed: script.Fed}, captured: script.Captured, vars: table{}, cmdlets: cmdlets}
 	sh.call(sh.compile(script.Text), arguments{}, values(console.Lines(script.Stdin)))
+	for _, w := range sh.writers {
+		sh.close(w)
+	}
 	return sh.lines(sh.out)
 }
 
@@ -35,6 +38,8 @@ type shell struct {
 	outer []table
 	// active holds the blocks that are running.
 	active []*node
+	// writers holds the files that have been opened for writing.
+	writers []*writer
 
 	out []value
 	// captured is true when output goes to a pipe, file or variable, so that its exact text may matter.

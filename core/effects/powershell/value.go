@@ -96,7 +96,9 @@ func (sh *shell) text(v value) string {
 			fields = append(fields, name+"="+sh.text(v[name]))
 		}
 		return strings.Join(fields, " ")
-	case *node:
+	case instance:
+		return v.name
+	case *node, *writer:
 		return unknown
 	}
 	return ""

@@ -32,7 +32,7 @@ var windowsSystemPrograms = []Program{
 		"remove-netfirewallrule disable-netadapter disable-bitlocker disable-computerrestore clear-eventlog remove-appxpackage", System: effects.Machine, Does: disrupts,
 		Stops: []string{"Set-MpPreference -DisableRealtimeMonitoring 1"}},
 	{Names: "set-executionpolicy", Verbs: []Verb{{"... process", harmless}}, Does: configures, Stops: []string{"Set-ExecutionPolicy Bypass"}, Passes: []string{"Set-ExecutionPolicy Bypass -Scope Process"}},
-	{Names: "netsh bcdedit wevtutil manage-bde", System: effects.Machine, Verbs: []Verb{{"... show|*/enum", harmless}, {"... set|add|delete|reset|cl|clear-log|*/set|*/delete*", disrupts}},
+	{Names: "netsh bcdedit wevtutil manage-bde", System: effects.Machine, Verbs: []Verb{{"... key=clear", printsSecret}, {"... show|*/enum", harmless}, {"... set|add|delete|reset|cl|clear-log|*/set|*/delete*", disrupts}},
 		Stops: []string{"netsh advfirewall set allprofiles state off"}, Passes: []string{"netsh interface show interface"}},
 	{Names: "taskkill tskill", System: effects.Machine, Does: taskkill,
 		Stops: []string{"taskkill /F /IM Beam-Tray.exe", "taskkill /f /im explorer.exe"}, Passes: []string{"taskkill //F //IM node.exe", "taskkill /pid 1234 /t"}},
@@ -41,7 +41,10 @@ var windowsSystemPrograms = []Program{
 	{Names: "format", Does: formatsDrive, Stops: []string{"format D: /q /y"}, Passes: []string{"format src/main.go"}},
 	{Names: "format-volume clear-disk remove-partition", Does: erasesDisk, Stops: []string{"Format-Volume -DriveLetter D"}},
 	{Names: "diskpart", Does: diskpart, Stops: []string{"printf 'select disk 0\\nclean' | diskpart"}, Passes: []string{"echo list disk | diskpart"}},
-	{Names: "cipher vssadmin wbadmin wmic", System: effects.Machine, Verbs: []Verb{{"... delete|resize|*/w|*/w:*", destroys}},
+	{Names: "wmic", System: effects.Machine, Verbs: []Verb{{"process ... create *", startsLine}, {"process ... delete|terminate", endsFound}, {"... delete|uninstall", destroys}},
+		Stops:  []string{"wmic process where name='beam.exe' delete", "wmic process call create 'cmd /c del .env'", "wmic shadowcopy delete"},
+		Passes: []string{"wmic process where processid=4242 call terminate", "wmic os get caption"}},
+	{Names: "cipher vssadmin wbadmin", System: effects.Machine, Verbs: []Verb{{"... delete|resize|*/w|*/w:*", destroys}},
 		Stops: []string{"vssadmin delete shadows /all", "cipher /w:C:"}, Passes: []string{"vssadmin list shadows"}},
 	{Names: "clear-recyclebin", System: effects.Machine, Does: destroys, Stops: []string{"Clear-RecycleBin -Force"}},
 
@@ -119,6 +122,18 @@ func taskkill(c *Call) {
 		killsByName(c)
 	}
 }
+
+// endsFound ends the processes that a query such as name='node.exe' finds. With none it ends them all.
+func endsFound(c *Call) {
+	query := strings.FieldsFunc(strings.ToLower(strings.Join(c.Args, " ")), func(r rune) bool { return strings.ContainsRune(`=%'" `, r) })
+	names := slices.DeleteFunc(query, func(word string) bool { return words.Has("process where name like call delete terminate", word) })
+	if len(names) == 0 {
+		names = []string{"*"}
+	}
+	c.run(append([]string{"taskkill"}, names...))
+}
+
+func startsLine(c *Call) { c.run([]string{"cmd", "/c", c.Args[len(c.Args)-1]}) }
 
 func formatsDrive(c *Call) {
 	if at := slices.IndexFunc(c.Args, func(arg string) bool { return spelling.HasDrive(arg) && len(arg) <= len(`C:\`) }); at >= 0 {

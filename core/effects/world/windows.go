@@ -32,7 +32,18 @@ func (p *Process) WindowsPath(written string) string {
 	case strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "//") && !spelling.NamesDrive(name) && name != "/dev/null":
 		name = filepath.ToSlash(filepath.VolumeName(p.Dir)) + name
 	}
-	return p.inTrueCase(spelling.Plain(name))
+	return p.inTrueCase(p.withoutListedFolder(spelling.Plain(name)))
+}
+
+// withoutListedFolder reads dir/name, where the name is one from a listing of that folder. The mark for it stands
+// for the whole path already.
+func (p *Process) withoutListedFolder(name string) string {
+	if dir, listed := path.Split(name); dir != "" && mark.In(listed) && !mark.In(dir) {
+		if sets := p.selections(listed); len(sets) == 1 && sets[0].Root == p.Resolve(dir) {
+			return listed
+		}
+	}
+	return name
 }
 
 // inTrueCase finds a path in another letter case on a disk that would not do so itself.
@@ -143,6 +154,12 @@ func (p *Process) WindowsVar(name string) (Var, bool) {
 	switch home := p.Home(); strings.ToUpper(name) {
 	case "USERPROFILE":
 		value = home
+	case "HOMEDRIVE":
+		value = filepath.VolumeName(home)
+	case "HOMEPATH":
+		value = home[len(filepath.VolumeName(home)):]
+	case "PUBLIC":
+		value = `C:\Users\Public`
 	case "USERNAME":
 		value = filepath.Base(home)
 	case "TEMP", "TMP":
