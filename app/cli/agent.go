@@ -160,7 +160,7 @@ func (a *app) runAgentRemove(names []string, asJSON bool) error {
 	for _, agent := range named {
 		titles = append(titles, agent.Title)
 	}
-	if err := a.consent(m, "Beam will no longer guard "+strings.Join(titles, " or ")+".", false); err != nil {
+	if err := a.consent(m, "Beam will no longer guard "+strings.Join(titles, ", ")+".", false); err != nil {
 		return err
 	}
 	if err := a.removeHooks(m, sites); err != nil || !asJSON {
@@ -174,11 +174,14 @@ func (a *app) removeHooks(m machine, sites []install.Site) error {
 	var failures []string
 	count := 0
 	for _, site := range sites {
+		voidsTrust := site.RemovalVoidsTrust()
 		if removed, err := site.Remove(m.host, m.stateDir); err != nil {
 			failures = append(failures, err.Error())
 		} else if removed {
 			a.note("Took the hook out of %s (%s).", site.Agent.Title, site.Path())
-			count++
+			if count++; voidsTrust {
+				a.note("Your hooks that came after it have moved up, so %s skips them until you approve them again in /hooks.", site.Agent.Title)
+			}
 		}
 	}
 	if len(failures) > 0 {

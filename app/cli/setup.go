@@ -64,6 +64,7 @@ func (a *app) machine() (m machine, err error) {
 		return m, fmt.Errorf("find the current folder: %w", err)
 	}
 	m.stateDir, err = a.stateDir()
+	m.host.StateDir = m.stateDir
 	return m, err
 }
 

@@ -15,7 +15,7 @@ var codex = Agent{
 	programs: []string{"codex"}, variable: "CODEX_THREAD_ID",
 	place: func(host Host) (string, string) { return host.folder("CODEX_HOME", ".codex"), "hooks.json" },
 
-	editor: strictJSON, find: findHooks, usesPowerShell: true,
+	editor: strictJSON, find: findHooks, usesPowerShell: true, trustsByPlace: true,
 	entries: func(r registration, _ object) []entry {
 		return r.hooks(func(event, command string, guards bool) any {
 			if event == "SessionEnd" {

@@ -123,6 +123,17 @@ func (was *record) write(c change) error {
 	return nil
 }
 
+// RemovalVoidsTrust reports whether the person will have to approve hooks of their own again after Remove.
+func (s Site) RemovalVoidsTrust() bool {
+	if !s.Agent.trustsByPlace {
+		return false
+	}
+	doc, err := s.open(s.newRecord())
+	return err == nil && slices.ContainsFunc(findHooks(s.Agent.Name, doc.data), func(f found) bool {
+		return as[int](f.at[len(f.at)-1]) < len(get[[]any](doc.data, f.at.parent()))-1
+	})
+}
+
 // Remove takes the hook out, and reports whether it was there. What Install made goes too, unless it has been put
 // to other use since. stateDir is where to look for Install's record if the hook no longer names a folder.
 func (s Site) Remove(host Host, stateDir string) (bool, error) {

@@ -19,7 +19,9 @@ import (
 type Host struct {
 	Home string
 	// Dir is the current folder, whose project may hold settings too.
-	Dir      string
+	Dir string
+	// StateDir is Beam's folder, as the running command sees it.
+	StateDir string
 	Windows  bool
 	Getenv   func(name string) string
 	LookPath func(program string) (string, error)
@@ -70,6 +72,8 @@ type Agent struct {
 	// usesPowerShell is true if that is what starts the agent's hooks on Windows. namesEvent is true if the hook
 	// must be told the event, because the payload does not say.
 	usesPowerShell, namesEvent bool
+	// trustsByPlace is true if the agent forgets its trust in a hook that moves up in its list.
+	trustsByPlace bool
 
 	// sample is what the hook is sent before the agent runs a shell command, and refusal the key of the reason
 	// in a reply that stops it.

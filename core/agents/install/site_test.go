@@ -205,6 +205,17 @@ func TestOffSwitches(t *testing.T) {
 	}
 }
 
+func TestRemovalVoidsCodexTrustInLaterHooks(t *testing.T) {
+	const mine, beams = `{"hooks": [{"command": "mine"}]}`, `{"hooks": [{"command": "beam-hook codex"}]}`
+	for groups, want := range map[string]bool{mine + "," + beams: false, beams + "," + mine: true,
+		`{"hooks": [{"command": "beam-hook codex"}, {"command": "mine"}]}`: true} {
+		site := codex.Site(testHost(t.TempDir()))
+		if writeFile(t, site.File, `{"hooks": {"Stop": [`+groups+`]}}`); site.RemovalVoidsTrust() != want {
+			t.Errorf("%s: want %v", groups, want)
+		}
+	}
+}
+
 func TestOffVariables(t *testing.T) {
 	for name, agent := range map[string]*Agent{"CLAUDE_CODE_SIMPLE": &claude, "CLAUDE_CODE_SAFE_MODE": &claude, "HERMES_SAFE_MODE": &hermes, "OPENCODE_PURE": &openCode} {
 		host := testHost(t.TempDir(), name, "1")

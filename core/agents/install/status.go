@@ -85,6 +85,10 @@ func (s Site) Status(host Host) Status {
 		if edit.Changes() {
 			v.problem(NeedsRepair, "missing or out of date: "+strings.Join(slices.Concat(edit.Added, edit.Repaired), ", "), repair)
 		}
+	case exists(s.recordPath(host.StateDir)):
+		v.status.State = NeedsRepair
+		v.status.Problems = []Problem{{"the hook was registered in " + s.Path() + ", but something has taken it out",
+			repair + ", or `beam agent remove " + s.Agent.Name + "` if you meant that"}}
 	}
 	s.Agent.survey(v)
 	return v.status
