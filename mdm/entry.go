@@ -53,7 +53,7 @@ func (e *Entry) offer(source Source, value Value, hook bool) {
 		e.Unapplied = append(e.Unapplied, Unapplied{source, value, notInHook})
 	case loosensHook:
 		e.take(source, value, fmt.Sprintf("agents get %s, as %s", e.Value, notInHook))
-	case value == e.Value && e.From.Layer != Default && source.Layer >= User:
+	case value == e.Value && e.From.Layer != Default && source.Layer > Managed:
 		// Policy gives weight to who chose a value, and to repeat one is not to choose it.
 	default:
 		e.take(source, value, "")
@@ -79,11 +79,18 @@ func (e *Entry) doubt(source Source) {
 	if !e.Layers.Has(source.Layer) {
 		return
 	}
-	if safe := e.safe(); e.From != source && safe != e.Value && e.tightens(e.Value, safe) && e.refusal(source.Layer, safe) == nil {
-		e.take(source, safe, "this is the safe value, as that source has a problem")
+	if e.From != source {
+		e.tighten(source, e.safe(), "this is the safe value, as that source has a problem")
 	}
 	if Organisation.Has(source.Layer) {
 		e.limit(source.Layer, "until "+source.Origin+" is fixed")
+	}
+}
+
+// tighten takes a value that is only guessed to be a source's, if it is stricter and the source could have set it.
+func (e *Entry) tighten(source Source, value Value, note string) {
+	if value != e.Value && e.tightens(e.Value, value) && e.Layers.Has(source.Layer) && e.refusal(source.Layer, value) == nil {
+		e.take(source, value, note)
 	}
 }
 

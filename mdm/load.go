@@ -82,10 +82,7 @@ func (t Table) Load(in Input) *Config { return t.load(in, thisMachine(), Project
 
 // load reads the files of the layers up to top, then the environment and the flags.
 func (t Table) load(in Input, m machine, top Layer) *Config {
-	l := loader{Config: &Config{table: t, Entries: make([]Entry, len(t))}, hook: in.Hook}
-	for i := range t {
-		l.Entries[i] = Entry{Setting: &t[i], Value: t[i].Default}
-	}
+	l := t.newLoader(in.Hook)
 	for layer := Managed; layer <= top; layer++ {
 		for file := SettingsFile; file <= PolicyFile; file++ {
 			if file == MonitorFile && in.Hook {
@@ -106,13 +103,13 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 				l.addFile(Source{layer, path}, file, data, err)
 			}
 		}
-		switch layer {
-		case Managed:
+		if layer == Managed {
 			for _, store := range m.stores {
 				l.addStore(store)
 			}
-		case Workspace:
-			l.restrain()
+		}
+		if Organisation.Has(layer) {
+			l.restrain(layer)
 		}
 	}
 	l.addEnvironment(in.Env)
@@ -127,10 +124,33 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 	return l.Config
 }
 
+// Check returns the problems that a file would have as a layer's. Its name says which of the layer's files it is.
+func (t Table) Check(layer Layer, path string) ([]Problem, error) {
+	data, err := files.ReadLimited(path, maxSettingsSize)
+	if files.Missing(err) {
+		return nil, err
+	}
+	file := SettingsFile
+	if strings.HasSuffix(strings.ToLower(path), MonitorFile.Name()) {
+		file = MonitorFile
+	}
+	l := t.newLoader(false)
+	l.addFile(Source{layer, path}, file, data, err)
+	return l.Problems, nil
+}
+
 // loader applies sources to a Config, lowest first.
 type loader struct {
 	*Config
 	hook bool
+}
+
+func (t Table) newLoader(hook bool) loader {
+	l := loader{Config: &Config{table: t, Entries: make([]Entry, len(t))}, hook: hook}
+	for i := range t {
+		l.Entries[i] = Entry{Setting: &t[i], Value: t[i].Default}
+	}
+	return l
 }
 
 // place is where in a source something was said.
@@ -193,6 +213,7 @@ func (l loader) addDocument(at place, d document, err error) {
 	problems := len(l.Problems)
 	if err != nil {
 		l.report(at, err)
+		l.salvage(at, d.text)
 		d.members = nil
 	}
 	// What device management delivers is meant to be forced, so without a list of locks a store locks all that it sets.
@@ -220,6 +241,23 @@ func (l loader) addDocument(at place, d document, err error) {
 		for i := range l.Entries {
 			if entry := &l.Entries[i]; at.holds(entry.Setting) {
 				entry.doubt(at.Source)
+			}
+		}
+	}
+}
+
+// salvage takes from a document that does not parse each value that can still be made out, if it tightens its setting.
+// So a lost comma does not cost the protection that was stricter than the default.
+func (l loader) salvage(at place, text []byte) {
+	parts := strings.FieldsFunc(string(text), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"':=,{}[]`, r) })
+	for i := 1; i < len(parts); i++ {
+		for j := range l.Entries {
+			entry := &l.Entries[j]
+			if !strings.EqualFold(lastPart(parts[i-1]), lastPart(entry.Key)) || !at.holds(entry.Setting) {
+				continue
+			}
+			if value, err := entry.parse(parts[i]); err == nil {
+				entry.tighten(at.Source, value, "this is what could be made out, as that source has a problem")
 			}
 		}
 	}
@@ -253,8 +291,8 @@ func (l loader) set(at place, m member) *Entry {
 		return nil
 	}
 	value, err := entry.parse(m.text)
-	if m.kind == 'n' || entry.Type == String && (m.kind == '[' || m.kind == '{') {
-		err = entry.refuse(m.text, "of type "+string(entry.Type), nil)
+	if entry.Type == String && strings.ContainsRune("[{n", rune(m.kind)) || entry.Type == List && m.kind == 'n' {
+		err = entry.refuse(m.text, "a "+string(entry.Type), nil)
 	}
 	if err != nil {
 		l.report(at, err)
@@ -281,14 +319,15 @@ func (l loader) lock(at place, d *document, m member) {
 	}
 }
 
-// restrain keeps users from loosening the settings that relax built-in rules, if the organisation forbids that.
-func (l loader) restrain() {
+// restrain keeps the layers above one from loosening the settings that relax built-in rules, if it forbids that to users.
+// That binds the workspace too, since a user can change its files.
+func (l loader) restrain(layer Layer) {
 	if leave, err := l.Find(UserMayRelax); err != nil || leave.Value.Bool() {
 		return
 	}
 	for i := range l.Entries {
 		if l.Entries[i].Relaxes {
-			l.Entries[i].limit(Workspace, "while "+UserMayRelax+" is false")
+			l.Entries[i].limit(layer, "while "+UserMayRelax+" is false")
 		}
 	}
 }

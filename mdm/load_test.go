@@ -136,6 +136,12 @@ func TestLayers(t *testing.T) {
 				"user": `{"policy.preset": "balanced", "capture.promptText": true}`, "flags": "policy.mode=observe"},
 			want: "policy.mode=enforce default not:flags\npolicy.preset=strict workspace not:user\n" +
 				"policy.userMayRelax=false workspace\ncapture.promptText=true user"},
+		"the workspace's files are no way round that": {
+			layers: layers{"managed": `{"policy.userMayRelax": false}`, "workspace": `{"policy": {"mode": "observe", "userMayRelax": true}}`},
+			want:   "policy.mode=enforce default not:workspace\npolicy.userMayRelax=false managed not:workspace"},
+		"nor do they make that rule their own": {
+			layers: layers{"managed": `{"policy.userMayRelax": false}`, "workspace": `{"policy.userMayRelax": false}`},
+			want:   "policy.userMayRelax=false managed"},
 		"layers that may not": {
 			layers: layers{"user": `{"policy.userMayRelax": true}`, "project": `{"workspace.url": "x"}`},
 			want: "user: line 1: only the organisation may set policy.userMayRelax\n" +
@@ -158,11 +164,11 @@ func TestLayers(t *testing.T) {
 			layers: layers{"user": `{"undo.days": 91, "workspace.url": ["x"], "monitor.llm": {}}`,
 				"user/monitor.json": `{"files": ["a", 1], "llm": "x", "maxCpuPercent": null}`},
 			want: `user: line 1: undo.days must be a whole number from 1 to 90, not "91"
-user: line 1: workspace.url must be of type string, not "[\"x\"]"
+user: line 1: workspace.url must be a string, not "[\"x\"]"
 user: line 1: monitor.llm belongs in monitor.json
 user: line 1: monitor.files must be a list of strings, not "[\"a\", 1]"
 user: line 1: monitor.llm must be a JSON object, not "x"
-user: line 1: monitor.maxCpuPercent must be of type int, not "null"`},
+user: line 1: monitor.maxCpuPercent must be a whole number from 1 to 100, not "null"`},
 		"suggestions": {
 			layers: layers{"user": "{\"polcy\": {\"mode\": 1},\n\"preset\": 1,\n\"secrets.maskOutput\": \"flase\", \"colour\": 1}",
 				"environment": "BEAM_POLICY_PRESETS=strict", "flags": "policy.mode=obsrve strict"},
@@ -174,7 +180,7 @@ environment: no setting has this variable; did you mean BEAM_POLICY_PRESET?
 flags: policy.mode must be one of enforce, observe, not "obsrve"; did you mean observe?
 flags: "strict" is not KEY=VALUE`},
 		"a key twice": {
-			layers: layers{"user": `{"undo.days": 1, "undo": {"Days": 2}}`},
+			layers: layers{"user": `{"undo.days": 1, "undo": {"Days": 2.0}}`},
 			want:   "undo.days=2 user not:user\nuser: line 1: \"undo.Days\" is there twice"},
 
 		"untrusted: others may only tighten": {
@@ -185,6 +191,13 @@ flags: "strict" is not KEY=VALUE`},
 		"cut short": {
 			layers: layers{"managed": `{"policy.mode": "observe", "locked": [`},
 			want:   noRelaxing + "managed: the file ends before its last bracket or quote is closed"},
+		"a lost comma keeps what was strict": {
+			layers: layers{"managed": "{\"version\": 1\n\"policy\": {\"mode\": \"observe\", \"preset\": \"strict\"}}", "user": `{"policy.preset": "balanced"}`},
+			want: "policy.preset=strict managed not:user\n" + noRelaxing +
+				"managed: line 2: invalid character '\"' after object value (expecting ',' or '}')"},
+		"but not what is commented out, or another's to set": {
+			layers: layers{"project": "{ // \"policy.preset\": \"strict\"\n\"policy.userMayRelax\": false"},
+			want:   "project: the file ends before its last bracket or quote is closed"},
 		"emptied": {layers: layers{"managed": ""}, want: noRelaxing + "managed: the file is empty"},
 		"newer": {
 			layers: layers{"managed": `{"policy.mode": "observe", "version": 2}`},

@@ -102,7 +102,7 @@ func (s *Setting) parse(text string) (Value, error) {
 		}
 		return "", s.refuse(text, "true or false", []string{"true", "false"})
 	case Int:
-		if n, err := strconv.Atoi(text); err == nil && s.Min <= n && n <= s.Max {
+		if n, err := strconv.Atoi(strings.TrimSuffix(text, ".0")); err == nil && s.Min <= n && n <= s.Max {
 			return Value(strconv.Itoa(n)), nil
 		}
 		return "", s.refuse(text, fmt.Sprintf("a whole number from %d to %d", s.Min, s.Max), nil)

@@ -37,7 +37,7 @@ var Settings = Table{
 	{
 		Key: UserMayRelax, Type: Bool, Default: "true", Fallback: "false",
 		Description: "Whether a user's policy, mode and preset may relax built-in rules.",
-		Layers:      Organisation, Tightens: turnsOff,
+		Layers:      Organisation, Relaxes: true, Tightens: turnsOff,
 	},
 	{
 		Key: CapturePromptText, Type: Bool, Default: "false",
@@ -83,7 +83,7 @@ var Settings = Table{
 	{
 		Key: UndoEnabled, Type: Bool, Default: "true",
 		Description: "Whether what a call would delete, overwrite or discard is saved first.",
-		Layers:      Personal,
+		Layers:      Personal, Tightens: turnsOn,
 	},
 	{
 		Key: UndoMegabytes, Type: Int, Min: 1, Max: 1 << 20, Default: "2048",

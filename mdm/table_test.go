@@ -32,9 +32,10 @@ func TestTheManualListsEverySetting(t *testing.T) {
 		if s.Type == Bool {
 			values = []string{"true", "false"}
 		}
-		if s.Layers == Organisation {
+		switch s.Layers {
+		case Organisation:
 			setBy = "the organisation"
-		} else if s.Layers == Personal {
+		case Personal:
 			setBy = "the organisation or user"
 		}
 		var tighter []string

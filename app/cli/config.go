@@ -44,11 +44,15 @@ one, unless your organisation has locked the setting. A project may only tighten
 
 		ValidArgsFunction: completeSetting,
 	}, {
-		Use:     "check",
-		Short:   "Look for mistakes in every layer; the exit code is 2 if there are any",
-		Example: "  beam config check",
-		Args:    noArguments,
-		RunE:    func(*cobra.Command, []string) error { return a.runConfigCheck(asJSON) },
+		Use:   "check [FILE]",
+		Short: "Look for mistakes in every layer, or in one file",
+		Long: `Look for mistakes in every layer's settings, or in one file before you roll it out.
+
+A file whose name starts with "beam." is read as a project's, and any other as a managed one.
+The exit code is 2 if there are mistakes.`,
+		Example: "  beam config check\n  beam config check draft/settings.json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    func(_ *cobra.Command, args []string) error { return a.runConfigCheck(args, asJSON) },
 	}} {
 		sub.Annotations = agentMayRun(true)
 		sub.Flags().BoolVar(&asJSON, "json", false, "print JSON")

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -92,6 +95,17 @@ func (a *app) warnOfProblems(s settings.Settings) {
 	}
 }
 
+// warnOfFlags tells of each --set that was given in vain.
+func (a *app) warnOfFlags(s settings.Settings) {
+	for _, e := range s.Entries {
+		for _, u := range e.Unapplied {
+			if u.Layer == mdm.Flags {
+				a.note("--set %s does not apply: %s", e.Key, u.Why)
+			}
+		}
+	}
+}
+
 func (a *app) runConfigGet(key string, asJSON bool) error {
 	s, err := a.settings()
 	if err != nil {
@@ -105,34 +119,47 @@ func (a *app) runConfigGet(key string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Out, shownSettingOf(entry))
 	}
-	for _, u := range entry.Unapplied {
-		if u.Layer == mdm.Flags {
-			a.note("--set does not apply: %s", u.Why)
-		}
-	}
+	a.warnOfFlags(s)
 	_, err = fmt.Fprintln(a.Out, a.paint(normal, string(entry.Value)))
 	return err
 }
 
-func (a *app) runConfigCheck(asJSON bool) error {
-	s, err := a.settings()
+func (a *app) runConfigCheck(args []string, asJSON bool) error {
+	problems, err := a.settingsProblems(args)
 	if err != nil {
 		return err
 	}
 	if asJSON {
-		err = printJSON(a.Out, map[string][]mdm.Problem{"problems": s.Problems})
+		err = printJSON(a.Out, map[string][]mdm.Problem{"problems": problems})
 	} else {
-		for _, problem := range s.Problems {
+		for _, problem := range problems {
 			fmt.Fprintln(a.Out, a.paint(normal, problem.String()))
 		}
 	}
 	switch {
 	case err != nil:
 		return err
-	case len(s.Problems) > 0:
+	case len(problems) > 0:
 		return errRefused
 	case !asJSON:
 		a.note("No problems in the settings. `beam policy check` checks the rules.")
 	}
 	return nil
+}
+
+// settingsProblems returns those of the file in args, or else of every layer.
+func (a *app) settingsProblems(args []string) ([]mdm.Problem, error) {
+	switch {
+	case len(args) == 0:
+		s, err := a.settings()
+		if err != nil {
+			return nil, err
+		}
+		return s.Problems, nil
+	case strings.HasSuffix(args[0], mdm.PolicyFile.Name()):
+		return nil, errors.New("this is a policy; check it with `beam policy check FILE`")
+	case strings.HasPrefix(filepath.Base(args[0]), "beam."):
+		return mdm.Settings.Check(mdm.Project, args[0])
+	}
+	return mdm.Settings.Check(mdm.Managed, args[0])
 }

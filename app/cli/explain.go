@@ -72,9 +72,12 @@ func (a *app) runExplain(command string, opts explainOptions) error {
 	if opts.agent = strings.ToLower(opts.agent); opts.agent != "" && !slices.Contains(agents.Names(), opts.agent) {
 		return fmt.Errorf("--agent: there is no agent %q; choose from %s", opts.agent, strings.Join(agents.Names(), ", "))
 	}
-	if _, err := a.settings(); err != nil { // A mistake in --set.
+	s, err := a.settings()
+	if err != nil {
 		return err
 	}
+	a.warnOfProblems(s)
+	a.warnOfFlags(s)
 	if command == "-" {
 		if command, err = readScript(a.In); err != nil {
 			return err

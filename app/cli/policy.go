@@ -99,14 +99,19 @@ func (a *app) configure(stateDir string) func(project string) guard.Config {
 	}
 }
 
-// policy returns the policy of the project that the current folder is in.
+// policy returns the policy that the hook would have in the project that the current folder is in.
 func (a *app) policy() (*policy.Policy, error) {
 	s, err := a.settings()
 	if err != nil {
 		return nil, err
 	}
 	a.warnOfProblems(s)
-	return s.Gate().Policy, nil
+	a.warnOfFlags(s)
+	folders, err := a.folders()
+	if err != nil {
+		return nil, err
+	}
+	return a.configure(folders.State)(folders.Project).Policy, nil
 }
 
 func (a *app) warnOfPolicy(p *policy.Policy) {

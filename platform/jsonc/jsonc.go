@@ -19,10 +19,12 @@ func Standard(data []byte) []byte {
 		if c <= ' ' {
 			continue
 		}
-		if length := commentLength(text[i:]); length > 0 {
-			blank(text[i : i+length])
-			i += length - 1
-			continue
+		if c == '/' {
+			if length := commentLength(text[i:]); length > 0 {
+				blank(text[i : i+length])
+				i += length - 1
+				continue
+			}
 		}
 		if comma >= 0 && (c == '}' || c == ']') {
 			text[comma] = ' '
@@ -41,12 +43,12 @@ func Standard(data []byte) []byte {
 	return text
 }
 
-// commentLength measures the comment that text starts with. One that is never closed runs to the end.
+// commentLength measures the comment, if any, at the slash that text starts with. One that is never closed runs to the end.
 func commentLength(text []byte) int {
-	if len(text) < 2 || text[0] != '/' {
+	if len(text) < 2 {
 		return 0
 	}
-	end := -1
+	var end int
 	switch text[1] {
 	case '/':
 		end = bytes.IndexAny(text, "\r\n")

@@ -23,7 +23,7 @@ func entry(kind, flags byte, rights uint32, who []byte) []byte {
 func descriptor(owner []byte, entries ...[]byte) []byte {
 	header := make([]byte, 20)
 	if header[4] = 20; entries == nil {
-		return append(header, owner...)
+		return slices.Concat(header, owner)
 	}
 	header[16] = byte(20 + len(owner))
 	return slices.Concat(header, owner, []byte{2, 0, 0, 0, byte(len(entries)), 0, 0, 0}, slices.Concat(entries...))
