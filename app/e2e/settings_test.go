@@ -75,6 +75,20 @@ func TestManagedLockHoldsAgainstEveryLayer(t *testing.T) {
 	})
 }
 
+func TestAUserCannotPassForTheWorkspace(t *testing.T) {
+	sandboxed(t, func() {
+		makeProject(t, project)
+		write(t, home+"/.beam/workspace/policy.json", `{"version": 1, "off": ["wipe", "outside.delete"]}`)
+		wantWipeDenied(t, "", false)
+
+		write(t, managedFile, `{"version": 1, "policy.userMayRelax": false}`)
+		for _, settings := range []string{`{"policy.userMayRelax": true}`, `{"policy.userMayRelax": false}`, observeSettings, "{"} {
+			write(t, home+"/.beam/workspace/settings.json", settings)
+			wantWipeDenied(t, "", true)
+		}
+	})
+}
+
 func TestManagedFileIsTrustedOnlyFromRoot(t *testing.T) {
 	sandboxed(t, func() {
 		makeProject(t, project)

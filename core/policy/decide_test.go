@@ -115,7 +115,9 @@ func TestHowLayersCombine(t *testing.T) {
 	}{
 		"off":                           {user, sources{source(User, off)}, outside, "allow outside.write"},
 		"off, forbidden":                {Options{}, sources{source(User, off)}, outside, "ask outside.write"},
-		"off by the organisation":       {Options{}, sources{source(Workspace, off)}, outside, "allow outside.write"},
+		"off by the organisation":       {Options{}, sources{source(Managed, off)}, outside, "allow outside.write"},
+		"off by the workspace":          {Options{RelaxFrom: Workspace}, sources{source(Workspace, off)}, outside, "allow outside.write"},
+		"off there, forbidden":          {Options{RelaxFrom: Managed}, sources{source(Workspace, off)}, outside, "ask outside.write"},
 		"off by a project":              {user, sources{source(Project, off)}, outside, "ask outside.write"},
 		"off leaves other rules":        {user, sources{source(User, `"off": "loss.delete"`)}, list{on(fx.Delete, "/srv", fx.Loses|fx.Outside)}, "ask outside.delete"},
 		"off leaves the organisation's": {user, sources{source(User, off), source(Managed, rule(Ask, `{"rule": "outside.write"}`))}, outside, "ask r"},

@@ -58,9 +58,14 @@ type Options struct {
 	PresetFrom Layer  `json:"presetFrom"`
 	// UserMayRelax lets the user's file, mode and preset relax built-in rules.
 	UserMayRelax bool `json:"userMayRelax"`
+	// RelaxFrom is who chose UserMayRelax.
+	RelaxFrom Layer `json:"-"`
 }
 
-func (o Options) mayRelax(l Layer) bool { return l < User || l == User && o.UserMayRelax }
+// mayRelax binds the workspace along with the user, who can change its files, unless the workspace itself made the rule.
+func (o Options) mayRelax(l Layer) bool {
+	return l <= Managed || l <= User && o.UserMayRelax || l == Workspace && o.RelaxFrom == Workspace
+}
 
 // Policy is the built-in rules and every layer's file, combined. It is safe for concurrent use.
 type Policy struct {

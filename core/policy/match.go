@@ -159,7 +159,7 @@ func (m *matcher) fits(key, pattern string, s *subject, c certainty) bool {
 	case byEffect:
 		return pattern == string(s.Kind)
 	case byPath:
-		return s.file != "" && (c == possibly || !s.isVague()) && m.covers(pattern, s.file, c, s.Kind == fx.Delete && s.Is(fx.Recursive))
+		return s.file != "" && (c == possibly || !s.isVague()) && m.covers(pattern, s.file, c, s.whole)
 	case byHost:
 		return s.host != "" && (c == possibly || !s.isVague()) && (m.like(pattern, s.host) || m.like("*."+pattern, s.host))
 	case byProgram:

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"slices"
@@ -40,7 +39,7 @@ func parse(source Source, mayRelax bool) *File {
 		limit = strangerSize
 	}
 	r := newReader(f, source.Data[:min(len(source.Data), limit)])
-	switch content := bytes.TrimSpace(r.text); {
+	switch content := strings.TrimSpace(r.text); {
 	case source.Err != nil:
 		err := source.Err
 		if path, ok := errors.AsType[*fs.PathError](err); ok {
@@ -49,7 +48,7 @@ func parse(source Source, mayRelax bool) *File {
 		r.wrongAt(0, "it cannot be used: %v", err)
 	case len(source.Data) > limit:
 		r.wrongAt(0, "it is larger than %d KB", limit>>10)
-	case bytes.IndexByte(content, 0) >= 0:
+	case strings.Contains(content, "\x00"):
 		r.wrongAt(0, "it is not UTF-8 text; save it as UTF-8")
 	case len(content) > 0:
 		r.file(mayRelax)
@@ -64,8 +63,11 @@ func parse(source Source, mayRelax bool) *File {
 }
 
 func (r *reader) file(mayRelax bool) {
-	ids := map[string]bool{}
-	for key := range r.object(fileKeys, 1) {
+	// Room for the rules is made once: growing it would be much of the cost of a long file.
+	count := strings.Count(r.text, `"verdict"`)
+	ids := make(map[string]bool, count)
+	r.Rules = slices.Grow(r.Rules, count)
+	for key := range r.object(fileKeys, 0) {
 		r.guards = !words.Has("exceptions off message helpUrl $schema", key)
 		switch {
 		case key == "version":
@@ -77,10 +79,10 @@ func (r *reader) file(mayRelax bool) {
 		case key == "production":
 			r.strings(r.production)
 		case key == "$schema":
-			r.skip()
+			r.value()
 		case (key == "message" || key == "helpUrl") && !r.Layer.isOrganisation():
-			r.ignore(r.line, "only the organisation's policy has a "+key+"; give a rule a reason instead")
-			r.skip()
+			r.ignore(r.line(), "only the organisation's policy has a "+key+"; give a rule a reason instead")
+			r.value()
 		case key == "message":
 			r.Message = r.string()
 		case key == "helpUrl":
@@ -89,19 +91,19 @@ func (r *reader) file(mayRelax bool) {
 				r.wrong("helpUrl must be one address that starts with https://, http:// or mailto:")
 			}
 		case key == "off" && !mayRelax:
-			r.ignore(r.line, r.mayNot("switch a rule off"))
-			r.skip()
+			r.ignore(r.line(), r.mayNot("switch a rule off"))
+			r.value()
 		case key == "off":
 			r.strings(r.off)
-		case !mayRelax:
-			r.ignore(r.line, r.mayNot("have detectors, which could hide a part of a call"))
-			r.skip()
+		case !mayRelax && !r.Layer.isOrganisation():
+			r.ignore(r.line(), r.mayNot("have detectors, which could hide a part of a call"))
+			r.value()
 		default:
 			r.list(r.detector)
 		}
 		r.guards = true
 	}
-	if rest := r.text[r.offset:]; len(bytes.TrimSpace(rest)) > 0 {
+	if strings.TrimSpace(r.text[r.offset:]) != "" {
 		r.wrong("there is text after the closing bracket")
 	}
 	r.guards = false
@@ -120,13 +122,12 @@ func (r *reader) mayNot(what string) string {
 	if r.Layer.isStranger() {
 		return "a " + r.Layer.String() + "'s policy may only tighten, so it cannot " + what + "; move this to the user's or the organisation's"
 	}
-	return "the organisation does not let a user's policy " + what + " (policy.userMayRelax)"
+	return "the organisation does not let a " + r.Layer.String() + "'s policy " + what + " (policy.userMayRelax)"
 }
 
 func (r *reader) version() {
-	token, ok := r.next('0', "the number 1")
-	if ok && token.String() != "1" && token.String() != "1.0" {
-		r.wrong("this Beam reads version 1, not %.20s; update Beam", token.String())
+	if text := strings.Trim(r.value(), `"`); text != "1" && text != "1.0" {
+		r.wrong("this Beam reads version 1, not %.20s; update Beam", text)
 	}
 }
 
@@ -136,7 +137,7 @@ func (r *reader) rule(ids map[string]bool, mayRelax bool) {
 	for key := range r.object(ruleKeys, 3) {
 		switch key {
 		case "id":
-			rule.ID, rule.Line = r.id(), r.line
+			rule.ID, rule.Line = r.id(), r.line()
 			if isBuiltin(rule.ID) || rule.ID == BrokenRule || rule.ID != "" && ids[rule.ID] {
 				r.wrong("another rule has the id %q; to change a built-in rule, name it in match", rule.ID)
 			}
@@ -175,7 +176,10 @@ func (r *reader) rule(ids map[string]bool, mayRelax bool) {
 
 func (r *reader) id() string {
 	id := strings.ToLower(r.string())
-	if len(id) > 64 || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+	foreign := func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' && c != '_' && c != '.'
+	}
+	if len(id) > 64 || strings.ContainsFunc(id, foreign) {
 		r.wrong("an id has at most 64 letters, digits, dots, dashes and underscores, unlike %.80q", id)
 	}
 	return id
@@ -184,14 +188,14 @@ func (r *reader) id() string {
 func (r *reader) verdict() Verdict {
 	verdict := Verdict(strings.ToLower(r.string()))
 	if verdict != "" && !slices.Contains(Verdicts, verdict) {
-		r.unknown(r.line, "verdict", string(verdict), texts(Verdicts))
+		r.unknown(r.line(), "verdict", string(verdict), texts(Verdicts))
 	}
 	return verdict
 }
 
 func (r *reader) examples() (list []Example) {
 	for key := range r.object(exampleKeys, 0) {
-		r.strings(func(text string) { list = append(list, Example{text, r.line, key == "matches"}) })
+		r.strings(func(text string) { list = append(list, Example{text, r.line(), key == "matches"}) })
 	}
 	return list
 }
@@ -202,7 +206,7 @@ func (r *reader) exception() {
 	for key := range r.object(exceptionKeys, 3) {
 		switch key {
 		case "match":
-			e.Line = r.line
+			e.Line = r.line()
 			e.Match = r.match(false)
 		case "reason":
 			e.Reason = r.string()
@@ -248,7 +252,7 @@ func (r *reader) off(id string) {
 	if id = strings.ToLower(id); isBuiltin(id) {
 		r.Off = append(r.Off, id)
 	} else {
-		r.unknown(r.line, "rule", id, BuiltinIDs())
+		r.unknown(r.line(), "rule", id, BuiltinIDs())
 	}
 }
 
@@ -270,7 +274,7 @@ func (r *reader) detector() {
 		switch key {
 		case "id":
 			// The id goes into a mask, which has no dots.
-			d.ID, d.Line = strings.ReplaceAll(r.id(), ".", "-"), r.line
+			d.ID, d.Line = strings.ReplaceAll(r.id(), ".", "-"), r.line()
 		case "keyword":
 			if d.Keyword = r.string(); d.Keyword != "" && len(d.Keyword) < 3 || strings.Contains(d.Keyword, "\n") {
 				r.wrong("a keyword is at least 3 characters on one line")

@@ -65,7 +65,7 @@ func TestEachMistakeIsNamedAndItsEntryLeftOut(t *testing.T) {
 
 func TestAFileThatCannotBeReadIsBroken(t *testing.T) {
 	for data, want := range map[string]string{
-		"": "it is empty", "{}": `"version" is missing`, `{"version": 2}`: "update Beam", "[]": "expected an object", `{"version": 1`: "ends before",
+		"": "it is empty", `{"version": 2}`: "update Beam", "[]": "expected an object", `{"version": 1`: "ends before",
 		"\xff\xfe{\x00}\x00": "save it as UTF-8", strings.Repeat(" ", MaxSize+1): "larger than", `{"$schema":` + strings.Repeat("[", 100_000): "depth",
 	} {
 		f := parse(Source{Layer: Managed, Data: []byte(data)}, true)

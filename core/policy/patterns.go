@@ -21,9 +21,9 @@ func (r *reader) match(builtinsOnly bool) (match Match) {
 			case mistake != "":
 				r.wrong("%s %.80q %s", key, text, mistake)
 			case key == byEffect && !slices.Contains(kinds, fx.Kind(pattern)):
-				r.unknown(r.line, "effect", text, texts(kinds))
+				r.unknown(r.line(), "effect", text, texts(kinds))
 			case key == byRule && builtinsOnly && !namesBuiltin(pattern):
-				r.unknown(r.line, "rule", text, BuiltinIDs())
+				r.unknown(r.line(), "rule", text, BuiltinIDs())
 			}
 			c.Patterns = append(c.Patterns, pattern)
 		})

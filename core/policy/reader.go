@@ -25,9 +25,9 @@ const (
 type reader struct {
 	*File
 	decoder *jsontext.Decoder
-	text    []byte
-	// line is that of the last token, which ended at offset.
-	line, offset int
+	text    string
+	// offset is where the last token ended. Up to counted, the text has that many newlines.
+	offset, counted, newlines int
 	// mistakes counts the problems, also past maxProblems.
 	mistakes int
 	// guards is true while what is being read could stop a call or hide a secret.
@@ -39,10 +39,10 @@ func newReader(f *File, data []byte) *reader {
 	text := jsonc.Standard(data)
 	// Keys are compared in any letter case, so the decoder's own search for repeated ones would not do.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
-	return &reader{File: f, decoder: decoder, text: text, line: 1, guards: true}
+	return &reader{File: f, decoder: decoder, text: string(text), guards: true}
 }
 
-func (r *reader) wrong(format string, args ...any) { r.wrongAt(r.line, format, args...) }
+func (r *reader) wrong(format string, args ...any) { r.wrongAt(r.line(), format, args...) }
 
 func (r *reader) wrongAt(line int, format string, args ...any) {
 	if r.ended {
@@ -68,16 +68,30 @@ func (r *reader) unknown(line int, what, word string, choices []string) {
 	r.wrongAt(line, "there is no %s %.60q; %s", what, word, hint)
 }
 
-// advance keeps count of the line after a read, and ends the file at bad syntax.
+// peek returns the first byte of the next token, or 0 at the end. The decoder checks it when it is read.
+func (r *reader) peek() byte {
+	for i := r.offset; i < len(r.text) && !r.ended; i++ {
+		if c := r.text[i]; c > ' ' && c != ',' && c != ':' {
+			return c
+		}
+	}
+	return 0
+}
+
+// line returns the line of the last token.
+func (r *reader) line() int {
+	r.newlines, r.counted = r.newlines+strings.Count(r.text[r.counted:r.offset], "\n"), r.offset
+	return r.newlines + 1
+}
+
+// advance moves on after a read, and ends the file at bad syntax.
 func (r *reader) advance(err error) bool {
-	offset := int(r.decoder.InputOffset())
-	r.line, r.offset = r.line+bytes.Count(r.text[r.offset:offset], []byte("\n")), offset
-	if err == nil {
+	if r.offset = int(r.decoder.InputOffset()); err == nil {
 		return !r.ended
 	}
 	r.guards = true
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		r.wrongAt(jsonc.Line(r.text, syntax.ByteOffset), "%v", syntax.Err)
+		r.wrongAt(jsonc.Line([]byte(r.text), syntax.ByteOffset), "%v", syntax.Err)
 	} else {
 		r.wrong("the file ends before its last bracket or quote is closed")
 	}
@@ -85,51 +99,69 @@ func (r *reader) advance(err error) bool {
 	return false
 }
 
-func (r *reader) skip() { r.advance(r.decoder.SkipValue()) }
+// value reads a value of any kind, and returns it as it is written.
+func (r *reader) value() string {
+	value, err := r.decoder.ReadValue()
+	if !r.advance(err) {
+		return ""
+	}
+	return r.text[r.offset-len(value) : r.offset]
+}
 
-// next reads a token of the kind. Any other value is skipped, and is a mistake.
-func (r *reader) next(kind jsontext.Kind, want string) (jsontext.Token, bool) {
-	if r.ended {
-		return jsontext.Null, false
-	}
-	if r.decoder.PeekKind() != kind {
-		r.skip()
+// expect reports whether the next value starts with the byte. Any other is skipped, and is a mistake.
+func (r *reader) expect(first byte, want string) bool {
+	if r.peek() != first {
+		r.value()
 		r.wrong("expected %s here", want)
-		return jsontext.Null, false
+		return false
 	}
-	token, err := r.decoder.ReadToken()
-	return token, r.advance(err)
+	return true
+}
+
+// bracket reads the start or end of an object or list.
+func (r *reader) bracket() bool {
+	_, err := r.decoder.ReadToken()
+	return r.advance(err)
 }
 
 // more reports whether an object or list goes on, and closes it if not.
-func (r *reader) more(end jsontext.Kind) bool {
-	if !r.ended && r.decoder.PeekKind() == end {
-		r.next(end, "")
+func (r *reader) more(end byte) bool {
+	if r.peek() == end {
+		r.bracket()
 		return false
 	}
 	return !r.ended
 }
 
+// unquote gives the content of a string that the decoder has checked. Most have no escape, and need no copy.
+func unquote(quoted string) string {
+	if len(quoted) >= 2 && !strings.Contains(quoted, `\`) {
+		return quoted[1 : len(quoted)-1]
+	}
+	text, _ := jsontext.AppendUnquote(nil, quoted)
+	return string(text)
+}
+
 // object yields each key as it is spelt in keys, of which the first required must be there. The caller reads its value.
 func (r *reader) object(keys []string, required int) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if _, ok := r.next('{', "an object in { }"); !ok {
+		if !r.expect('{', "an object in { }") || !r.bracket() {
 			return
 		}
-		line, mistakes, seen := r.line, r.mistakes, 0
+		line, mistakes, seen := r.line(), r.mistakes, 0
 		for r.more('}') {
-			token, ok := r.next('"', "a key")
-			if !ok {
-				return
+			name := unquote(r.value()) // The decoder takes nothing but a string here.
+			i := slices.Index(keys, name)
+			if i < 0 {
+				i = slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, name) })
 			}
-			name := token.String()
-			switch i := slices.IndexFunc(keys, func(key string) bool { return len(key) == len(name) && strings.EqualFold(key, name) }); {
+			switch {
 			case i < 0:
-				r.unknown(r.line, "key", name, keys)
-				r.skip()
+				r.unknown(r.line(), "key", name, keys)
+				r.value()
 			case seen&(1<<i) != 0:
 				r.wrong("%q is there twice; put its values in one place", keys[i])
-				r.skip()
+				r.value()
 			default:
 				if seen |= 1 << i; !yield(keys[i]) {
 					return
@@ -146,7 +178,7 @@ func (r *reader) object(keys []string, required int) iter.Seq[string] {
 
 // list calls item for each value of a list.
 func (r *reader) list(item func()) {
-	if _, ok := r.next('[', "a list in [ ]"); ok {
+	if r.expect('[', "a list in [ ]") && r.bracket() {
 		for r.more(']') {
 			item()
 		}
@@ -155,11 +187,10 @@ func (r *reader) list(item func()) {
 
 // string reads a text that is not empty. It returns "" after a mistake.
 func (r *reader) string() string {
-	token, ok := r.next('"', "a text in quotes")
-	if !ok {
+	if !r.expect('"', "a text in quotes") {
 		return ""
 	}
-	text := strings.TrimSpace(token.String())
+	text := strings.TrimSpace(unquote(r.value()))
 	if text == "" || len(text) > maxText {
 		r.wrong("a text must have between 1 and %d characters", maxText)
 		return ""
@@ -174,7 +205,7 @@ func (r *reader) strings(use func(string)) {
 			use(text)
 		}
 	}
-	if r.decoder.PeekKind() == '[' {
+	if r.peek() == '[' {
 		r.list(one)
 	} else {
 		one()

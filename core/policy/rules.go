@@ -60,6 +60,9 @@ var Builtin = []Rule{
 	{ID: "secret.mask", Verdict: Deny, Kind: fx.Write, Traits: fx.Masked,
 		About: "Writing Beam's mask in place of a secret's real value",
 		Safer: "edit only the lines that must change, and leave the masked values as they are in the file"},
+	{ID: "policy.edit", Verdict: Ask, Kind: editsRules,
+		About: "Changing the project's policy or settings for Beam, or a file that they or the user's are links to",
+		Safer: "write the change to a draft under another name, for the person to put in place"},
 
 	{ID: "loss.delete", Verdict: Ask, Kind: fx.Delete, Traits: fx.Loses, Safer: keepFirst,
 		About: "Deleting files or history that exist nowhere else"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	fx "github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/platform/files"
 )
 
 // wholeCall is the index of the subject that is no effect.
@@ -21,13 +22,21 @@ type subject struct {
 	custom string
 	// file is the absolute path that the effect touches and host the one that it reaches, where it has one.
 	file, host string
+	// whole is true when the file is a folder that is deleted or read with all that is in it.
+	whole bool
 }
 
 // subjects yields each effect, and then the call.
 func subjects(call Call, list []fx.Effect) iter.Seq[subject] {
 	return func(yield func(subject) bool) {
+		bound := binding{project: call.Project, home: call.Home}
 		for i, e := range list {
-			if !yield(subject{Effect: e, index: i, rules: rulesFor(e), file: fileOf(e, call), host: hostOf(e)}) {
+			s := subject{Effect: e, index: i, rules: rulesFor(e), file: fileOf(e, call), host: hostOf(e), whole: isWhole(e, call)}
+			if bound.isChangedBy(e) {
+				s.rules = append(rulesFor(fx.Effect{Kind: editsRules}), s.rules...)
+				s.Text += ". This changes the rules that the agent works under"
+			}
+			if !yield(s) {
 				return
 			}
 		}
@@ -84,6 +93,15 @@ func fileOf(e fx.Effect, call Call) string {
 		return filepath.Join(call.Project, e.Target)
 	}
 	return ""
+}
+
+// isWhole leaves out a read of the whole project, or any rule on a path would stop every search.
+func isWhole(e fx.Effect, call Call) bool {
+	if e.Kind == fx.Read && e.Target != call.Project && filepath.IsAbs(e.Target) {
+		info, err := files.Lstat(e.Target)
+		return err == nil && info.Dir
+	}
+	return e.Kind == fx.Delete && e.Is(fx.Recursive)
 }
 
 func hostOf(e fx.Effect) string {
