@@ -2,6 +2,7 @@ package loss
 
 import (
 	"errors"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -66,15 +67,20 @@ func (a *Assessor) Close() error {
 func (a *Assessor) Assess(q Query) Loss {
 	q.Path = filepath.Clean(q.Path)
 	w := &walk{assessor: a, query: q}
+	w.run()
+	return w.loss
+}
+
+func (w *walk) run() {
 	w.guarded(w.start)
 	w.workers.Wait()
 	w.loss.Files = int(w.files.Load())
-	return w.loss
+	w.settle()
 }
 
 func (w *walk) start() {
 	a, path := w.assessor, w.query.Path
-	stat, err := files.Lstat(path)
+	stat, err := files.Describe(path)
 	if err != nil && !errors.Is(err, files.ErrNameTooLong) { // No program could reach such a path either.
 		w.fail(err)
 	}
@@ -90,25 +96,36 @@ func (w *walk) start() {
 	if w.query.Scope&Staged != 0 && r != nil {
 		w.staged(r, path, choice)
 	}
-	if !stat.Dir && (!stat.Regular || choice != Take) {
+	isLink := stat.Mode&fs.ModeSymlink != 0 && w.query.Stock != nil
+	if !stat.Dir && (!stat.Regular && !isLink || choice != Take) {
 		return
 	}
 	if gitDir := enclosingGitDir(path, r); gitDir != "" {
-		if w.query.Scope&History != 0 {
-			w.history(gitDir, path, stat.Dir, choice)
+		if w.query.Scope&History != 0 && !isLink {
+			w.gitDir(&place{}, gitDir, path, stat.Dir, choice)
 		}
 		return
 	}
 	p, err := a.place(r, dir)
 	if err != nil {
-		w.unchecked(err)
+		if !isLink {
+			w.unchecked(err)
+		}
 		return
 	}
 	p.scope, p.taken = w.query.Scope, choice == Take
 	if stat.Dir {
 		w.list(p)
-	} else if name := filepath.Base(path); name != ".git" {
-		w.file(&p, name, func(string) (files.Stat, error) { return stat, nil })
+		return
+	}
+	defer w.shelve(&p)()
+	switch name, describe := filepath.Base(path), func(string) (files.Info, error) { return stat, nil }; {
+	case name == ".git":
+		p.keepAsItIs(name, describe)
+	case isLink:
+		w.link(&p, name, describe)
+	default:
+		w.file(&p, name, describe)
 	}
 }
 

@@ -29,10 +29,22 @@ func (w *walk) staged(r *repo.Repo, path string, choice Choice) {
 		}
 		return choice
 	}
+	takes := func(file string) bool { return decide(file, false) == Take }
 	for _, file := range paths {
-		if decide(file, false) == Take {
+		if takes(file) {
 			w.loseEdit(file)
 		}
+	}
+	if w.query.Stock != nil && w.query.Scope&Staged != 0 {
+		w.resets(r, path, takes)
+	}
+}
+
+// gitDir handles a git directory, or a path inside one, that is met in a place.
+func (w *walk) gitDir(p *place, gitDir, path string, dir bool, choice Choice) {
+	w.listLater(later{path, gitDir, choice, p.aside || p.output != ""})
+	if w.history(gitDir, path, dir, choice) && (p.aside || p.output != "") {
+		w.lostAside.Store(true)
 	}
 }
 
@@ -43,14 +55,15 @@ type damage struct {
 }
 
 // history counts what goes when path, which is a git directory or is inside one, is taken or looked into.
-func (w *walk) history(gitDir, path string, dir bool, choice Choice) {
+// It reports whether there are commits or stashes among that.
+func (w *walk) history(gitDir, path string, dir bool, choice Choice) bool {
 	if w.made(filepath.Join(gitDir, "description")) {
-		return
+		return false
 	}
 	var d damage
 	w.inspect(&d, gitDir, path, dir, choice)
 	if !d.commits && !d.stashes && !d.index && d.refs == nil {
-		return
+		return false
 	}
 	var r *repo.Repo
 	var commits, stashes int
@@ -76,6 +89,7 @@ func (w *walk) history(gitDir, path string, dir bool, choice Choice) {
 	if r != nil && d.index {
 		w.staged(r, r.Root, Take)
 	}
+	return commits+stashes > 0
 }
 
 func (d damage) count(r *repo.Repo) (commits, stashes int, err error) {

@@ -54,6 +54,15 @@ type Query struct {
 	Made func(path string, info fs.FileInfo) bool
 	// SkipNested leaves repositories below Path alone, as git clean, reset and checkout do.
 	SkipNested bool
+
+	// The rest bear only on what is listed, never on what is lost.
+
+	// Tracked is true when tracked files go even if they have no edits.
+	Tracked bool
+	// Verbatim lists all at or below Path, without regard to names, git, Scope or Select.
+	Verbatim bool
+	// Stock, if set, is filled on the way, which saves List a second walk.
+	Stock *Stock
 }
 
 // Loss counts what would be gone for good.

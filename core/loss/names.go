@@ -181,6 +181,18 @@ func disposableFile(name string) bool {
 	return len(name) > 2 && name[0] == '#' && name[len(name)-1] == '#'
 }
 
+// keepsake knows the disposable files that no build makes again: backups and lockfiles. Logs and temporary files are
+// worth bringing back only with the folder that they were in.
+func keepsake(name string, withFolder bool) bool {
+	switch filepath.Ext(name) {
+	case ".bak", ".orig", ".rej", ".swp", ".lock", ".lockb", ".sum":
+		return true
+	case ".log", ".tmp", ".temp":
+		return withFolder
+	}
+	return strings.HasSuffix(name, "~") || strings.Contains(name, "-lock.") || strings.Contains(name, ".lock.")
+}
+
 // precious knows the files that matter even among output: local settings with keys, infrastructure state, and the
 // databases that web frameworks keep for development.
 func precious(name string) bool {

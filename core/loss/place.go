@@ -28,6 +28,8 @@ type place struct {
 	depth   int          // folders of output listed on the way here
 	scope   Scope
 	taken   bool
+	aside   bool   // in a repository that lies among generated files
+	shelf   *Shelf // takes the folder's items, if they are wanted
 }
 
 func (p *place) join(name string) string { return filepath.Join(p.path, name) }
@@ -64,6 +66,19 @@ func (p *place) standing() Scope {
 		return Ignored
 	}
 	return Untracked
+}
+
+// standingOf says how git sees a file in the folder that it does not track.
+func (p *place) standingOf(name string) Scope {
+	if p.folder != nil && p.folder.Ignores(name, false) {
+		return Ignored
+	}
+	return Untracked
+}
+
+// generated reports whether a file of that standing is taken for a tool's output because of where it is.
+func (p *place) generated(standing Scope) bool {
+	return p.output != "" && (standing == Ignored || !p.tracked())
 }
 
 // mayHoldScope reports whether a folder with no tracked file can hold anything that the query takes.

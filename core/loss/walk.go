@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -43,10 +44,14 @@ const (
 type walk struct {
 	assessor *Assessor
 	query    Query
+	// listing is true when the walk is for the stock, and so goes on once the answer is known.
+	listing bool
 
 	entries, files, compared atomic.Int64
 	running                  atomic.Int32
 	known                    atomic.Bool // something is lost or unchecked
+	stopped                  atomic.Bool // it did not go to its end
+	lostAside                atomic.Bool // a repository among generated files holds unsaved work
 	workers                  sync.WaitGroup
 
 	serial sync.Mutex // held while calling the query's functions
@@ -126,10 +131,11 @@ func (w *walk) countedAsEdit(path string) (counted bool) {
 // proceed counts n more entries, and reports whether the walk should look at them.
 func (w *walk) proceed(n int) bool {
 	seen := w.entries.Add(int64(n))
-	if seen > maxEntries && !w.known.Load() {
+	if seen > maxEntries && (w.listing || !w.known.Load()) {
 		w.unchecked(errors.New("there are more than " + grouped(maxEntries) + " files"))
 	}
-	if seen-int64(n) >= countedEntries && w.known.Load() {
+	if seen > maxEntries || !w.listing && seen-int64(n) >= countedEntries && w.known.Load() {
+		w.stopped.Store(true)
 		w.partial()
 		return false
 	}
@@ -189,20 +195,31 @@ func (w *walk) list(p place) {
 	}
 	if !tracked && p.output == "" && repo.Open(p.path, "") != nil {
 		if p.scope&History != 0 {
-			w.history(p.path, p.path, true, p.choice())
+			w.gitDir(&p, p.path, p.path, true, p.choice())
 		}
 		return
 	}
 	var folders []string
+	shelved := w.shelve(&p)
+	if tracked && w.takesTracked(&p) || !tracked && !glance && p.scope&p.standing() != 0 {
+		p.keepAsItIs("", func(string) (files.Info, error) { return files.Describe(p.path) })
+	}
 	w.each(p.path, func(dir files.Dir, entries []os.DirEntry) bool {
-		lstat := dir.Lstat
+		describe := dir.Describe
+		taken := func(name string) bool { return p.taken || w.choose(false, p.join(name), false) == Take }
 		for _, entry := range entries {
 			switch name := entry.Name(); {
-			case name == ".git" && w.dotGit(&p, entry.IsDir()):
+			case name == ".git" && !entry.IsDir():
+				if p.scope&History != 0 && taken(name) {
+					p.keepAsItIs(name, describe)
+				}
+			case name == ".git" && w.dotGit(&p):
 			case entry.IsDir():
 				folders = append(folders, name)
-			case entry.Type().IsRegular() && (p.taken || w.choose(false, p.join(name), false) == Take):
-				w.file(&p, name, lstat)
+			case entry.Type().IsRegular() && taken(name):
+				w.file(&p, name, describe)
+			case entry.Type()&fs.ModeSymlink != 0 && p.shelf != nil && taken(name):
+				w.link(&p, name, describe)
 			}
 		}
 		if glance && (len(entries) == batch || len(folders) > glanceFolders) {
@@ -212,6 +229,7 @@ func (w *walk) list(p place) {
 		}
 		return true
 	})
+	shelved()
 	for _, name := range folders {
 		if !w.proceed(0) {
 			return
@@ -238,17 +256,17 @@ func (w *walk) fork(work func()) {
 	})
 }
 
-// dotGit handles an entry named .git, unless it is a folder that git would not recognise.
-func (w *walk) dotGit(p *place, dir bool) bool {
+// dotGit handles a folder named .git, unless git would not recognise it.
+func (w *walk) dotGit(p *place) bool {
 	path := p.join(".git")
-	if !dir || p.scope&History == 0 {
+	if p.scope&History == 0 {
 		return true
 	}
 	if repo.Open(path, "") == nil {
 		return false
 	}
 	if choice := w.choose(p.taken, path, true); choice != Skip {
-		w.history(path, path, true, choice)
+		w.gitDir(p, path, path, true, choice)
 	}
 	return true
 }
@@ -296,64 +314,88 @@ func (w *walk) enterRepo(parent *place, p place, nested *repo.Repo) {
 	if p.scope&Staged != 0 {
 		w.staged(nested, p.path, p.choice())
 	}
-	w.list(place{path: p.path, folder: root, scope: p.scope, taken: p.taken})
+	w.list(place{path: p.path, folder: root, scope: p.scope, taken: p.taken, aside: p.aside || p.output != ""})
 }
 
 // file judges one regular file that the query takes.
-func (w *walk) file(p *place, name string, lstat func(string) (files.Stat, error)) {
+func (w *walk) file(p *place, name string, describe func(string) (files.Info, error)) {
 	if entry, ok := p.entry(name); ok {
 		if p.scope&Edits != 0 {
-			w.trackedFile(p, name, entry, lstat)
+			w.trackedFile(p, name, entry, describe)
 		}
 		return
 	}
-	standing, count, rank := Untracked, &w.loss.Untracked, rankUntracked
 	if p.scope&(Untracked|Ignored) == 0 {
 		return
 	}
-	if p.folder != nil && p.folder.Ignores(name, false) {
-		standing, count, rank = Ignored, &w.loss.Ignored, rankIgnored
+	standing, count, rank := p.standingOf(name), &w.loss.Untracked, rankUntracked
+	if standing == Ignored {
+		count, rank = &w.loss.Ignored, rankIgnored
 	}
 	if p.scope&standing == 0 {
 		return
 	}
 	w.files.Add(1)
 	lower := strings.ToLower(name)
-	generated := p.output != "" && (standing == Ignored || !p.tracked())
-	if generated && (p.certain || !precious(lower)) || disposableFile(lower) {
+	if p.generated(standing) && (p.certain || !precious(lower)) {
+		return
+	}
+	if disposableFile(lower) {
+		if keepsake(lower, p.taken && len(p.path) >= len(w.query.Path)) {
+			p.keepAsItIs(name, describe)
+		}
 		return
 	}
 	path := p.join(name)
-	stat, err := lstat(name)
+	info, err := describe(name)
 	if err != nil {
 		w.fail(err)
 		return
 	}
-	if stat.Size == 0 || reproducible(p, name, standing) || w.made(path) {
-		return
+	reproduced := info.Size > 0 && reproducible(p, name, standing)
+	lost := info.Size > 0 && !reproduced && !w.made(path)
+	if !reproduced || precious(lower) && p.output == "" {
+		w.keepFile(p, Item{Name: name, Info: info, Lost: lost})
 	}
 	if precious(lower) {
 		rank = rankPrecious
 	}
-	w.lose(count, 1, path, rank)
+	if lost {
+		w.lose(count, 1, path, rank)
+	}
 }
 
-func (w *walk) trackedFile(p *place, name string, entry repo.Entry, lstat func(string) (files.Stat, error)) {
-	stat, err := lstat(name)
-	if err == nil && stat.Size > 0 && !entry.Fresh(stat) {
-		var edited bool
+func (w *walk) trackedFile(p *place, name string, entry repo.Entry, describe func(string) (files.Info, error)) {
+	info, err := describe(name)
+	item, edited := Item{Name: name, Info: info}, false
+	if err == nil && !entry.Fresh(info.Stat) {
 		path := p.join(name)
-		if w.compared.Add(stat.Size) > maxCompared {
+		if w.compared.Add(info.Size) > maxCompared {
 			err = errors.New("there is too much to compare with the git index")
-		} else if edited, err = entry.Edited(path); err == nil && edited && !compiled(head(path)) {
+		} else if edited, err = entry.Edited(path); err == nil && edited && info.Size > 0 && !compiled(head(path)) {
+			item.Lost = true
+			w.keepFile(p, item)
 			w.loseEdit(path)
 			return
 		}
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		w.fail(err)
+	case p.shelf == nil:
+	case edited:
+		p.keep(item)
+	case w.takesTracked(p) || entry.ModeDiffers(info.Mode&0o100 != 0):
+		item.Blob = entry.Blob()
+		p.keep(item)
 	}
 	if !w.known.Load() || !w.countedAsEdit(p.join(name)) {
 		w.files.Add(1)
+	}
+}
+
+func (w *walk) keepFile(p *place, item Item) {
+	if p.keep(item); item.Lost && p.aside {
+		w.lostAside.Store(true)
 	}
 }

@@ -21,6 +21,7 @@ type treeEntry struct {
 	name string
 	hash Hash
 	tree bool
+	mode string
 }
 
 // commit reads a commit, or the commit that a tag names. A shallow clone's oldest commits have no parents.
@@ -128,7 +129,7 @@ func parseTree(data string, hashSize int) ([]treeEntry, error) {
 		if name == "" || len(rest) < hashSize {
 			return nil, errDamaged
 		}
-		entries = append(entries, treeEntry{name, Hash(rest[:hashSize]), mode == "40000" || mode == "040000"})
+		entries = append(entries, treeEntry{name, Hash(rest[:hashSize]), mode == "40000" || mode == "040000", mode})
 		data = rest[hashSize:]
 	}
 	return entries, nil

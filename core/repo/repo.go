@@ -34,7 +34,8 @@ type Repo struct {
 	mappings  []*files.Mapping
 	config    lazy[map[string]string]
 	index     lazy[*index]
-	staged    lazy[[]int]
+	staged    lazy[*stagedDiff]
+	filtered  lazy[bool]
 	packed    lazy[[]byte]
 	allRefs   lazy[map[string]Hash]
 	store     lazy[*store]

@@ -15,14 +15,11 @@ var errTooDeep = errors.New("folders are nested too deeply")
 // Staged returns the files at or below an absolute path whose content is in the index but not in HEAD. A file that was
 // only renamed, emptied or given another mode is left out, and so is what a merge in progress staged by itself.
 func (r *Repo) Staged(path string) ([]string, error) {
-	f, err := r.Folder(path)
+	f, diff, err := r.diffAt(path)
 	if err != nil {
 		return nil, err
 	}
-	staged, err := r.staged.get(func() ([]int, error) { return r.loadStaged(f.index) })
-	if err != nil {
-		return nil, err
-	}
+	staged := diff.changed
 	var paths []string
 	if f.parent != nil {
 		if e, ok := f.parent.Entry(filepath.Base(path)); ok && e.sparse == "" {
@@ -41,16 +38,28 @@ func (r *Repo) Staged(path string) ([]string, error) {
 	return paths, nil
 }
 
+func (r *Repo) diffAt(path string) (*Folder, *stagedDiff, error) {
+	f, err := r.Folder(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	diff, err := r.staged.get(func() (*stagedDiff, error) { return r.loadStaged(f.index) })
+	return f, diff, err
+}
+
 // stagedDiff compares the index with HEAD.
 type stagedDiff struct {
 	repo     *Repo
 	index    *index
 	cached   map[string]Hash // the tree that each folder of the index would become, where git has noted it
-	changed  []int
-	replaced map[Hash]bool // contents of HEAD that are no longer at their path
+	changed  []int           // entries with content that git has nowhere else
+	replaced map[Hash]bool   // contents of HEAD that are no longer at their path
+
+	differing []int    // entries that differ from HEAD in any way
+	removed   []string // files of HEAD that the index lacks
 }
 
-func (r *Repo) loadStaged(x *index) ([]int, error) {
+func (r *Repo) loadStaged(x *index) (*stagedDiff, error) {
 	head, err := r.ref("HEAD")
 	if err != nil {
 		return nil, err
@@ -63,7 +72,7 @@ func (r *Repo) loadStaged(x *index) ([]int, error) {
 		}
 		tree = c.tree
 	}
-	d := stagedDiff{repo: r, index: x, cached: map[string]Hash{}, replaced: map[Hash]bool{}}
+	d := &stagedDiff{repo: r, index: x, cached: map[string]Hash{}, replaced: map[Hash]bool{}}
 	d.readCacheTree(x.cacheTree, "", tree, 0)
 	if err := d.compare("", span{to: len(x.slots)}, tree, 0); err != nil {
 		return nil, err
@@ -72,10 +81,11 @@ func (r *Repo) loadStaged(x *index) ([]int, error) {
 	merging := slices.ContainsFunc([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
 		return exists(filepath.Join(r.GitDir, name))
 	})
-	return slices.DeleteFunc(d.changed, func(i int) bool {
+	d.changed = slices.DeleteFunc(d.changed, func(i int) bool {
 		content := Hash(x.hash(i))
 		return d.replaced[content] || merging && r.mergeResult(string(x.name(i))) == content
-	}), nil
+	})
+	return d, nil
 }
 
 // readCacheTree notes one node and those below it, and returns what follows. The cache only saves work, so damage
@@ -120,8 +130,13 @@ func (d *stagedDiff) compare(path string, s span, tree Hash, depth int) error {
 	seen := make([]bool, len(entries))
 	x.children(s, func(name string, child span, dir bool) {
 		var old Hash
+		var mode uint64
 		if at, ok := findEntry(entries, name, dir); ok {
 			old, seen[at] = entries[at].hash, true
+			mode, _ = strconv.ParseUint(entries[at].mode, 8, 32)
+		}
+		if i := child.from; !dir && (string(x.hash(i)) != string(old) || uint64(x.field(i, atMode)) != mode || x.conflicted(i)) {
+			d.differing = append(d.differing, i)
 		}
 		switch i := child.from; {
 		case err != nil:
@@ -136,7 +151,7 @@ func (d *stagedDiff) compare(path string, s span, tree Hash, depth int) error {
 		switch {
 		case err != nil || seen[at]:
 		case !entry.tree:
-			d.replaced[entry.hash] = true
+			d.replaced[entry.hash], d.removed = true, append(d.removed, path+entry.name)
 		case !d.replaced[entry.hash]:
 			d.replaced[entry.hash] = true
 			err = d.compare(path+entry.name+"/", span{}, entry.hash, depth+1)
