@@ -16,8 +16,8 @@ import (
 // LogPath returns the file in which the service notes its starts, stops and failures. It holds nothing of any call.
 func LogPath(stateDir string) string { return filepath.Join(wire.Dir(stateDir), "log") }
 
-// MaxLog is the size at which the older half of the log is dropped.
-const MaxLog = 1 << 20
+// maxLog is the size at which the older half of the log is dropped.
+const maxLog = 1 << 20
 
 func openLog(stateDir string, copyTo io.Writer) *slog.Logger {
 	log := logFile(LogPath(stateDir))
@@ -44,7 +44,7 @@ func (l logFile) Write(line []byte) (int, error) {
 		return 0, err
 	}
 	n, err := file.Write(line)
-	if err = errors.Join(err, file.Close()); err == nil && info.Size() > MaxLog {
+	if err = errors.Join(err, file.Close()); err == nil && info.Size() > maxLog {
 		err = l.halve()
 	}
 	return n, err
@@ -56,6 +56,6 @@ func (l logFile) halve() error {
 	if err != nil {
 		return err
 	}
-	_, newer, _ := bytes.Cut(all[max(0, len(all)-MaxLog/2):], []byte("\n"))
+	_, newer, _ := bytes.Cut(all[max(0, len(all)-maxLog/2):], []byte("\n"))
 	return os.WriteFile(string(l), newer, 0o600)
 }

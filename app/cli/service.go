@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/service/client"
+	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/platform/autostart"
+)
+
+func newService(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "service",
+		Short: "Start, stop or inspect the service that brings asks to you",
+		Long: `Start, stop or inspect the service that brings asks to you. It runs inside the tray, or headless.
+
+Agents are guarded whether or not it runs. Setup has it start at login, and the commands that
+need it start it.`,
+		Example:     "  beam service status\n  beam service restart",
+		Annotations: agentMayRun(false),
+		Args:        noArguments,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+
+		SuggestionsMinimumDistance: 2,
+	}
+	add := func(name, short, example string, forAgents bool, run func(ctx context.Context, stateDir string) error) *cobra.Command {
+		sub := &cobra.Command{Use: name, Short: short, Example: "  beam service " + example, Annotations: agentMayRun(forAgents), Args: noArguments}
+		sub.RunE = func(cmd *cobra.Command, _ []string) error {
+			stateDir, err := a.stateDir()
+			if err != nil {
+				return err
+			}
+			return run(cmd.Context(), stateDir)
+		}
+		cmd.AddCommand(sub)
+		return sub
+	}
+	var headless, asJSON bool
+	var lines int
+	add("run", "Be the service, headless, until interrupted", "run", false, a.runService)
+	add("start", "Start the tray, or where there is none a headless service", "start --headless", false, func(ctx context.Context, stateDir string) error {
+		if headless {
+			return a.sayRunning(service.Connect(ctx, stateDir, a.versionName()))
+		}
+		return a.sayRunning(service.Start(ctx, stateDir, a.versionName()))
+	}).Flags().BoolVar(&headless, "headless", false, "do not start the tray")
+	add("restart", "Stop the service and start it again: a tray as a tray", "restart", false, func(ctx context.Context, stateDir string) error {
+		return a.sayRunning(service.Restart(ctx, stateDir, a.versionName()))
+	})
+	add("stop", "Stop the service, and the tray with it", "stop", false, a.runServiceStop)
+	add("status", "Show whether the service runs and where asks go; exits 2 if it does not", "status --json", true, func(_ context.Context, stateDir string) error {
+		return a.runServiceStatus(stateDir, asJSON)
+	}).Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	logs := add("logs", "Show the service's starts, stops and failures", "logs --lines 20", true, func(_ context.Context, stateDir string) error {
+		return a.runServiceLogs(stateDir, lines, asJSON)
+	})
+	logs.Flags().IntVarP(&lines, "lines", "n", 100, "show the last `N` lines, or with 0 all")
+	logs.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) runService(ctx context.Context, stateDir string) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	options := service.Options{StateDir: stateDir, Version: a.versionName()}
+	if a.Interactive {
+		options.Log = a.Err
+	}
+	err := service.Run(ctx, options)
+	if errors.Is(err, service.ErrRunning) {
+		// A service manager would take any other exit code for a crash, and try again for ever.
+		a.note("The service is already running.")
+		return nil
+	}
+	return err
+}
+
+func (a *app) sayRunning(c *client.Client, err error) error {
+	if err != nil {
+		return err
+	}
+	status, err := c.Status()
+	if err == nil {
+		a.note("The service is %s.", describeRunning(status))
+	}
+	return err
+}
+
+func describeRunning(status client.Status) string {
+	if status.Tray {
+		return fmt.Sprintf("running in the tray, as process %d", status.PID)
+	}
+	return fmt.Sprintf("running headless, as process %d", status.PID)
+}
+
+func describeAsks(status client.Status) string {
+	if status.Attended {
+		return "go to a dialog on the desktop"
+	}
+	return "go to the agent's own prompt; where it has none, they are refused and wait for `beam approve`"
+}
+
+func (a *app) runServiceStop(ctx context.Context, stateDir string) error {
+	if _, err := client.Dial(stateDir); errors.Is(err, client.ErrNotRunning) {
+		a.note("The service is not running.")
+		return nil
+	}
+	defer a.sayIfSlow("Waiting for the service to stop…")()
+	if err := service.Stop(ctx, stateDir); err != nil {
+		return err
+	}
+	a.note("Stopped the service. Agents are still guarded.")
+	return nil
+}
+
+func (a *app) runServiceStatus(stateDir string, asJSON bool) error {
+	status, err := service.Inspect(stateDir)
+	running := err == nil
+	if !running && !errors.Is(err, client.ErrNotRunning) {
+		return err
+	}
+	item, _ := autostart.Find()
+	if asJSON {
+		report := struct {
+			Running        bool `json:"running"`
+			*client.Status `json:",inline"`
+			LoginItem      string `json:"login_item,omitempty"`
+		}{Running: running, LoginItem: item.Place}
+		if running {
+			report.Status = &status
+		}
+		err = printJSON(a.Out, report)
+	} else {
+		var page bytes.Buffer
+		a.describeService(&page, status, running)
+		a.field(&page, "At login", normal, describeLogin(item))
+		_, err = page.WriteTo(a.Out)
+	}
+	if err == nil && !running {
+		return errRefused
+	}
+	return err
+}
+
+func (a *app) describeService(out io.Writer, status client.Status, running bool) {
+	if running {
+		a.field(out, "Service", green, describeRunning(status))
+		a.field(out, "Since", normal, status.Started.Local().Format(time.DateTime))
+		a.field(out, "Version", normal, status.Version)
+	} else {
+		a.field(out, "Service", yellow, "not running; agents are still guarded. Start it with `beam service start`")
+	}
+	a.field(out, "Asks", normal, describeAsks(status))
+	for _, problem := range status.Problems {
+		a.field(out, "Problem", red, problem)
+	}
+}
+
+func describeLogin(item autostart.Registered) string {
+	switch {
+	case item.Place == "":
+		return "nothing starts it"
+	case item.Disabled:
+		return "switched off in the system's settings (" + item.Place + ")"
+	}
+	return "started by " + item.Place
+}
+
+func (a *app) runServiceLogs(stateDir string, count int, asJSON bool) error {
+	if count < 0 {
+		return fmt.Errorf("--lines cannot be %d; give a count, or 0 for all", count)
+	}
+	text, err := os.ReadFile(service.LogPath(stateDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	lines := slices.Collect(strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }))
+	if count > 0 {
+		lines = lines[max(0, len(lines)-count):]
+	}
+	if asJSON {
+		return printJSON(a.Out, map[string][]string{"lines": lines})
+	}
+	if len(lines) == 0 {
+		a.note("The service has logged nothing yet.")
+	}
+	var page bytes.Buffer
+	for _, line := range lines {
+		fmt.Fprintln(&page, plain.Line(strings.ReplaceAll(line, "\t", "    ")))
+	}
+	_, err = page.WriteTo(a.Out)
+	return err
+}
