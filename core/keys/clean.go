@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/beamguard/beam/core/secrets"
 )
 
 const (
@@ -21,6 +23,9 @@ var ErrTooLong = fmt.Errorf("a key holds at most %d bytes; store the key alone, 
 // CleanName returns a name as it is stored: in lower case, since Windows' store does not tell cases apart. Its error
 // does not repeat the name, which may be a key given in the wrong place.
 func CleanName(name string) (string, error) {
+	if secrets.Redact(name) != name {
+		return "", errors.New("that looks like a key, not a name for one; give a name such as openai")
+	}
 	name = strings.ToLower(strings.TrimSpace(name))
 	const letters = "abcdefghijklmnopqrstuvwxyz0123456789"
 	if name == "" || len(name) > maxName || !strings.Contains(letters, name[:1]) || strings.Trim(name, letters+"._-") != "" {
