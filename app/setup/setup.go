@@ -31,7 +31,8 @@ func ThisMachine(stateDir, dir string) (Machine, error) {
 	if dir == "" {
 		dir = home
 	}
-	return Machine{install.Host{Home: home, Dir: dir, Windows: runtime.GOOS == "windows", Getenv: os.Getenv, LookPath: exec.LookPath}, stateDir}, nil
+	host := install.Host{Home: home, Dir: dir, StateDir: stateDir, Windows: runtime.GOOS == "windows", Getenv: os.Getenv, LookPath: exec.LookPath}
+	return Machine{host, stateDir}, nil
 }
 
 // Sites lists every set of settings that has the hook or could have it.

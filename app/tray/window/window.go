@@ -1,11 +1,24 @@
-// Package window is the tray app's main window.
+// Package window is the tray app's main window: setup, activity, agents, undo, grants and settings.
+//
+// It holds no state of its own: each page reads the files that the command line reads, off the UI thread, and only
+// while it is on show. What agents wrote is drawn only by look.Text. Whatever loosens protection goes through
+// Window.loosen. The package imports no driver, so it builds and is tested without cgo or a display.
 package window
 
 import (
+	"context"
+	"sync"
+
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 
 	"github.com/beamguard/beam/app/setup"
+	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/core/keys"
+	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/desktop"
 )
 
 // Page is one of the window's pages.
@@ -35,20 +48,153 @@ func NeedsSetup(deps Deps) bool {
 
 // Window is the main window. Use it only on the UI thread.
 type Window struct {
-	app    fyne.App
-	deps   Deps
-	window fyne.Window
+	app  fyne.App
+	deps Deps
+
+	// Tests replace these.
+	onUI         func(func())
+	authenticate func(ctx context.Context, reason string, pid int) error
+	ownHook      func(setup.Machine) (install.Hook, error)
+	keys         func(stateDir string, fileFallback bool) keys.Store
+	table        mdm.Table
+
+	window  fyne.Window
+	sidebar *sidebar
+	stage   *fyne.Container
+	banner  *fyne.Container
+	sheet   *sheet
+	views   map[Page]view
+	page    Page
+
+	// visit lasts while the page is on show. It is nil while the window is hidden.
+	visit    context.Context
+	endVisit context.CancelFunc
+	running  sync.WaitGroup
+
+	health      *health
+	checkHealth func()
+}
+
+// view is what draws a page.
+type view interface {
+	content() fyne.CanvasObject
+	// scrolling returns the part that Page Up and Page Down move.
+	scrolling() *scroller
+	// open starts whatever keeps the page current, until the visit ends.
+	open(visit context.Context)
 }
 
 // New returns the window, which costs nothing until it is first shown. Closing it hides it.
-func New(app fyne.App, deps Deps) *Window { return &Window{app: app, deps: deps} }
+func New(app fyne.App, deps Deps) *Window {
+	return &Window{app: app, deps: deps, views: map[Page]view{},
+		onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, table: mdm.Settings}
+}
 
 // Show brings the window to the front, at a page.
 func (w *Window) Show(page Page) {
 	if w.window == nil {
-		w.window = w.app.NewWindow("Beam")
-		w.window.SetCloseIntercept(w.window.Hide)
+		w.build()
 	}
-	w.window.SetTitle("Beam: " + string(page))
+	w.turnTo(page)
 	w.window.Show()
+	w.window.RequestFocus()
 }
+
+// Close hides the window, and waits for a change that it has begun, such as a restore.
+func (w *Window) Close() {
+	if w.window != nil {
+		w.hide()
+	}
+	w.running.Wait()
+}
+
+func (w *Window) build() {
+	w.window = w.app.NewWindow("Beam")
+	w.sidebar, w.stage, w.banner = newSidebar(w), look.Grow(), look.Inset(margin, look.Gap)
+	w.banner.Hide()
+	w.window.SetPadded(false)
+	w.window.SetContent(container.New(frame{}, w.sidebar.root, look.Column(0, w.stage, w.banner)))
+	w.window.SetCloseIntercept(w.hide)
+	w.window.Resize(fyne.NewSize(1060, 680))
+	w.window.CenterOnScreen()
+	w.bindKeys()
+}
+
+func (w *Window) hide() {
+	w.leave()
+	w.window.Hide()
+}
+
+func (w *Window) leave() {
+	w.closeSheet()
+	w.banner.Hide()
+	if w.visit != nil {
+		w.endVisit()
+		w.visit = nil
+	}
+}
+
+func (w *Window) turnTo(page Page) {
+	if w.visit != nil && page == w.page {
+		return
+	}
+	w.leave()
+	if w.views[page] == nil {
+		w.views[page] = w.newView(page)
+	}
+	w.page = page
+	w.visit, w.endVisit = context.WithCancel(context.Background())
+	w.stage.Objects = []fyne.CanvasObject{w.views[page].content()}
+	w.sidebar.show(page)
+	w.window.Content().Refresh()
+	w.checkHealth = watch(w.visit, w, w.readHealth, w.showHealth)
+	w.views[page].open(w.visit)
+}
+
+func (w *Window) newView(page Page) view {
+	switch page {
+	case Setup:
+		return newSetupView(w)
+	case Agents:
+		return newAgentsView(w)
+	case Undo:
+		return newUndoView(w)
+	case Grants:
+		return newGrantsView(w)
+	case Settings:
+		return newSettingsView(w)
+	default:
+		return newActivityView(w)
+	}
+}
+
+// tell shows the outcome of something that the person did, until they dismiss it or leave the page.
+func (w *Window) tell(tone look.Tone, text string) {
+	w.banner.Objects = []fyne.CanvasObject{look.Row(look.Gap, look.Grow(look.Notice(tone, text)), w.quietButton("Dismiss", w.dismiss))}
+	w.banner.Show()
+	w.window.Content().Refresh()
+}
+
+func (w *Window) dismiss() {
+	if w.banner.Visible() {
+		w.banner.Hide()
+		w.window.Content().Refresh()
+	}
+}
+
+// frame sets the sidebar beside the page.
+type frame struct{}
+
+func (frame) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	side, page := objects[0], objects[1]
+	var x float32
+	if side.Visible() {
+		x = sidebarWidth
+	}
+	side.Resize(fyne.NewSize(sidebarWidth, size.Height))
+	page.Move(fyne.NewPos(x, 0))
+	page.Resize(size.SubtractWidthHeight(x, 0))
+}
+
+// MinSize is fixed, so that no text from an agent can make the window grow.
+func (frame) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(880, 520) }

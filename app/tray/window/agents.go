@@ -1,0 +1,220 @@
+package window
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/beamguard/beam/app/setup"
+	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/core/agents/install"
+)
+
+type agentsView struct {
+	cardPage
+	// busy holds the sites that are being changed or tested.
+	busy map[install.Site]bool
+}
+
+func newAgentsView(w *Window) *agentsView {
+	return &agentsView{w.newCardPage("Agents", "Beam guards an agent through a hook in its settings."), map[install.Site]bool{}}
+}
+
+// open has nothing to start: the window watches the agents' health for its sidebar.
+func (v *agentsView) open(context.Context) { v.draw() }
+
+func (v *agentsView) draw() {
+	h := v.w.health
+	if h == nil {
+		return
+	}
+	if h.err != nil {
+		v.fill(failedState("The agents cannot be found", h.err))
+		return
+	}
+	var rows, page []fyne.CanvasObject
+	var absent []string
+	for _, agent := range h.agents {
+		if agent.State == install.NotFound {
+			absent = append(absent, agent.Title)
+		} else {
+			rows = append(rows, v.row(agent))
+		}
+	}
+	if len(rows) == 0 {
+		v.fill(noAgents())
+		return
+	}
+	if h.observing {
+		page = append(page, look.Notice(look.Warn, "Beam only observes: it records calls, and stops none. Change the mode in Settings."))
+	}
+	if h.pausedUntil != "" {
+		resume := v.w.button("Resume", func() {
+			v.w.act(func(context.Context) error { return v.w.deps.Broker.Resume() }, v.finished("Beam asks again."))
+		})
+		page = append(page, look.Row(look.Gap, look.Grow(look.Notice(look.Warn,
+			"Paused until "+h.pausedUntil+". Calls that Beam would ask about go ahead.")), resume))
+	}
+	page = append(page, group(rows...))
+	if len(absent) > 0 {
+		page = append(page, look.NewText("Not found on this machine: "+strings.Join(absent, ", ")+".", look.Caption))
+	}
+	v.fill(page...)
+}
+
+func noAgents(actions ...fyne.CanvasObject) fyne.CanvasObject {
+	var titles []string
+	for _, agent := range install.Agents() {
+		titles = append(titles, agent.Title)
+	}
+	return emptyState(theme.ComputerIcon(), look.Accent, "No agent was found",
+		"Install "+english.WordSeries(titles, "or")+", and it will appear here.", actions...)
+}
+
+func monogram(title string, tone look.Tone) fyne.CanvasObject {
+	var initials []rune
+	for _, r := range title {
+		if 'A' <= r && r <= 'Z' && len(initials) < 2 {
+			initials = append(initials, r)
+		}
+	}
+	return tile(38, tone, look.NewLine(string(initials), look.Strong.In(tone)))
+}
+
+func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
+	state, tone, ink, fired := capital(string(agent.State)), look.Warn, look.Accent, ""
+	switch agent.State {
+	case install.Installed:
+		state, tone = "Guarded", look.Good
+	case install.NotInstalled:
+		state, tone, ink = "Not guarded", look.Neutral, look.Neutral
+	case install.Unreadable, install.SwitchedOff:
+		tone = look.Bad
+	}
+	if agent.Hook != "" {
+		fired = "Last fired " + cmp.Or(agent.fired, "never")
+	}
+	var servers string
+	if len(agent.Servers) > 0 {
+		servers = count(len(agent.Servers), "MCP server")
+	}
+	top := look.Row(12, monogram(agent.Title, ink), look.Grow(look.Column(2,
+		look.Row(look.Gap, look.NewLine(agent.Title, look.Strong), look.NewBadge(state, tone)),
+		look.NewLine(dotted(fired, servers, shortPath(agent.File)), look.Caption))), v.actions(agent))
+	column := look.Column(10, top)
+	for _, problem := range agent.Problems {
+		column.Add(problemNotice(tone, problem))
+	}
+	for _, file := range agent.NotChecked {
+		column.Add(look.Notice(look.Warn, "Not checked for off switches: "+oneLine(file)))
+	}
+	return column
+}
+
+func problemNotice(tone look.Tone, problem install.Problem) fyne.CanvasObject {
+	// Where the command line names its command, the window has a button.
+	fix, _, _ := strings.Cut(problem.Fix, "run `beam agent install")
+	text := sentence(oneLine(problem.Cause))
+	if fix = strings.TrimSuffix(fix, ", then "); fix != "" {
+		text += "\n" + sentence(oneLine(fix))
+	}
+	return look.Notice(tone, text)
+}
+
+func (v *agentsView) actions(agent agentHealth) fyne.CanvasObject {
+	w, row := v.w, look.Row(look.Gap)
+	add := func(b *button) { row.Add(b.on(agent.File)) }
+	switch agent.State {
+	case install.NotInstalled:
+		add(w.mainButton("Guard", func() { v.install(agent) }))
+	case install.NeedsRepair:
+		add(w.mainButton("Repair", func() { v.install(agent) }))
+	case install.Installed:
+		add(w.button("Test", func() { v.test(agent) }))
+	}
+	if agent.Hook != "" {
+		add(w.button("Remove…", func() { v.remove(agent) }))
+	}
+	return row
+}
+
+func (v *agentsView) finished(success string) func(error) {
+	return func(err error) {
+		v.w.report(err, success)
+		v.w.checkHealth()
+	}
+}
+
+// withHook runs work for one agent, unless the last is still running.
+func (v *agentsView) withHook(agent agentHealth, work func(context.Context, setup.Machine, install.Hook) error, done func(error)) {
+	if v.busy[agent.site] {
+		return
+	}
+	v.busy[agent.site] = true
+	v.w.act(func(ctx context.Context) error {
+		machine, hook, err := v.w.machineAndHook()
+		if err != nil {
+			return err
+		}
+		return work(ctx, machine, hook)
+	}, func(err error) {
+		delete(v.busy, agent.site)
+		done(err)
+	})
+}
+
+func (w *Window) machineAndHook() (machine setup.Machine, hook install.Hook, err error) {
+	if machine, err = w.machine(); err == nil {
+		hook, err = w.ownHook(machine)
+	}
+	return machine, hook, err
+}
+
+func (v *agentsView) install(agent agentHealth) {
+	v.withHook(agent, func(ctx context.Context, machine setup.Machine, hook install.Hook) error {
+		steps := []setup.Step{{Site: agent.site}}
+		_, err := machine.Apply(ctx, hook, steps)
+		return cmp.Or(err, steps[0].Err)
+	}, v.finished(agent.Title+" has the hook. It applies to new sessions."))
+}
+
+func (v *agentsView) test(agent agentHealth) {
+	var answer install.Answer
+	v.withHook(agent, func(ctx context.Context, machine setup.Machine, own install.Hook) (err error) {
+		// The agent's settings name the program, so only one that is Beam's own is started.
+		hook := install.Hook{Path: agent.Hook, StateDir: agent.StateDir}
+		if err = own.Matches(hook); err == nil {
+			answer, err = machine.SendSample(ctx, agent.site, hook)
+		}
+		return err
+	}, func(err error) {
+		switch {
+		case err != nil:
+			v.w.confirm(question{title: agent.Title + "'s hook failed the test", text: sentence(err.Error()), verb: "Repair"}, func() { v.install(agent) })
+		case answer.Complaint != "":
+			v.w.tell(look.Warn, sentence(answer.Complaint))
+		case answer.Refusal == "":
+			v.w.tell(look.Warn, samplePassed)
+		default:
+			v.w.tell(look.Good, agent.Title+"'s hook works: it stopped a sample call.")
+		}
+	})
+}
+
+const samplePassed = "The hook works, but let the sample call pass: your policy only observes, or has switched that rule off."
+
+func (v *agentsView) remove(agent agentHealth) {
+	v.w.loosen(question{title: "Stop guarding " + agent.Title + "?", verb: "Remove the hook",
+		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + oneLine(shortPath(agent.File)) + " stays as it is."},
+		"stop guarding "+agent.Title, func(context.Context) error {
+			machine, err := v.w.machine()
+			if err == nil {
+				_, err = agent.site.Remove(machine.Host, machine.StateDir)
+			}
+			return err
+		}, v.finished("Took the hook out of "+agent.Title+"."))
+}

@@ -1,0 +1,55 @@
+package window
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/core/store"
+)
+
+// followEvery is how soon a new call appears.
+const followEvery = 500 * time.Millisecond
+
+// follow gives show the latest entries that the filter picks, newest first, and again whenever there are more. It ends
+// only with an error, which may be that of ctx.
+func follow(ctx context.Context, stateDir string, filter store.Filter, show func([]journal.Entry)) error {
+	history, err := store.Open(ctx, stateDir)
+	if err != nil {
+		return err
+	}
+	defer history.Close()
+	var entries []journal.Entry
+	for first := true; first || pause(ctx, followEvery); first = false {
+		if _, err := history.Intake(ctx); err != nil {
+			return err
+		}
+		var arrived []journal.Entry
+		filter.After, err = history.Each(ctx, filter, func(record journal.Record) error {
+			arrived = append(arrived, record.Entry)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if first || len(arrived) > 0 {
+			// A call that waited for an answer arrives after later ones. The slice is new, as the UI still reads the last.
+			slices.Reverse(arrived)
+			entries = slices.Concat(arrived, entries)
+			slices.SortStableFunc(entries, func(a, b journal.Entry) int { return b.Time.Compare(a.Time) })
+			entries = entries[:min(len(entries), filter.Limit)]
+			show(entries)
+		}
+	}
+	return ctx.Err()
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

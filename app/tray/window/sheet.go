@@ -1,0 +1,86 @@
+package window
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/beamguard/beam/app/tray/look"
+)
+
+// question is what a sheet asks.
+type question struct {
+	title, text string
+	// more is shown under the text.
+	more []fyne.CanvasObject
+	// verb is on the button that says yes.
+	verb   string
+	danger bool
+	// declined, if set, is called when the answer is no.
+	declined func()
+}
+
+// sheet is a question that lies over the page, and takes all input until it is closed.
+type sheet struct {
+	root     *fyne.Container
+	body     *scroller
+	card     fyne.CanvasObject
+	buttons  fyne.CanvasObject
+	declined func()
+}
+
+// confirm asks a question. The focus starts on Cancel, so that a stray Enter agrees to nothing.
+func (w *Window) confirm(q question, agreed func()) {
+	cancel, yes := w.button("Cancel", w.cancelSheet), w.mainButton(q.verb, func() {
+		w.closeSheet()
+		agreed()
+	})
+	if q.danger {
+		yes.Importance = widget.DangerImportance
+	}
+	w.openSheet(q, cancel, yes)
+	w.focus(cancel)
+}
+
+func (w *Window) openSheet(q question, buttons ...fyne.CanvasObject) {
+	w.closeSheet()
+	s := &sheet{body: w.newScroller(sheetWidth), declined: q.declined}
+	content := look.Column(12, look.NewText(q.title, look.Heading), look.NewText(q.text, look.Muted))
+	content.Objects = append(content.Objects, q.more...)
+	s.body.set(look.Inset(margin, 20, content))
+	s.buttons = look.Column(0, look.Inset(margin, 0, look.Row(look.Gap, append([]fyne.CanvasObject{look.Grow()}, buttons...)...)), gap(20))
+	s.card = look.Inset(0, 0, look.NewPanel(theme.ColorNameOverlayBackground, look.ColorBorder, 12), look.Column(0, look.Grow(s.body.root), s.buttons))
+	s.root = container.New(s, canvas.NewRectangle(color.NRGBA{R: 8, G: 9, B: 16, A: 130}), s.card)
+	s.root.Resize(w.window.Canvas().Size())
+	w.sheet = s
+	w.window.Canvas().Overlays().Add(s.root)
+}
+
+func (w *Window) cancelSheet() {
+	s := w.sheet
+	if w.closeSheet(); s != nil && s.declined != nil {
+		s.declined()
+	}
+}
+
+func (w *Window) closeSheet() {
+	if w.sheet != nil {
+		w.window.Canvas().Overlays().Remove(w.sheet.root)
+		w.sheet = nil
+	}
+}
+
+const sheetWidth = 480
+
+func (s *sheet) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
+
+func (s *sheet) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	objects[0].Resize(size)
+	height := min(s.body.heightAt(sheetWidth)+s.buttons.MinSize().Height, size.Height-2*margin)
+	s.card.Move(fyne.NewPos(float32(int(size.Width-sheetWidth)/2), float32(int(size.Height-height)*2/5)))
+	s.card.Resize(fyne.NewSize(sheetWidth, height))
+}
