@@ -124,12 +124,12 @@ func (s *service) handle(ctx context.Context, c caller, r wire.Request) error {
 	case wire.OpAnswer:
 		return c.finish(done, s.Broker.Answer(ctx, r.ID, r.Reply, c.Peer))
 	case wire.OpAllow:
-		grant, err := s.Broker.Allow(ctx, r.Rule, r.Project, r.For, c.Peer)
+		grant, err := s.Broker.Allow(ctx, r.Rule, r.Project, time.Duration(r.Nanoseconds), c.Peer)
 		return c.finish(wire.Response{Grant: grant}, err)
 	case wire.OpRevoke:
 		return c.finish(done, s.Broker.Revoke(r.ID))
 	case wire.OpPause:
-		return c.finish(done, s.Broker.Pause(ctx, r.For, c.Peer))
+		return c.finish(done, s.Broker.Pause(ctx, time.Duration(r.Nanoseconds), c.Peer))
 	case wire.OpResume:
 		return c.finish(done, s.Broker.Resume())
 	}

@@ -89,7 +89,7 @@ const personPatience = 5 * time.Minute
 
 // Allow grants a rule in a project for a time.
 func (c *Client) Allow(ctx context.Context, rule, project string, d time.Duration) (approval.Grant, error) {
-	response, err := c.call(ctx, wire.Request{Op: wire.OpAllow, Rule: rule, Project: project, For: d}, personPatience)
+	response, err := c.call(ctx, wire.Request{Op: wire.OpAllow, Rule: rule, Project: project, Nanoseconds: d.Nanoseconds()}, personPatience)
 	return response.Grant, err
 }
 
@@ -98,7 +98,7 @@ func (c *Client) Revoke(id string) error { return c.do(wire.Request{Op: wire.OpR
 
 // Pause stops Beam's questions for a time.
 func (c *Client) Pause(ctx context.Context, d time.Duration) error {
-	_, err := c.call(ctx, wire.Request{Op: wire.OpPause, For: d}, personPatience)
+	_, err := c.call(ctx, wire.Request{Op: wire.OpPause, Nanoseconds: d.Nanoseconds()}, personPatience)
 	return err
 }
 

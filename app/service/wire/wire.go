@@ -47,14 +47,14 @@ const (
 
 // Request holds an Op, and the fields that it needs.
 type Request struct {
-	Version int              `json:"v"`
-	Op      Op               `json:"op"`
-	Ask     approval.Request `json:"ask,omitzero"`
-	ID      string           `json:"id,omitempty"`
-	Reply   approval.Reply   `json:"reply,omitzero"`
-	Rule    string           `json:"rule,omitempty"`
-	Project string           `json:"project,omitempty"`
-	For     time.Duration    `json:"for,omitzero,format:nano"`
+	Version     int              `json:"v"`
+	Op          Op               `json:"op"`
+	Ask         approval.Request `json:"ask,omitzero"`
+	ID          string           `json:"id,omitempty"`
+	Reply       approval.Reply   `json:"reply,omitzero"`
+	Rule        string           `json:"rule,omitempty"`
+	Project     string           `json:"project,omitempty"`
+	Nanoseconds int64            `json:"nanoseconds,omitzero"`
 }
 
 // MaxRequest holds an ask whose every byte is escaped.
