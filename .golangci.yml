@@ -1,7 +1,8 @@
 version: "2"
 
 run:
-  build-tags: [e2e, bench]
+  # With ci, Fyne has a driver that needs no cgo, so the tray's main can be checked too.
+  build-tags: [e2e, bench, tray, ci]
   allow-parallel-runners: true
 
 linters:
@@ -86,6 +87,12 @@ linters:
           deny:
             - pkg: github.com/beamguard/beam
               desc: resources and extension import nothing of Beam's
+        one-driver:
+          list-mode: lax
+          files: ["!${config-path}/cmd/beam-tray/**", "!**/testdata/**"]
+          deny:
+            - pkg: fyne.io/fyne/v2/app
+              desc: only the tray's main imports Fyne's driver, so that the rest builds without cgo
         one-json:
           list-mode: lax
           files: ["!$test"]

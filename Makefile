@@ -8,6 +8,35 @@ EXE = $(shell go env GOEXE)
 # Some shells leave the ~ in PREFIX=~/x as it is.
 BINDIR = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX)/bin)
 
+GOOS := $(shell go env GOOS)
+LDFLAGS = -s -w -X main.version=$(VERSION)
+
+# The tray needs a C compiler, and on Linux the headers of OpenGL and X11.
+TRAY_HEADERS := GL/glx.h X11/Xcursor/Xcursor.h X11/extensions/Xrandr.h X11/extensions/Xinerama.h X11/extensions/XInput2.h
+ifeq ($(GOOS),linux)
+TRAY_PROBE := $(TRAY_HEADERS:%=-include %) $$(pkg-config --libs gl x11 xrandr xxf86vm xi xcursor xinerama || echo -missing)
+ON_DESKTOP := $(DISPLAY)$(WAYLAND_DISPLAY)
+else
+ON_DESKTOP := yes
+endif
+TRAY_COMPILES = $(shell { echo 'int main(void) { return 0; }' | $$(go env CC) -x c - -o /dev/null $(TRAY_PROBE); } >/dev/null 2>&1 && echo 1)
+has = $(shell command -v $(1))
+GET_TRAY_TOOLS = $(strip \
+	$(if $(filter darwin,$(GOOS)),xcode-select --install, \
+	$(if $(filter windows,$(GOOS)),pacman -S mingw-w64-ucrt-x86_64-gcc, \
+	$(if $(call has,dnf),sudo dnf install gcc pkgconf mesa-libGL-devel libXcursor-devel libXrandr-devel libXinerama-devel libXi-devel libXxf86vm-devel, \
+	$(if $(call has,pacman),sudo pacman -S --needed gcc pkgconf libglvnd libxcursor libxrandr libxinerama libxi libxxf86vm, \
+	sudo apt-get install gcc pkg-config libgl1-mesa-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev)))))
+ADD_TRAY = $(if $(TRAY_COMPILES),,$(GET_TRAY_TOOLS) && )make setup TRAY=1
+
+# TRAY=1 builds and installs the tray too, and TRAY=0 leaves it out. Otherwise `make setup` takes it on a desktop that can
+# compile it, and a tray that is installed is kept at the version of the other programs.
+ifndef TRAY
+TRAY_INSTALLED := $(if $(filter install setup,$(MAKECMDGOALS)),$(shell test -e "$(BINDIR)/beam-tray$(EXE)" && echo 1))
+TRAY := $(if $(or $(TRAY_INSTALLED),$(and $(filter setup,$(MAKECMDGOALS)),$(ON_DESKTOP))),$(TRAY_COMPILES))
+endif
+WITH_TRAY := $(filter 1,$(TRAY))
+
 TOOLS := $(CURDIR)/.tools
 LINT_VERSION := 2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
@@ -22,16 +51,21 @@ AGENTS_INSTALLED := .tools/agents/installed-$(firstword $(shell echo $(AGENTS) |
 # With cgo the hook takes half as long again to start, and the programs are no longer static.
 export CGO_ENABLED := 0
 
-.PHONY: build install setup test e2e agents lint bench fuzz
+.PHONY: build tray install setup test e2e agents lint bench fuzz
 .DELETE_ON_ERROR:
 
-build:
-	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ $(PROGRAMS:%=./cmd/%)
+build: $(if $(WITH_TRAY),tray)
+	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ $(PROGRAMS:%=./cmd/%)
+
+tray:
+	@$(if $(TRAY_COMPILES),test -e bin/beam-tray$(EXE) || echo 'Building the tray. The first time takes a few minutes.', \
+		printf 'The tray cannot be compiled here yet. Run this first:\n  %s\n' '$(GET_TRAY_TOOLS)' >&2; exit 1)
+	CGO_ENABLED=1 go build -trimpath -tags tray -ldflags '$(LDFLAGS)$(if $(filter windows,$(GOOS)), -H windowsgui)' -o bin/ ./cmd/beam-tray
 
 # Each program is renamed into place: an agent that is running never finds the hook missing or half written.
 install: build
 	@mkdir -p "$(BINDIR)"
-	@set -e; for name in $(PROGRAMS:%=%$(EXE)); do \
+	@set -e; for name in $(PROGRAMS:%=%$(EXE)) $(if $(WITH_TRAY),beam-tray$(EXE)); do \
 		new="$(BINDIR)/.$$name.$$$$"; trap 'rm -f "$$new"' EXIT; \
 		cp "bin/$$name" "$$new"; chmod 755 "$$new"; mv -f "$$new" "$(BINDIR)/$$name"; \
 		echo "Installed $(BINDIR)/$$name"; \
@@ -40,17 +74,21 @@ install: build
 setup: install
 	@echo
 	@"$(BINDIR)/beam" setup --yes
+	@$(if $(WITH_TRAY)$(filter 0,$(TRAY)),:,printf '\nBeam is set up without building its tray app. To add that, run:\n  %s\n' '$(ADD_TRAY)')
 	@case ":$$PATH:" in *":$(BINDIR):"*|*":$(BINDIR)/:"*) ;; *) \
 		printf '\n%s is not on your PATH. The guard works without that; to run beam by name, add this to your shell profile:\n  export PATH="%s:$$PATH"\n' "$(BINDIR)" "$(BINDIR)";; \
 	esac
 
+# On macOS even Fyne's widgets need cgo.
 test:
-	go test ./...
+	$(if $(filter darwin,$(GOOS)),CGO_ENABLED=1 )go test ./...
 
-e2e: build agents
+e2e: build tray agents
 	@command -v bwrap >/dev/null || { echo 'make e2e needs Linux and bubblewrap: install the package "bubblewrap".' >&2; exit 1; }
 	@for program in wine x86_64-w64-mingw32-gcc; do command -v $$program >/dev/null || { \
 		echo "make e2e needs $$program: install the packages wine, wine64 and gcc-mingw-w64-x86-64-win32." >&2; exit 1; }; done
+	@for program in Xvfb dbus-daemon openbox xdotool import zenity; do command -v $$program >/dev/null || { \
+		echo "make e2e needs $$program: install the packages xvfb, libgl1-mesa-dri, dbus, openbox, xdotool, imagemagick and zenity." >&2; exit 1; }; done
 	BEAM_E2E_TOOLS="$(TOOLS)/agents" go test -tags e2e -count=1 -timeout 20m ./app/e2e
 
 agents: $(AGENTS_INSTALLED)
@@ -69,12 +107,13 @@ $(NODE):
 		echo 'The agents need Node $(NODE_VERSION). Install micromamba to have it fetched, or unpack that release of Node so that $@ exists.' >&2; exit 1; }
 	micromamba create --yes --quiet --prefix "$(TOOLS)/agents/node" --channel conda-forge nodejs=$(NODE_VERSION)
 
-# The build tags and the linters are in .golangci.yml.
+# The build tags and the linters are in .golangci.yml. Fyne cannot be built for macOS from elsewhere, so what uses it is left out there.
 lint: $(LINT) $(JS_TOOLS)
 	$(LINT) run ./...
 	cd extension/plugins && PATH="$(TOOLS)/agents/node/bin:$$PATH" npm run --silent lint
-	GOOS=darwin GOARCH=arm64 go vet -tags e2e,bench ./...
-	GOOS=windows GOARCH=amd64 go vet -tags e2e,bench ./...
+	GOOS=darwin GOARCH=arm64 go vet -tags e2e,bench \
+		$$(go list -tags e2e,bench -f '{{.ImportPath}} {{.Deps}}' ./... | awk '!/fyne[.]io/ { print $$1 }')
+	GOOS=windows GOARCH=amd64 go vet -tags e2e,bench,tray,ci ./...
 
 $(JS_TOOLS): extension/plugins/package.json | $(NODE)
 	cd extension/plugins && PATH="$(TOOLS)/agents/node/bin:$$PATH" npm install --no-audit --no-fund --ignore-scripts --no-package-lock
@@ -88,7 +127,7 @@ $(LINT):
 		GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
 	fi
 
-bench: build
+bench: build tray
 	go test -tags bench -count=1 -v ./app/bench
 
 # Go fuzzes one target at a time. It lists a package's targets, then the package.

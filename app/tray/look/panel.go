@@ -76,8 +76,7 @@ type Badge struct {
 
 // NewBadge returns a badge.
 func NewBadge(text string, tone Tone) *Badge {
-	b := &Badge{Label: NewLine("", Caption), pill: NewPanel("", "", 10)}
-	b.Label.Style.Font.Bold = true
+	b := &Badge{Label: NewLine("", Label), pill: NewPanel("", "", 10)}
 	b.ExtendBaseWidget(b)
 	b.Set(text, tone)
 	return b

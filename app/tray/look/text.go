@@ -27,6 +27,7 @@ var (
 	Body    = Style{theme.SizeNameText, fyne.TextStyle{}, theme.ColorNameForeground}
 	Muted   = Style{theme.SizeNameText, fyne.TextStyle{}, ColorMuted}
 	Code    = Style{theme.SizeNameText, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
+	Label   = Style{theme.SizeNameCaptionText, fyne.TextStyle{Bold: true}, ColorMuted}
 	Caption = Style{theme.SizeNameCaptionText, fyne.TextStyle{}, ColorMuted}
 )
 

@@ -91,7 +91,11 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	Bad.Ink(): {0xb42328ff, 0xff9a9dff}, Bad.Wash(): {0xfde8e8ff, 0x3a1e22ff},
 }
 
+// SizeLead is the size of the one paragraph of a window that has to be read.
+const SizeLead fyne.ThemeSizeName = "beamLead"
+
 var sizes = map[fyne.ThemeSizeName]float32{
+	SizeLead:                      15,
 	theme.SizeNameCaptionText:     12,
 	theme.SizeNameSubHeadingText:  17,
 	theme.SizeNameHeadingText:     22,

@@ -1,0 +1,118 @@
+package dialog
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/beamguard/beam/app/tray/look"
+)
+
+// button is a button of a sheet. Space presses it, and Enter does only if it is harmless.
+type button struct {
+	widget.Button
+	sheet *sheet
+	// harmless is true when pressing it lets nothing happen.
+	harmless bool
+	ring     *look.Panel
+	// framed is the button with room for the ring that shows the focus.
+	framed *fyne.Container
+}
+
+// ringWidth is the room around a control for its focus ring.
+const ringWidth = 3
+
+func (s *sheet) newButton(label string, pressed func()) *button {
+	b := &button{sheet: s, ring: look.NewPanel("", "", 10)}
+	b.Text = label
+	b.OnTapped = func() {
+		if s.armed {
+			pressed()
+		}
+	}
+	b.ExtendBaseWidget(b)
+	b.framed = look.Inset(0, 0, b.ring, look.Inset(ringWidth, ringWidth, b))
+	return b
+}
+
+func (b *button) enable(on bool) {
+	if on {
+		b.Enable()
+	} else {
+		b.Disable()
+	}
+}
+
+func (b *button) FocusGained() {
+	b.ring.Fill, b.ring.Border = theme.ColorNameFocus, look.Accent.Ink()
+	b.ring.Refresh()
+}
+
+func (b *button) FocusLost() {
+	b.ring.Fill, b.ring.Border = "", ""
+	b.ring.Refresh()
+}
+
+func (b *button) TypedKey(event *fyne.KeyEvent) {
+	if !b.sheet.takes(event) && (event.Name == fyne.KeySpace || b.harmless && isEnter(event)) {
+		b.Tapped(nil)
+	}
+}
+
+// TypedRune takes text that has nowhere to go as a sign that the person means to type in another window.
+func (b *button) TypedRune(r rune) {
+	if r != ' ' || !b.sheet.armed {
+		b.sheet.disarm()
+	}
+}
+
+func isEnter(event *fyne.KeyEvent) bool {
+	return event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
+}
+
+// field is a line of a sheet to type in.
+type field struct {
+	widget.Entry
+	sheet *sheet
+}
+
+func (s *sheet) newField(placeholder string) *field {
+	f := &field{sheet: s}
+	f.PlaceHolder = placeholder
+	f.Wrapping, f.Scroll = fyne.TextWrap(fyne.TextTruncateClip), fyne.ScrollHorizontalOnly
+	f.ExtendBaseWidget(f)
+	return f
+}
+
+func (f *field) TypedKey(event *fyne.KeyEvent) {
+	if !f.sheet.takes(event) {
+		f.Entry.TypedKey(event)
+	}
+}
+
+func (f *field) TypedRune(r rune) {
+	if f.sheet.armed {
+		f.Entry.TypedRune(r)
+	} else {
+		f.sheet.disarm()
+	}
+}
+
+func showIf(visible bool, objects ...fyne.CanvasObject) {
+	for _, object := range objects {
+		if visible {
+			object.Show()
+		} else {
+			object.Hide()
+		}
+	}
+}
+
+// footer sets a sheet's controls on a band along its bottom.
+func footer(rows ...fyne.CanvasObject) *fyne.Container {
+	return look.Column(0, widget.NewSeparator(),
+		look.Inset(0, 0, look.NewPanel(look.ColorSurface, "", 0), look.Inset(look.GapMargin-ringWidth, 13, look.Column(10, rows...))))
+}
+
+// aligned lines an object up with the buttons of a footer, which stand inside their rings.
+func aligned(object fyne.CanvasObject) *fyne.Container { return look.Inset(ringWidth, 0, object) }

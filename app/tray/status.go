@@ -1,0 +1,113 @@
+package tray
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/app/setup"
+	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/mdm"
+)
+
+// status is all that the icon and the menu show.
+type status struct {
+	pending []approval.Pending
+	// pausedUntil is zero when there is no pause.
+	pausedUntil time.Time
+	health
+	// stops holds the latest calls that Beam held back, the newest first.
+	stops []journal.Entry
+}
+
+// health is what the agents' files and the settings say.
+type health struct {
+	// guarded and ailing hold the titles of the agents whose hook works, and of those whose hook does not.
+	guarded, ailing []string
+	badSettings     bool
+	observing       bool
+	mayPause        bool
+}
+
+// summary returns the icon and the first line of the menu. What needs the person soonest comes first.
+func (s status) summary() (*look.Icon, string) {
+	waiting := english.Plural(len(s.pending), "request waits", "requests wait") + " for you"
+	switch {
+	case len(s.pending) > 0 && s.pending[0].Live:
+		return look.WaitingIcon, waiting
+	case !s.pausedUntil.IsZero():
+		return look.PausedIcon, "Questions are paused until " + s.pausedUntil.Local().Format(clockFormat)
+	case len(s.ailing) > 0:
+		return look.AttentionIcon, english.OxfordWordSeries(s.ailing, "and") + english.PluralWord(len(s.ailing), " needs", " need") + " attention"
+	case len(s.guarded) == 0:
+		return look.AttentionIcon, "No agent is guarded yet"
+	case s.badSettings:
+		return look.AttentionIcon, "A setting or policy has a mistake"
+	case len(s.pending) > 0:
+		return look.WaitingIcon, waiting
+	case s.observing:
+		return look.PausedIcon, "Observing only: calls are logged, not stopped"
+	case len(s.guarded) > 2:
+		return look.ProtectedIcon, "Protecting " + english.Plural(len(s.guarded), "agent", "")
+	}
+	return look.ProtectedIcon, "Protecting " + english.OxfordWordSeries(s.guarded, "and")
+}
+
+func userSettings(stateDir string) settings.Settings {
+	return settings.Load(mdm.Input{Folders: mdm.Folders{State: stateDir}})
+}
+
+func readHealth(stateDir string) health {
+	s := userSettings(stateDir)
+	rules := s.Gate().Policy
+	h := health{mayPause: s.Value(mdm.AllowPause).Bool(), observing: rules.Mode != policy.Enforce, badSettings: len(s.Problems) > 0}
+	for _, file := range rules.Files {
+		h.badSettings = h.badSettings || len(file.Problems) > 0
+	}
+	machine, err := setup.ThisMachine(stateDir, "")
+	if err != nil {
+		return h
+	}
+	for _, site := range machine.Sites() {
+		list := &h.ailing
+		if found := site.Status(machine.Host); found.State == install.Installed {
+			list = &h.guarded
+		} else if found.Hook == "" && found.State != install.Unreadable {
+			continue // An agent that the person has left out is no fault.
+		}
+		if !slices.Contains(*list, site.Agent.Title) {
+			*list = append(*list, site.Agent.Title)
+		}
+	}
+	return h
+}
+
+// readStops returns the latest calls that did not go ahead, the newest first.
+func readStops(ctx context.Context, stateDir string) (stops []journal.Entry, err error) {
+	log, err := store.Open(ctx, stateDir)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	if _, err = log.Intake(ctx); err != nil {
+		return nil, err
+	}
+	// Asks that were allowed are among these, so more are read than are shown.
+	filter := store.Filter{Verdicts: []string{string(policy.Ask), string(policy.Deny)}, Since: time.Now().Add(-24 * time.Hour), Limit: 10 * mostListed}
+	_, err = log.Each(ctx, filter, func(record journal.Record) error {
+		if entry := record.Entry; !policy.Outcome(entry.Outcome).Passes() {
+			stops = append(stops, entry)
+		}
+		return nil
+	})
+	slices.Reverse(stops)
+	return stops[:min(len(stops), mostListed)], err
+}

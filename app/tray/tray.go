@@ -1,0 +1,210 @@
+package tray
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver"
+	fynedesktop "fyne.io/fyne/v2/driver/desktop"
+
+	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/service/wire"
+	"github.com/beamguard/beam/app/tray/dialog"
+	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/tray/native"
+	"github.com/beamguard/beam/app/tray/window"
+	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/platform/desktop"
+)
+
+type tray struct {
+	Program
+	stateDir string
+	broker   *approval.Broker
+	// ctx ends when the service should, and over is closed once it has.
+	ctx  context.Context
+	quit context.CancelCauseFunc
+	over chan struct{}
+
+	// started is closed once canDraw is known, and Fyne takes work for the UI thread.
+	started chan struct{}
+	canDraw bool
+	// asker is the dialog that was last chosen, and picks carries the id of a request that the person wants to see.
+	asker      atomic.Int32
+	picks      chan string
+	confirming sync.Mutex
+
+	// The rest belongs to the UI thread. The windows are nil unless canDraw.
+	panel     fynedesktop.App
+	approvals *dialog.Approvals
+	confirm   func() *dialog.Confirm
+	window    *window.Window
+	status    status
+	icon      *look.Icon
+	menu      string
+}
+
+func newTray(p Program, stateDir string) *tray {
+	t := &tray{Program: p, stateDir: stateDir, broker: service.NewBroker(stateDir),
+		over: make(chan struct{}), started: make(chan struct{}), picks: make(chan string, 1)}
+	t.ctx, t.quit = context.WithCancelCause(context.Background())
+	t.broker.Attend(t.present)
+	return t
+}
+
+// run returns when the service has ended, or the system has asked the app to.
+func (t *tray) run() {
+	app, err := t.startFyne()
+	if err != nil {
+		t.runWithoutFyne(err)
+		return
+	}
+	app.Lifecycle().SetOnStarted(func() {
+		close(t.started)
+		go t.followRequests()
+		go t.survey()
+		go t.greet()
+		go func() {
+			<-t.over
+			fyne.Do(app.Driver().Quit)
+		}()
+	})
+	app.Run()
+}
+
+func (t *tray) startFyne() (app fyne.App, err error) {
+	// Fyne panics on a display that it cannot use, such as Wayland with no X server.
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("%v", failure)
+		}
+	}()
+	app = t.NewApp(fyne.AppMetadata{ID: appID, Name: "Beam", Version: t.Version, Icon: look.AppIcon.PNG(), Release: true,
+		Migrations: map[string]bool{"fyneDo": true}})
+	app.Settings().SetTheme(look.Theme())
+	var ok bool
+	if t.panel, ok = app.(fynedesktop.App); !ok {
+		return nil, errors.New("this build has no desktop driver")
+	}
+	t.change(func(s *status) { s.health = readHealth(t.stateDir) })
+
+	// For the tray Fyne makes a hidden window, which it can only where there is OpenGL. Showing another would end the process.
+	if t.canDraw = slices.ContainsFunc(app.Driver().AllWindows(), exists); t.canDraw {
+		t.approvals = dialog.NewApprovals(app, func(ctx context.Context, id string, reply approval.Reply) error {
+			return t.broker.Answer(ctx, id, reply, 0)
+		})
+		t.confirm = sync.OnceValue(func() *dialog.Confirm { return dialog.NewConfirm(app) })
+		t.window = window.New(app, t.deps())
+	}
+	return app, nil
+}
+
+func (t *tray) deps() window.Deps {
+	return window.Deps{StateDir: t.stateDir, Version: t.Version, Broker: t.broker}
+}
+
+// exists reports whether the system has made the window.
+func exists(w fyne.Window) (made bool) {
+	if native, ok := w.(driver.NativeWindow); ok {
+		native.RunNative(func(handle any) {
+			made = !slices.Contains([]any{driver.X11WindowContext{}, driver.WaylandWindowContext{}, driver.WindowsWindowContext{}, driver.MacWindowContext{}}, handle)
+		})
+	}
+	return made
+}
+
+func (t *tray) runWithoutFyne(why error) {
+	fmt.Fprintln(t.Err, "beam-tray: cannot use this display:", why)
+	t.panel = nil
+	close(t.started)
+	t.tellOnce("display", "Beam has no icon on this desktop", "Your agents are guarded all the same. “beam approvals” in a terminal shows what is waiting.")
+	if err := native.Serve(t.ctx, t.broker); err != nil {
+		fmt.Fprintln(t.Err, "beam-tray: agents will ask in their own prompts, as", err)
+	}
+	<-t.over
+}
+
+// onUI runs f on the UI thread, unless the app is ending.
+func (t *tray) onUI(f func()) {
+	fyne.Do(func() {
+		if t.ctx.Err() == nil {
+			f()
+		}
+	})
+}
+
+// change edits the status, and shows it. A menu that is set again closes, so that is done only if it differs.
+func (t *tray) change(edit func(*status)) {
+	edit(&t.status)
+	if menu, identity := newMenu(t.status, t); identity != t.menu {
+		t.menu = identity
+		t.panel.SetSystemTrayMenu(menu)
+	}
+	if icon, _ := t.status.summary(); icon != t.icon {
+		t.icon = icon
+		t.panel.SetSystemTrayIcon(icon.PNG())
+	}
+}
+
+// comeForward answers a second start, which on a desktop with no tray is the way to reach the app.
+func (t *tray) comeForward() {
+	go func() {
+		if <-t.started; t.panel == nil {
+			return
+		}
+		page := window.Activity
+		if window.NeedsSetup(t.deps()) {
+			page = window.Setup
+		}
+		t.onUI(func() { t.openWindow(page) })
+		if pending := t.broker.Pending(); len(pending) > 0 {
+			t.openRequest(pending[0].ID)
+		}
+	}()
+}
+
+// panelPatience is how long after login a desktop's panel may take to appear.
+const panelPatience = 10 * time.Second
+
+// greet opens the first-run setup, and says what this desktop lacks and how to do without it.
+func (t *tray) greet() {
+	if window.NeedsSetup(t.deps()) {
+		t.onUI(func() { t.openWindow(window.Setup) })
+	}
+	if !t.canDraw {
+		how := "The system's dialog asks for approvals instead."
+		if err := desktop.CanAsk(t.ctx); err != nil {
+			how = "Agents ask in their own prompts, and “beam approvals” shows what is waiting, since " + err.Error() + "."
+		}
+		t.tellOnce("opengl", "Beam cannot draw its windows without OpenGL", how)
+	}
+	for since := time.Now(); !desktop.HasTrayHost(t.ctx); time.Sleep(time.Second) {
+		if time.Since(since) > panelPatience {
+			t.tellOnce("host", "Beam is running, but this desktop shows no tray icons",
+				"Requests still open a dialog. Run “beam-tray” to open Beam's window. On GNOME, the AppIndicator extension brings the icon back.")
+			return
+		}
+	}
+}
+
+// tell shows a notification. Fyne's own call is never used: on Windows it would run the text.
+func (t *tray) tell(title, body string) {
+	go func() { _ = desktop.Notify(t.ctx, title, body) }() // It only points to what the menu and `beam approvals` show.
+}
+
+// tellOnce prints a hint at each start, and shows it as a notification until one has been delivered.
+func (t *tray) tellOnce(name, title, body string) {
+	fmt.Fprintf(t.Err, "%s. %s\n", title, body)
+	told := filepath.Join(wire.Dir(t.stateDir), "told-"+name)
+	if _, err := os.Stat(told); err != nil && desktop.Notify(t.ctx, title, body) == nil {
+		_ = os.WriteFile(told, nil, 0o600) // At worst the person is told again.
+	}
+}
