@@ -35,13 +35,18 @@ func (a *app) consent(m machine, consequence string, forGood bool) error {
 		a.note("This needs a person's consent, and there is no terminal to ask on. Run it in one; no flag stands in for that.")
 		return a.nothingChanged()
 	}
-	a.note("%s", consequence)
-	if forGood {
-		if code := strings.ToLower(rand.Text()[:4]); a.askLine("Type "+code+" to go ahead: ") == code {
-			return nil
-		}
-	} else if isYes(a.askLine("Go ahead? [y/N] ")) {
-		return nil
+	if !a.confirm(consequence, forGood) {
+		return a.nothingChanged()
 	}
-	return a.nothingChanged()
+	return nil
+}
+
+// confirm asks whoever is at the terminal to agree to a consequence.
+func (a *app) confirm(consequence string, forGood bool) bool {
+	a.note("%s", consequence)
+	if !forGood {
+		return isYes(a.askLine("Go ahead? [y/N] "))
+	}
+	code := strings.ToLower(rand.Text()[:4])
+	return a.askLine("Type "+code+" to go ahead: ") == code
 }

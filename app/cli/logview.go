@@ -35,13 +35,7 @@ func (v *logView) print(record journal.Record) error {
 	if v.Width > 0 {
 		return v.printForTerminal(entry)
 	}
-	columns := []string{entry.Time.Local().Format(time.DateTime), entry.Verdict, entry.Agent, entry.Tool,
-		entry.Subject, entry.Rule, entry.Receipt}
-	for i, column := range columns {
-		columns[i] = plain.Line(column)
-	}
-	_, err := fmt.Fprintln(v.out, strings.TrimRight(strings.Join(columns, "\t"), "\t"))
-	return err
+	return printColumns(v.out, entry.Time.Local().Format(time.DateTime), entry.Verdict, entry.Agent, entry.Tool, entry.Subject, entry.Rule, entry.Receipt)
 }
 
 // inWords fits any kind of entry into the columns of a decision. One with no verdict has what happened in its place.

@@ -16,9 +16,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/agents"
+	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
@@ -65,6 +67,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	env := os.Environ()
 	g := guard.New(stateDir, env)
 	g.Configure = settings.ForGate(stateDir, env)
+	// Whoever started the agent over SSH is not at this machine's desktop.
+	if os.Getenv("SSH_CONNECTION") == "" {
+		g.Ask = func(r approval.Request) approval.Answer { return client.Ask(stateDir, r) }
+	}
 	h := &hook{start: start, gate: g, stdout: stdout, stderr: stderr}
 	h.serve(stdin, deadline)
 	return 0

@@ -36,9 +36,10 @@ func TestHookLinksNothingHeavy(t *testing.T) {
 		"encoding/json":          "Beam has one JSON library",
 		"testing":                "it is for tests",
 	}
-	// Both come with mvdan.cc/sh/v3/expand. The first is for its own tests, and TestHookIsSmall checks that the linker
+	// Two come with mvdan.cc/sh/v3/expand. The first is for its own tests, and TestHookIsSmall checks that the linker
 	// drops it. The second is why the hook must be built with CGO_ENABLED=0.
-	excused := map[string]string{"mvdan.cc/sh/v3/internal": "os/exec", "os/user": "runtime/cgo"}
+	// Windows' named pipes come with the third, which takes only an address type from net.
+	excused := map[string]string{"mvdan.cc/sh/v3/internal": "os/exec", "os/user": "runtime/cgo", "golang.org/x/sys/windows": "net"}
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		// With cgo allowed, a package that would use it shows.
 		listing := goTool(t, []string{"GOOS=" + system, "CGO_ENABLED=1"},
