@@ -53,6 +53,7 @@ func sandboxed(t *testing.T, body func()) {
 		return
 	}
 
+	t.Parallel() // Sandboxes share nothing.
 	root := t.TempDir()
 	// "-o build" installs what `make e2e` has built, so that every test has the same binaries.
 	run(t, "make", "-C", "../..", "-o", "build", "install", "DESTDIR="+root, "PREFIX="+home+"/.local")
