@@ -57,6 +57,9 @@ func reach(stateDir string) (*client.Client, client.Status, error) {
 		return nil, client.Status{}, err
 	}
 	status, err := c.Status()
+	if _, refused := errors.AsType[*wire.Error](err); refused {
+		err = fmt.Errorf("%w (%w)", client.ErrStuck, err) // One that cannot say what it is can only be replaced.
+	}
 	return c, status, err
 }
 
