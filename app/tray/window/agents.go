@@ -75,54 +75,51 @@ func noAgents(actions ...fyne.CanvasObject) fyne.CanvasObject {
 		"Install "+english.WordSeries(titles, "or")+", and it will appear here.", actions...)
 }
 
-func monogram(title string, tone look.Tone) fyne.CanvasObject {
-	var initials []rune
-	for _, r := range title {
-		if 'A' <= r && r <= 'Z' && len(initials) < 2 {
-			initials = append(initials, r)
-		}
-	}
-	return tile(38, tone, look.NewLine(string(initials), look.Strong.In(tone)))
-}
-
 func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
-	state, tone, ink, fired := capital(string(agent.State)), look.Warn, look.Accent, ""
+	state, tone, sign := capital(string(agent.State)), look.Warn, theme.WarningIcon()
 	switch agent.State {
 	case install.Installed:
-		state, tone = "Guarded", look.Good
+		state, tone, sign = "Guarded", look.Good, theme.ConfirmIcon()
 	case install.NotInstalled:
-		state, tone, ink = "Not guarded", look.Neutral, look.Neutral
+		state, tone, sign = "Not guarded", look.Neutral, theme.ContentRemoveIcon()
 	case install.Unreadable, install.SwitchedOff:
 		tone = look.Bad
 	}
-	if agent.Hook != "" {
-		fired = "Last fired " + cmp.Or(agent.fired, "never")
+	var fired, servers string
+	if agent.fired != "" {
+		fired = "Last fired " + agent.fired
+	} else if agent.Hook != "" {
+		fired = "Has not fired yet"
 	}
-	var servers string
 	if len(agent.Servers) > 0 {
 		servers = count(len(agent.Servers), "MCP server")
 	}
-	top := look.Row(12, monogram(agent.Title, ink), look.Grow(look.Column(2,
+	top := look.Row(12, tile(38, tone, icon(sign, tone, 20)), look.Grow(look.Column(2,
 		look.Row(look.Gap, look.NewLine(agent.Title, look.Strong), look.NewBadge(state, tone)),
 		look.NewLine(dotted(fired, servers, shortPath(agent.File)), look.Caption))), v.actions(agent))
 	column := look.Column(10, top)
-	for _, problem := range agent.Problems {
-		column.Add(problemNotice(tone, problem))
-	}
+	column.Objects = append(column.Objects, problems(tone, agent.Status)...)
 	for _, file := range agent.NotChecked {
-		column.Add(look.Notice(look.Warn, "Not checked for off switches: "+oneLine(file)))
+		column.Add(look.Notice(look.Warn, sentence("not checked for off switches: "+file)))
 	}
 	return column
 }
 
-func problemNotice(tone look.Tone, problem install.Problem) fyne.CanvasObject {
-	// Where the command line names its command, the window has a button.
-	fix, _, _ := strings.Cut(problem.Fix, "run `beam agent install")
-	text := sentence(oneLine(problem.Cause))
-	if fix = strings.TrimSuffix(fix, ", then "); fix != "" {
-		text += "\n" + sentence(oneLine(fix))
+// problems gives each one's cause, and under it what the person has to do by hand.
+func problems(tone look.Tone, status install.Status) (notices []fyne.CanvasObject) {
+	for i, problem := range status.Problems {
+		if i == 0 && status.State == install.NotTrusted {
+			problem.Cause, _, _ = strings.Cut(problem.Cause, ": ") // One step approves all of the events that follow.
+		}
+		text := sentence(problem.Cause)
+		// Where the command line names its command, the window has a button.
+		fix, _, _ := strings.Cut(problem.Fix, "run `beam agent install")
+		if fix = strings.TrimSuffix(fix, ", then "); fix != "" {
+			text += "\n" + sentence(fix)
+		}
+		notices = append(notices, look.Notice(tone, text))
 	}
-	return look.Notice(tone, text)
+	return notices
 }
 
 func (v *agentsView) actions(agent agentHealth) fyne.CanvasObject {
@@ -136,7 +133,7 @@ func (v *agentsView) actions(agent agentHealth) fyne.CanvasObject {
 	case install.Installed:
 		add(w.button("Test", func() { v.test(agent) }))
 	}
-	if agent.Hook != "" {
+	if agent.Hook != "" || agent.State == install.NeedsRepair {
 		add(w.button("Remove…", func() { v.remove(agent) }))
 	}
 	return row
@@ -208,13 +205,16 @@ func (v *agentsView) test(agent agentHealth) {
 const samplePassed = "The hook works, but let the sample call pass: your policy only observes, or has switched that rule off."
 
 func (v *agentsView) remove(agent agentHealth) {
-	v.w.loosen(question{title: "Stop guarding " + agent.Title + "?", verb: "Remove the hook",
-		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + oneLine(shortPath(agent.File)) + " stays as it is."},
-		"stop guarding "+agent.Title, func(context.Context) error {
-			machine, err := v.w.machine()
-			if err == nil {
-				_, err = agent.site.Remove(machine.Host, machine.StateDir)
-			}
-			return err
-		}, v.finished("Took the hook out of "+agent.Title+"."))
+	q := question{title: "Stop guarding " + agent.Title + "?", verb: "Remove the hook",
+		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + oneLine(shortPath(agent.File)) + " stays as it is."}
+	if agent.voidsTrust {
+		q.more = append(q.more, look.Notice(look.Warn, "Your own hooks will move up, so "+agent.Title+" will skip them until you approve them again in /hooks."))
+	}
+	v.w.loosen(q, "stop guarding "+agent.Title, func(context.Context) error {
+		machine, err := v.w.machine()
+		if err == nil {
+			_, err = agent.site.Remove(machine.Host, machine.StateDir)
+		}
+		return err
+	}, v.finished("Took the hook out of "+agent.Title+"."))
 }

@@ -23,6 +23,8 @@ type agentHealth struct {
 	install.Status
 	site  install.Site
 	fired string
+	// voidsTrust is true if taking the hook out makes the agent distrust the person's own.
+	voidsTrust bool
 }
 
 func (w *Window) machine() (setup.Machine, error) { return setup.ThisMachine(w.deps.StateDir, "") }
@@ -33,7 +35,7 @@ func (w *Window) readHealth() (h health) {
 		return health{err: err}
 	}
 	for _, site := range machine.Sites() {
-		agent := agentHealth{Status: site.Status(machine.Host), site: site}
+		agent := agentHealth{Status: site.Status(machine.Host), site: site, voidsTrust: site.RemovalVoidsTrust()}
 		if !agent.LastFired.IsZero() {
 			agent.fired = ago(agent.LastFired)
 		}

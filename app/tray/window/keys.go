@@ -55,7 +55,7 @@ func (s *keysSection) draw(read keyring) {
 	for _, key := range read.kept {
 		rows = append(rows, look.Row(12, tile(38, look.Neutral, icon(theme.VisibilityOffIcon(), look.Neutral, 18)),
 			look.Grow(look.Column(2, look.NewLine(key.Name, look.Code),
-				look.NewLine(dotted("Saved "+clock(key.Set), "In "+read.store.Describe(key.Place)), look.Caption))),
+				look.NewLine(dotted("Saved "+clock(key.Set), "In "+shortPaths(read.store.Describe(key.Place))), look.Caption))),
 			w.button("Remove…", func() { s.remove(key.Name) })))
 	}
 	switch {
@@ -98,7 +98,7 @@ func (s *keysSection) ask() {
 		w.act(func(ctx context.Context) error {
 			store := s.store()
 			key, err := store.Set(ctx, typedName, typedValue)
-			told = "Saved " + key.Name + " in " + store.Describe(key.Place) + "."
+			told = sentence("saved " + key.Name + " in " + store.Describe(key.Place))
 			return err
 		}, func(err error) {
 			if save.Enable(); err != nil && w.sheet == form {
@@ -122,7 +122,7 @@ func (s *keysSection) ask() {
 	labelled := func(label string, f *field) fyne.CanvasObject {
 		return look.Column(look.GapTight, look.NewLine(label, look.Caption), f)
 	}
-	w.openSheet(question{title: "Add a key", text: "Settings refer to a key by its name.",
+	w.openSheet(question{title: "Add a key", text: "Name it after its service. Only the name is shown afterwards.",
 		more: []fyne.CanvasObject{labelled("Name", name), labelled("Key", value), remark}}, w.button("Cancel", w.cancelSheet), save)
 	form = w.sheet
 	w.focus(name)

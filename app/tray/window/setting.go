@@ -118,7 +118,7 @@ func (r *settingRow) draw(now standing) {
 		note(look.Warn, fmt.Sprintf("%s, set by %s, does not apply: %s.", r.spoken(u.Value), who(u.Source), why))
 	}
 	if r.failure != nil {
-		r.notes.Add(look.Notice(look.Bad, sentence(oneLine(r.failure.Error()))))
+		r.notes.Add(look.Notice(look.Bad, sentence(strings.Replace(r.failure.Error(), r.Key, "“"+titleOf(r.Key)+"”", 1))))
 	}
 	r.notes.Hidden = len(r.notes.Objects) == 0
 }
@@ -168,7 +168,9 @@ func (r *settingRow) change(to mdm.Value, write func(context.Context) error) {
 	done := func(err error) {
 		// What could not be saved stays in its field, to be corrected.
 		r.failure, r.typed = err, r.typed && err != nil
-		r.view.reread()
+		if r.view.reread(); err != nil && w.page != Settings {
+			w.report(err, "")
+		}
 	}
 	switch {
 	case loosens(r.Setting, r.value, to):

@@ -100,8 +100,7 @@ func (v *settingsView) read() layers {
 func (v *settingsView) draw(read layers) {
 	v.problems.Objects, v.problems.Hidden = nil, len(read.problems) == 0
 	for _, problem := range read.problems {
-		problem.Origin = shortPath(problem.Origin)
-		v.problems.Add(look.Notice(look.Bad, oneLine(problem.String())))
+		v.problems.Add(look.Notice(look.Bad, sentence(problem.String())))
 	}
 	for i, row := range v.rows {
 		row.draw(read.standings[i])

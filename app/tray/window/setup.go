@@ -50,7 +50,7 @@ func (v *setupView) open(visit context.Context) {
 
 func (v *setupView) draw(picture *look.Icon, title, text string, objects ...fyne.CanvasObject) {
 	column := look.Column(look.GapWide, look.Grow(), centred(look.Picture(picture.SVG, 60)),
-		look.Column(look.GapTight, centredText(title, look.Title, setupWidth), centredText(text, look.Muted, 470)))
+		look.Column(look.GapTight, centredText(title, look.Title, setupWidth), centredText(text, look.Muted, 520)), gap(0))
 	column.Objects = append(append(column.Objects, objects...), look.Grow())
 	v.set(look.Inset(margin, margin, column))
 }
@@ -75,7 +75,7 @@ func (v *setupView) offer(p plan) {
 	}
 	start := v.w.mainButton("", func() { v.apply(picked()) })
 	relabel := func() {
-		start.Text = "Guard " + count(len(picked()), "agent")
+		start.SetText("Guard " + count(len(picked()), "agent"))
 		setEnabled(start, len(picked()) > 0)
 		v.fit()
 	}
@@ -83,7 +83,7 @@ func (v *setupView) offer(p plan) {
 	for _, step := range p.steps {
 		rows = append(rows, v.choice(step, relabel))
 	}
-	v.welcome(group(rows...), look.Row(look.Gap,
+	v.welcome(group(rows...), look.Row(12,
 		look.Grow(look.NewText("Beam adds a hook to each file, and leaves the rest of it as it is.", look.Caption)), v.later(), start))
 	relabel()
 	v.w.focus(start)
@@ -106,11 +106,11 @@ func (v *setupView) choice(step setup.Step, changed func()) fyne.CanvasObject {
 		changed()
 	})
 	guard.set(step.Err == nil && !v.skipped[agent])
-	row := look.Column(10, look.Row(12, monogram(agent.Title, look.Accent), look.Grow(look.Column(2,
+	row := look.Column(10, look.Row(12, look.Grow(look.Column(2,
 		look.NewLine(agent.Title, look.Strong), look.NewLine(shortPath(step.Site.Path()), look.Caption))), guard))
 	if step.Err != nil {
 		guard.Disable()
-		row.Add(look.Notice(look.Bad, sentence(oneLine(step.Err.Error()))))
+		row.Add(look.Notice(look.Bad, sentence(step.Err.Error())))
 	}
 	return row
 }
@@ -142,7 +142,7 @@ func (v *setupView) apply(steps []setup.Step) {
 func (v *setupView) fail(causes ...fyne.CanvasObject) {
 	again := v.w.mainButton("Try again", func() { v.open(v.w.visit) })
 	v.draw(look.AttentionIcon, "Setup did not finish", "Your agents work as they did before.",
-		append(causes, centred(look.Row(look.Gap, v.later(), again)))...)
+		append(causes, centred(look.Row(12, v.later(), again)))...)
 	v.w.focus(again)
 }
 
@@ -151,13 +151,11 @@ func (v *setupView) conclude(steps []setup.Step, statuses []install.Status, answ
 	var left []fyne.CanvasObject
 	for i, step := range steps {
 		if step.Err != nil {
-			left = append(left, look.Notice(look.Bad, statuses[i].Title+" is not guarded: "+oneLine(step.Err.Error())))
+			left = append(left, look.Notice(look.Bad, sentence(statuses[i].Title+" is not guarded: "+step.Err.Error())))
 			continue
 		}
 		hooked = append(hooked, statuses[i].Title)
-		for _, problem := range statuses[i].Problems {
-			left = append(left, problemNotice(look.Warn, problem))
-		}
+		left = append(left, problems(look.Warn, statuses[i])...)
 	}
 	if len(hooked) == 0 {
 		v.fail(left...)

@@ -52,7 +52,7 @@ func (w *Window) openSheet(q question, buttons ...fyne.CanvasObject) {
 	content := look.Column(12, look.NewText(q.title, look.Heading), look.NewText(q.text, look.Muted))
 	content.Objects = append(content.Objects, q.more...)
 	s.body.set(look.Inset(margin, 20, content))
-	s.buttons = look.Column(0, look.Inset(margin, 0, look.Row(look.Gap, append([]fyne.CanvasObject{look.Grow()}, buttons...)...)), gap(20))
+	s.buttons = look.Column(0, look.Inset(margin, 0, look.Row(12, append([]fyne.CanvasObject{look.Grow()}, buttons...)...)), gap(20))
 	s.card = look.Inset(0, 0, look.NewPanel(theme.ColorNameOverlayBackground, look.ColorBorder, 12), look.Column(0, look.Grow(s.body.root), s.buttons))
 	s.root = container.New(s, canvas.NewRectangle(color.NRGBA{R: 8, G: 9, B: 16, A: 130}), s.card)
 	s.root.Resize(w.window.Canvas().Size())

@@ -47,8 +47,8 @@ func (s *sidebar) show(page Page) {
 		s.nav.w.window.Canvas().Unfocus()
 		return
 	}
-	s.nav.Refresh()
 	s.nav.w.focus(s.nav)
+	s.nav.ring(false)
 }
 
 func (s *sidebar) summarise(picture *look.Icon, text string) {
@@ -61,8 +61,8 @@ type nav struct {
 	widget.BaseWidget
 	w     *Window
 	items *fyne.Container
-	// ringed is true once the keyboard has been used here. The focus starts here, and a ring would then be noise.
-	ringed, left bool
+	// ringed is true if the keyboard brought the focus here. Each page starts with it here, and a ring would then be noise.
+	ringed bool
 }
 
 func newNav(w *Window) *nav {
@@ -77,9 +77,11 @@ func newNav(w *Window) *nav {
 }
 
 func (n *nav) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(n.items) }
-func (n *nav) FocusGained()                        { n.ringed = n.left; n.Refresh() }
-func (n *nav) FocusLost()                          { n.ringed, n.left = false, true; n.Refresh() }
+func (n *nav) FocusGained()                        { n.ring(true) }
+func (n *nav) FocusLost()                          { n.ring(false) }
 func (n *nav) TypedRune(rune)                      {}
+
+func (n *nav) ring(on bool) { n.ringed = on; n.Refresh() }
 
 func (n *nav) TypedKey(event *fyne.KeyEvent) {
 	step := map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1}[event.Name]
@@ -87,8 +89,8 @@ func (n *nav) TypedKey(event *fyne.KeyEvent) {
 		return
 	}
 	at := slices.IndexFunc(navigation, func(to destination) bool { return to.page == n.w.page })
-	n.ringed = true
 	n.w.turnTo(navigation[(at+step+len(navigation))%len(navigation)].page)
+	n.ring(true)
 }
 
 type navItem struct {
@@ -120,12 +122,7 @@ func (i *navItem) Refresh() {
 	i.BaseWidget.Refresh()
 }
 
-func (i *navItem) Tapped(*fyne.PointEvent) {
-	i.nav.w.turnTo(i.to.page)
-	i.nav.ringed = false
-	i.nav.Refresh()
-}
-
+func (i *navItem) Tapped(*fyne.PointEvent)        { i.nav.w.turnTo(i.to.page) }
 func (i *navItem) MouseIn(*desktop.MouseEvent)    { i.hovered = true; i.Refresh() }
 func (i *navItem) MouseMoved(*desktop.MouseEvent) {}
 func (i *navItem) MouseOut()                      { i.hovered = false; i.Refresh() }

@@ -110,7 +110,7 @@ func (w *Window) Close() {
 
 func (w *Window) build() {
 	w.window = w.app.NewWindow("Beam")
-	w.sidebar, w.stage, w.banner = newSidebar(w), look.Grow(), look.Inset(margin, look.Gap)
+	w.sidebar, w.stage, w.banner = newSidebar(w), look.Grow(), look.Column(0)
 	w.banner.Hide()
 	w.window.SetPadded(false)
 	w.window.SetContent(container.New(frame{}, w.sidebar.root, look.Column(0, w.stage, w.banner)))
@@ -170,12 +170,16 @@ func (w *Window) newView(page Page) view {
 
 // tell shows the outcome of something that the person did, until they dismiss it or leave the page.
 func (w *Window) tell(tone look.Tone, text string) {
-	w.banner.Objects = []fyne.CanvasObject{look.Row(look.Gap, look.Grow(look.Notice(tone, text)), w.quietButton("Dismiss", w.dismiss))}
+	w.banner.Objects = []fyne.CanvasObject{hairline(),
+		look.Inset(margin, 12, look.Row(look.Gap, look.Grow(look.Notice(tone, text)), w.quietButton("Dismiss", w.dismiss)))}
 	w.banner.Show()
 	w.window.Content().Refresh()
 }
 
 func (w *Window) dismiss() {
+	if _, hadFocus := locate(w.banner, w.hasFocus); hadFocus {
+		w.focus(w.sidebar.nav)
+	}
 	if w.banner.Visible() {
 		w.banner.Hide()
 		w.window.Content().Refresh()

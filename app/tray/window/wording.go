@@ -3,6 +3,7 @@ package window
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ import (
 // oneLine keeps a line feed in a name from passing for the start of another row.
 func oneLine(text string) string { return plain.Line(text) }
 
+var backquoted = regexp.MustCompile("`([^`]*)`")
+
 func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	if size == 0 || first == utf8.RuneError {
@@ -27,8 +30,9 @@ func capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// sentence makes one of an error's text. A key or a file's name at its start keeps its spelling.
+// sentence makes one of a message that was written for a terminal. A key or a file's name at its start keeps its spelling.
 func sentence(text string) string {
+	text = backquoted.ReplaceAllString(oneLine(shortPaths(text)), "“$1”")
 	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, `./\-`) {
 		text = capital(text)
 	}
@@ -55,6 +59,16 @@ func shortPath(path string) string {
 		}
 	}
 	return path
+}
+
+// shortPaths is shortPath for those within one of Beam's own messages.
+func shortPaths(text string) string {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return text
+	}
+	const separator = string(filepath.Separator)
+	return strings.ReplaceAll(" "+text, " "+home+separator, " ~"+separator)[1:]
 }
 
 func projectName(path string) string {

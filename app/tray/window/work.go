@@ -69,7 +69,7 @@ func (w *Window) report(err error, success string) {
 }
 
 // loosen does work that lowers protection, once the person has confirmed it and, if the settings ask for that, the
-// system has checked who they are. purpose completes "Beam wants to".
+// system has checked who they are. purpose completes "Beam is trying to".
 func (w *Window) loosen(q question, purpose string, work func(ctx context.Context) error, done func(error)) {
 	visit := w.visit
 	q.danger = true
