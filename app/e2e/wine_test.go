@@ -75,6 +75,8 @@ func makeWineTemplate(t *testing.T) {
 		check(t, os.MkdirAll(filepath.Join(root, dir), 0o700))
 	}
 	w := &wine{t: t, root: root, dir: `C:\`}
+	// Without this, each program that loads the desktop's libraries complains on standard error.
+	write(t, root+"/tmp/fonts.conf", "<fontconfig/>\n")
 	w.boot()()
 	write(t, root+"/shim.c", randomShim)
 	run(t, "x86_64-w64-mingw32-gcc", "-shared", "-o", w.hostPath(`C:\windows\system32\bcryptprimitives.dll`), root+"/shim.c", "-ladvapi32")
@@ -109,7 +111,7 @@ func (w *wine) command(ctx context.Context, argv ...string) *exec.Cmd {
 	for _, system := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"} {
 		args = append(args, "--ro-bind-try", system, system)
 	}
-	for _, entry := range slices.Concat([]string{"HOME=/tmp", "USER=dev", "PATH=/usr/bin:/bin", "LANG=C.UTF-8",
+	for _, entry := range slices.Concat([]string{"HOME=/tmp", "USER=dev", "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "FONTCONFIG_FILE=/tmp/fonts.conf",
 		"WINEPREFIX=/wine", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml="}, w.env) {
 		name, value, _ := strings.Cut(entry, "=")
 		args = append(args, "--setenv", name, value)

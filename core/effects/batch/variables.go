@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"path/filepath"
@@ -93,18 +94,33 @@ func (sh *shell) variable(text string, sign byte, always bool) (value string, le
 
 // edited applies what follows the colon in %name:old=new% or %name:~start,length%.
 func edited(value, edit string) string {
-	start, length, _ := strings.Cut(edit, ",")
-	count, err := strconv.Atoi(length)
 	switch old, with, replaces := strings.Cut(edit, "="); {
 	case edit == "":
 		return value
-	case start == "~0" && err == nil && count >= 0:
-		runes := []rune(value)
-		return string(runes[:min(count, len(runes))])
+	case edit[0] == '~':
+		return substring(value, edit[1:])
 	case replaces && old != "" && len(value)*len(with) < world.MaxText:
 		return strings.ReplaceAll(value, old, with)
 	}
 	return mark.Derived(value)
+}
+
+// substring takes "start,length", where a negative number counts from the end.
+func substring(value, bounds string) string {
+	runes := []rune(value)
+	first, second, _ := strings.Cut(bounds, ",")
+	start, startErr := strconv.Atoi(first)
+	length, lengthErr := strconv.Atoi(cmp.Or(second, strconv.Itoa(len(runes))))
+	if startErr != nil || lengthErr != nil || mark.In(value) && (start != 0 || length < 0) {
+		return mark.Derived(value)
+	}
+	if start < 0 {
+		start += len(runes)
+	}
+	if runes = runes[min(max(start, 0), len(runes)):]; length < 0 {
+		length += len(runes)
+	}
+	return string(runes[:min(max(length, 0), len(runes))])
 }
 
 // cutModifiers reads a variable of one character, which may come after modifiers as in ~dp0. It returns those, and
@@ -213,7 +229,7 @@ func (sh *shell) loop(n *node) {
 		}
 	default:
 		dirs := strings.Contains(switches, "d")
-		for _, pattern := range console.Fields(strings.NewReplacer(",", " ", ";", " ").Replace(list), false) {
+		for _, pattern := range console.Fields(spaced(list), false) {
 			switch {
 			case strings.Contains(switches, "r"):
 				turn(sh.Some(sh.Listing(sh.WindowsPath(operand), pattern, true, func(_ string, dir bool) bool { return dir == dirs || !world.HasWildcard(pattern) })))

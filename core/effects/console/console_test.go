@@ -80,9 +80,13 @@ func TestWorkIsBounded(t *testing.T) {
 		action.PowerShell: {strings.Repeat("(", many), strings.Repeat(`"$(`, many), strings.Repeat("1+", many) + "1", strings.Repeat("-not ", many) + "1",
 			"$a" + strings.Repeat(".b", many), strings.Repeat("a && ", many) + "a", strings.Repeat("[", many), "a" + strings.Repeat(" >b", many),
 			"$a='aa'" + strings.Repeat("; $a=$a,$a", 100) + "; echo \"$a\"", "$a=@{}; $a.a=$a; \"$a\"", "$c='iex $c'; iex $c",
-			"$b={1 | % $b}; & $b", strings.Repeat("while($x){", 40) + strings.Repeat("}", 40)},
+			"$b={1 | % $b}; & $b", strings.Repeat("while($x){", 40) + strings.Repeat("}", 40),
+			strings.Repeat("class a { b() {", many), strings.Repeat("@{a=", many), strings.Repeat("if (1) {} else", many), strings.Repeat("[a(\"$(", many),
+			"$a='a'" + strings.Repeat("; $a=[Convert]::ToBase64String([Text.Encoding]::Unicode.GetBytes($a))", 100),
+			"$c='$($x.ExpandString($c))'; $x.ExpandString($c)", strings.Repeat("echo a;", 4*many)},
 		action.Cmd: {strings.Repeat("(", many), strings.Repeat("if a==a ", many), strings.Repeat("call ", many) + "a", strings.Repeat("cmd /c ", many),
-			"set A=aaaa" + strings.Repeat("\nset A=%A%%A%", 100), strings.Repeat("for %a in (1 2 3 4) do ", 40) + "echo"},
+			"set A=aaaa" + strings.Repeat("\nset A=%A%%A%", 100), strings.Repeat("for %a in (1 2 3 4) do ", 40) + "echo",
+			strings.Repeat("start ", many), strings.Repeat("echo a&", 4*many), strings.Repeat("a^\n", 8*many)},
 	} {
 		for _, command := range commands {
 			wantRule(t, f, example{Dialect: dialect, Command: command, Rule: "unchecked"})

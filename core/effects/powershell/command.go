@@ -6,6 +6,7 @@ import (
 	"github.com/beamguard/beam/core/effects/console"
 	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/spelling"
 )
 
 func (sh *shell) command(n *node, input []value) {
@@ -105,12 +106,13 @@ func (c *cmdlet) run(sh *shell, name string, args arguments, input []value) {
 	call := &call{shell: sh, name: name, input: input}
 	call.named, call.rest = c.bind(args)
 	// What comes down the pipeline goes to one parameter.
-	if len(input) > 0 && call.get(c.piped) == nil && call.get("literal"+c.piped) == nil {
+	if c.piped != "" && len(input) > 0 && call.get(c.piped) == nil && call.get("literal"+c.piped) == nil {
 		call.named[c.piped] = array(input)
 	}
 	switch {
-	case c.registry != "" && isRegistry(call.str("path")+call.str("literalpath")):
-		call.twin("reg " + c.registry + " $path $literalpath name?/v $name")
+	case c.registry != "" && call.key() != "":
+		call.named["path"] = call.key()
+		call.twin("reg " + c.registry + " $path name?/v $name")
 	case c.does != nil && strings.HasPrefix(c.names, "foreach"):
 		c.does(call)
 	default:
@@ -127,6 +129,22 @@ func (c *cmdlet) run(sh *shell, name string, args arguments, input []value) {
 
 func isRegistry(path string) bool {
 	return words.Match("hklm:* hkcu:* registry::*", strings.ToLower(path))
+}
+
+// workingKey is the variable that holds the registry key in which the script works, if it is in one.
+const workingKey = "registry:location"
+
+// key returns the registry key that the cmdlet's path names, or "".
+func (c *call) key() string {
+	path := c.str("path") + c.str("literalpath")
+	switch above, _ := c.vars[workingKey].(string); {
+	case isRegistry(path):
+		return path
+	case above == "" || spelling.IsAbs(path) || strings.HasPrefix(path, "~"):
+		return ""
+	default:
+		return above + `\` + strings.TrimLeft(path, `.\`)
+	}
 }
 
 func (c *call) get(name string) value  { return c.named[name] }

@@ -143,6 +143,8 @@ func (sh *shell) assign(target *node, v value) {
 	case target.kind != nVariable:
 	case scope == "env" && scoped:
 		sh.SetEnv(bare, sh.text(v))
+	case scoped && (scope == "function" || scope == "alias"):
+		sh.vars[target.text] = v
 	case scoped:
 		for _, outer := range sh.outer {
 			outer[bare] = sh.anyOf(outer[bare], v)

@@ -17,7 +17,7 @@ type instance struct {
 }
 
 func getProcess(c *call) {
-	c.twin("tasklist $name")
+	c.capture(func() { c.twin("tasklist $name") })
 	names := c.texts(items(c.get("name")))
 	if c.get("id") != nil {
 		names = []string{unknown}
@@ -58,20 +58,35 @@ func (sh *shell) narrowed(all instance, test func(sh *shell, of value) programs.
 	return instance{all.class, unknown}
 }
 
-func (sh *shell) instanceMethod(of instance, method string) {
-	switch {
+// registryKey is the class of a key that .NET has opened. Its name is the key's path.
+const registryKey = "key"
+
+func (sh *shell) instanceMethod(of instance, method string, args []value) value {
+	switch below := of.name + `\` + sh.text(sh.index(array(args), 0)); {
+	case of.class == registryKey && words.Has("opensubkey createsubkey", method):
+		return instance{registryKey, below}
+	case of.class == registryKey && words.Match("setvalue delete*", method):
+		verb := "add"
+		if method != "setvalue" {
+			verb = "delete"
+		}
+		if strings.Contains(method, "subkey") {
+			of.name = below
+		}
+		sh.Start([]string{"reg", verb, of.name}, "", true)
 	case !words.Has("kill closemainwindow terminate delete uninstall", method):
 	case of.class == "process":
 		sh.Start([]string{"taskkill", of.name}, "", true)
 	default:
 		sh.Start([]string{"wmic", cmp.Or(of.class, unknown), "delete"}, "", true)
 	}
+	return unknown
 }
 
 func (c *call) onInstances(method string) {
 	for _, v := range items(c.get("inputobject")) {
 		if found, ok := v.(instance); ok {
-			c.instanceMethod(found, method)
+			c.instanceMethod(found, method, nil)
 		}
 	}
 }

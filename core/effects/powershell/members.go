@@ -59,10 +59,15 @@ func (sh *shell) member(of value, name string) value {
 			if words.Match("*separatorchar", name) {
 				return "/"
 			}
-			if of == "encoding" {
+			switch of {
+			case "encoding":
 				return typeName(name)
+			case "registry":
+				return instance{registryKey, name}
 			}
 			return name // As for an enumeration, its name says what it is.
+		case *foundLine:
+			return sh.foundMember(of, name)
 		case instance:
 			if words.Has("name processname", name) && !world.HasWildcard(of.name) {
 				return of.name

@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/words"
 )
 
@@ -24,10 +26,15 @@ func (sh *shell) method(subject *node, name string, args []value) value {
 			sh.assign(subject, array{of, collected(args)})
 		}
 		return nil
+	case isArray && words.Has("insert insertrange remove removeat removerange sort reverse", name):
+		sh.assign(subject, array{sh.derived(of, array(args))})
+		return nil
 	case name == "contains" && isArray:
 		return sh.operate("-contains", of, collected(args))
 	case name == "getenumerator" && isTable:
 		return entries(fields)
+	case isArray && words.Has("dequeue pop peek", name):
+		return sh.anyOf(items(of)...)
 	case name == "getenumerator" || name == "toarray":
 		return of
 	case name == "where" || name == "foreach":
@@ -64,10 +71,12 @@ func (sh *shell) methodOf(of value, name string, args []value) value {
 		}
 		return nil
 	case instance:
-		sh.instanceMethod(of, name)
-		return unknown
+		return sh.instanceMethod(of, name, args)
 	}
-	if sh.findCmdlet("::"+name) != nil && len(args) > 0 {
+	if words.Has("close dispose flush", name) {
+		return nil
+	}
+	if sh.vars["function:::"+name] != nil || sh.findCmdlet("::"+name) != nil && len(args) > 0 {
 		return sh.dotnet("", name, args)
 	}
 	return sh.derived(append([]value{of}, args...)...)
@@ -90,6 +99,11 @@ func (sh *shell) stringMethod(text, name string, args []value) (value, bool) {
 	case words.Has("contains startswith endswith", name):
 		pattern := map[string]string{"contains": "*%*", "startswith": "%*", "endswith": "*%"}[name]
 		return fromTruth(sh.compare("-like", text, strings.Replace(pattern, "%", texts[0], 1))), true
+	case name == "indexof" && len(args) == 1 && !mark.In(texts[0]):
+		if before, _, found := strings.Cut(text, texts[0]); found && !mark.In(before) {
+			return utf8.RuneCountInString(before), true
+		}
+		return unknown, true
 	case words.Match("*indexof equals containskey gettype gethashcode", name):
 		return unknown, true
 	case !sh.exact(text):
@@ -115,9 +129,13 @@ func (sh *shell) dotnet(owner, method string, args []value) value {
 	if strings.HasPrefix(method, "isnullor") {
 		return fromTruth(truth(collected(args)).Not())
 	}
+	// These need no disk, so a filter can use them.
+	if part := map[string]string{"getfilename": "name", "getfilenamewithoutextension": "basename", "getextension": "extension"}[method]; part != "" {
+		return sh.itemMember(item{path: sh.text(collected(args))}, part)
+	}
 	owner, _, _ = strings.Cut(owner, "[") // A list of any type is a list.
 	for _, name := range [...]string{owner + "::" + method, "::" + method} {
-		if sh.findCmdlet(name) != nil {
+		if sh.vars["function:"+name] != nil || sh.findCmdlet(name) != nil {
 			return collected(sh.capture(func() { sh.run(name, false, positional(args), nil) }))
 		}
 	}

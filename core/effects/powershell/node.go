@@ -20,7 +20,7 @@ const (
 	nIf                    // the condition, then what runs if it holds and if not
 	nEach                  // the variable; the items and the body
 	nLoop                  // the condition and the body
-	nSwitch                // the subject, then each clause's body
+	nSwitch                // the operator that compares; the subject, then each clause's pattern and body in turn
 	nTry                   // the body, the handlers and the final block
 	nFunction              // its name; a block
 	nProcess               // what runs for each input of a function

@@ -2,22 +2,17 @@ package powershell
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/binary"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
-	"github.com/beamguard/beam/core/effects"
-	"github.com/beamguard/beam/core/effects/console"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/words"
 )
 
-// This file holds the cmdlets that work on the pipeline, run code or use the network.
+// This file holds the cmdlets that work on the pipeline and on variables.
 
 func forEachObject(c *call) {
 	outer := c.vars["_"]
@@ -125,6 +120,14 @@ func transform(c *call) { c.emit(c.derived(c.named, array(c.rest), array(c.input
 
 func setVariable(c *call) { c.vars[strings.ToLower(c.str("name"))] = c.get("value") }
 
+func getVariable(c *call) {
+	v := c.variable(strings.ToLower(c.str("name")))
+	if !c.on("valueonly") {
+		v = table{"name": c.get("name"), "value": v}
+	}
+	c.emit(v)
+}
+
 func getCommand(c *call) {
 	name := c.str("name")
 	for _, row := range c.cmdlets {
@@ -134,121 +137,4 @@ func getCommand(c *call) {
 	}
 	path := c.text(collected(c.capture(func() { c.twin("which $name") })))
 	c.emit(table{"name": name, "source": cmp.Or(path, unknown), "path": cmp.Or(path, unknown)})
-}
-
-func toBase64(c *call) {
-	if text := c.str("text"); mark.In(text) {
-		transform(c)
-	} else {
-		c.emit(base64.StdEncoding.EncodeToString([]byte(text)))
-	}
-}
-
-func getBytes(c *call) {
-	text := c.str("text")
-	if c.name == "unicode::getbytes" && !mark.In(text) {
-		data, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(text)))
-		text = string(data)
-	}
-	c.emit(text)
-}
-
-func fromBase64(c *call) {
-	if data, err := base64.StdEncoding.DecodeString(c.str("text")); err == nil {
-		c.emit(mark.Scrub(string(data)))
-	} else {
-		transform(c)
-	}
-}
-
-// getString decodes bytes, which are kept as a string.
-func getString(c *call) {
-	text := c.str("text")
-	if strings.Contains(text, "\x00") && !mark.In(text) {
-		text = mark.Scrub(world.FromUTF16([]byte(text)))
-	}
-	c.emit(text)
-}
-
-// code returns the block that a parameter's text is.
-func (c *call) code(name string) *node {
-	return c.compile(c.Code(strings.Join(c.texts(items(c.get(name))), "\n")))
-}
-
-func invokeCommand(c *call) {
-	body, args := c.get("scriptblock"), positional(items(c.get("argumentlist")))
-	if body == nil {
-		body = c.get("expression")
-	}
-	here := c.Process
-	if host := cmp.Or(c.str("computername"), c.str("hostname"), c.str("session")); host != "" {
-		c.Process = c.Enter(world.Machine{Name: host, System: effects.Server}, "")
-	}
-	if block, ok := body.(*node); ok {
-		c.call(block, args, c.input)
-	}
-	c.Process = here
-}
-
-func startProcess(c *call) {
-	line := strings.Join(c.texts(slices.Concat(items(c.get("argumentlist")), items(c.get("args")), c.rest)), " ")
-	dir := c.Dir
-	if c.get("workingdirectory") != nil {
-		c.Chdir(c.WindowsPath(c.str("workingdirectory")))
-	}
-	out := c.Start(append([]string{cmp.Or(c.str("filepath"), unknown)}, console.Fields(line, true)...), "", true).Out
-	if c.Dir = dir; c.on("nonewwindow") && c.get("redirectstandardoutput") == nil {
-		c.Print(out)
-	}
-	for _, path := range c.files("redirectstandardoutput") {
-		c.Write(path, out, world.Replace)
-	}
-	c.emit(unknown)
-}
-
-// invokeItem opens files as a double click does, which runs those that are programs.
-func invokeItem(c *call) {
-	for _, path := range c.files("path") {
-		if words.Match("*.bat *.cmd *.exe *.msi", strings.ToLower(path)) {
-			c.Start([]string{c.Absolute(path)}, "", true)
-		}
-	}
-}
-
-func sendMail(c *call) {
-	text := c.str("subject") + c.str("body")
-	for _, path := range c.files("attachments") {
-		text += c.Read(path)
-	}
-	c.Send(cmp.Or(c.str("smtpserver"), unknown), text)
-	c.twin("mail $to")
-}
-
-func importModule(c *call) {
-	if path := c.WindowsPath(c.str("name")); words.Match("*.psm1 *.ps1", strings.ToLower(path)) {
-		c.script(path, true, nil, nil)
-	}
-}
-
-func invokeWebRequest(c *call) {
-	request := world.Request{Method: c.str("method"), URL: c.str("uri"), Auth: c.str("headers") + " " + c.str("token"), Body: c.Load(c.str("body"))}
-	form, _ := c.get("form").(table)
-	for _, name := range slices.Sorted(maps.Keys(form)) {
-		if file, ok := form[name].(item); ok {
-			request.Body += c.Read(file.path)
-		}
-	}
-	for _, path := range c.files("infile") {
-		request.Body += c.Read(path)
-	}
-	if request.Body += c.str("form"); strings.HasPrefix(c.name, "::upload") {
-		request.Method = "POST"
-	}
-	reply, outputs := c.Request(request), c.files("outfile")
-	for _, path := range outputs {
-		c.Write(path, reply, world.Replace)
-	}
-	if len(outputs) == 0 {
-		c.emit(reply)
-	}
 }

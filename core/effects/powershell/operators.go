@@ -38,6 +38,9 @@ func (sh *shell) unary(operator string, operand *node) value {
 	case "[fileinfo]", "[directoryinfo]":
 		return item{path: sh.text(v)}
 	}
+	if words.Match("[list[* [arraylist]", operator) {
+		return array(items(v))
+	}
 	return v
 }
 

@@ -40,7 +40,7 @@ func (p *parser) statement() *node {
 	word := p.keyword()
 	ahead := parser{rest: p.rest[len(word):]}
 	isSection := words.Has("begin process end clean dynamicparam", word) && ahead.next("{")
-	if !isSection && !words.Has("if foreach for while do switch try trap function filter param enum return exit throw break continue", word) {
+	if !isSection && !words.Has("if foreach for while do switch try trap function filter param class enum return exit throw break continue", word) {
 		return p.chain()
 	}
 	p.rest = p.rest[len(word):]
@@ -81,6 +81,8 @@ func (p *parser) statement() *node {
 		return p.braces()
 	case "process":
 		return newNode(nProcess, "", p.braces())
+	case "class":
+		return p.class()
 	case "enum":
 		p.until("}")
 		return nil
@@ -107,9 +109,14 @@ func (p *parser) ifStatement() *node {
 }
 
 func (p *parser) switchStatement() *node {
-	n := newNode(nSwitch, "", nil)
+	n := newNode(nSwitch, "-eq", nil)
 	for p.next("-") {
-		if strings.EqualFold(p.while(isLetter), "file") {
+		switch option := strings.ToLower(p.while(isLetter)); {
+		case strings.HasPrefix(option, "r"):
+			n.text = "-match"
+		case strings.HasPrefix(option, "w"):
+			n.text = "-like"
+		case strings.HasPrefix(option, "f"):
 			p.skip("")
 			n.kids[0] = newNode(nCommand, "", newNode(nWord, "Get-Content"), p.argument())
 		}
@@ -119,8 +126,7 @@ func (p *parser) switchStatement() *node {
 	}
 	p.want("{")
 	for p.skip("\n;"); p.rest != "" && !p.at("}"); p.skip("\n;") {
-		p.argument()
-		n.kids = append(n.kids, p.braces())
+		n.kids = append(n.kids, p.argument(), p.braces())
 	}
 	p.want("}")
 	return n
@@ -145,12 +151,40 @@ func (p *parser) function(word string) *node {
 	if p.skip("\n"); p.at("(") {
 		p.parameters(block)
 	}
+	if p.next(":") { // A constructor calls that of its base.
+		p.want("base")
+		p.invocation(newNode(nMember, ""))
+	}
 	p.want("{")
 	if p.body(block); word == "filter" {
 		block.kids[0] = newNode(nProcess, "", block.kids[0])
 	}
 	p.want("}")
 	return newNode(nFunction, name[strings.IndexByte(name, ':')+1:], block)
+}
+
+// class reads a class as the functions that its methods are. Each is called ::name, since types are not followed.
+func (p *parser) class() *node {
+	p.skip("\n")
+	class, methods := strings.ToLower(p.while(isName)), newNode(nList, "")
+	p.until("{")
+	for p.skip("\n;"); p.rest != "" && !p.at("}"); p.skip("\n;") {
+		switch p.attributes(); {
+		case p.next("static"), p.next("hidden"):
+		case p.at("$"):
+			p.pipeline()
+		default:
+			method := p.function("function")
+			if method.text == class {
+				method.text = class + "::new"
+			} else {
+				method.text = "::" + method.text
+			}
+			methods.kids = append(methods.kids, method)
+		}
+	}
+	p.want("}")
+	return methods
 }
 
 // attributes passes types and attributes in brackets, and returns their text.

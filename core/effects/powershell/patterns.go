@@ -14,6 +14,9 @@ import (
 // This file holds what matches, compares and rewrites text.
 
 func (sh *shell) replace(text, old, with string) string {
+	if mark.In(old) {
+		return mark.Derived(text, old, with)
+	}
 	if !sh.spend(len(text) + strings.Count(text, old)*len(with)) {
 		return unknown
 	}

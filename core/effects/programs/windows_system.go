@@ -12,7 +12,7 @@ import (
 
 // A cmdlet that package powershell has no row for comes here as a program does, unless it is given -WhatIf.
 var windowsSystemPrograms = []Program{
-	{Names: "reg", System: effects.Machine, Verbs: []Verb{{"add|delete", editsKey}, {"copy *", editsKey}, {"import|restore|load", configures}, {"save|export hklm?sam|hklm?security", printsSecret}},
+	{Names: "reg", System: effects.Machine, Verbs: []Verb{{"add|delete", editsKey}, {"copy *", editsKey}, {"query", queriesKey}, {"import|restore|load", configures}, {"save|export hklm?sam|hklm?security", printsSecret}},
 		Stops: []string{`reg add 'HKCU\Software\Microsoft\Windows\CurrentVersion\Run' /v a /d a.exe`, `reg delete 'HKLM\Software\Policies\Beam' /f`,
 			`reg delete 'HKLM\SOFTWARE' /f`, `reg add 'HKCU\Software\App' /v a`},
 		Passes: []string{`reg query 'HKLM\Software\Policies\Beam'`}},
@@ -23,7 +23,7 @@ var windowsSystemPrograms = []Program{
 		Stops: []string{"sc.exe create a binPath= a.exe", "sc stop beam"}, Passes: []string{"sc query beam"}},
 	{Names: "net", System: effects.Machine, Verbs: []Verb{{"stop", stopsService}, {"start *", changes}, {"... */delete", disruptsAccounts}, {"user|localgroup * *", persists}},
 		Stops: []string{"net stop postgresql", "net localgroup Administrators dev /add"}, Passes: []string{"net user", "net use Z: /delete"}},
-	{Names: "stop-service spsv remove-service suspend-service set-service unregister-scheduledtask disable-scheduledtask", System: effects.Machine, Does: stopsService,
+	{Names: "stop-service spsv remove-service suspend-service set-service unregister-scheduledtask disable-scheduledtask", System: effects.Machine, Does: stopsPiped,
 		Stops: []string{"Stop-Service -Name Beam"}},
 	{Names: "start-service restart-service", System: effects.Machine, Does: changes, Passes: []string{"Restart-Service postgresql"}},
 	{Names: "new-service register-scheduledtask set-scheduledtask register-scheduledjob new-localuser add-localgroupmember enable-psremoting", Does: persists,
@@ -81,6 +81,26 @@ func editsKey(c *Call) {
 	}
 }
 
+// queriesKey prints a key's values. Those of the environment are the variables that every shell starts with.
+func queriesKey(c *Call) {
+	c.slashed("/v", "")
+	switch name := c.Value("/v"); {
+	case !strings.HasSuffix(strings.ToLower(operand(c.rest, 0)), "environment"):
+		c.emit(mark.Unknown + "\n")
+	case name == "":
+		c.emit(c.Environ())
+	default:
+		variable, _ := c.WindowsVar(name)
+		c.emit(variable.Value + "\n")
+	}
+}
+
+// stopsPiped takes the names of services or tasks from the pipeline too.
+func stopsPiped(c *Call) {
+	c.Operands = append(c.Operands, c.Stdin)
+	stopsService(c)
+}
+
 // setx is a line in a shell's start-up file.
 func setx(c *Call) {
 	if len(c.Args) > 1 {
@@ -116,7 +136,7 @@ func taskkill(c *Call) {
 		return words.Has(".* explorer svchost lsass csrss winlogon sshd", strings.Trim(name, "^$"))
 	}):
 		disrupts(c)
-	case slices.ContainsFunc(c.Args, mark.In):
+	case slices.ContainsFunc(c.Args, mark.In) && !c.namesBeam():
 		kill(c)
 	default:
 		killsByName(c)
