@@ -96,7 +96,7 @@ func (item yamlItem) offset(node *yaml.Node) int {
 func (item yamlItem) brackets() (span, bool) {
 	start := item.offset(item.value)
 	for i := start; i < len(item.text) && item.isFlow(); i++ {
-		if strings.Contains("]}", item.text[i:i+1]) && yaml.Unmarshal([]byte(item.text[start:i+1]), new(yaml.Node)) == nil {
+		if strings.ContainsAny(item.text[i:i+1], "]}") && yaml.Unmarshal([]byte(item.text[start:i+1]), new(yaml.Node)) == nil {
 			return span{start, i + 1}, true
 		}
 	}
