@@ -74,7 +74,7 @@ func (d jsonDialect) translate(code string) translation {
 func strictToken(before, token, after string) string {
 	switch {
 	case token == ",":
-		if before != "" && after != "" && !strings.ContainsAny(before[len(before)-1:], "[{,") && strings.Contains("]}", after[:1]) {
+		if before != "" && after != "" && !strings.ContainsAny(before[len(before)-1:], "[{,") && strings.ContainsAny(after[:1], "]}") {
 			return " "
 		}
 		return token
