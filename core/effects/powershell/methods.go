@@ -20,10 +20,8 @@ func (sh *shell) method(subject *node, name string, args []value) value {
 	case !isType && words.Match("add addrange enqueue push append appendline", name):
 		if isTable && len(args) == 2 && sh.Console != nil {
 			fields[strings.ToLower(sh.text(args[0]))] = args[1]
-		} else if isArray || of == nil {
-			sh.assign(subject, sh.add(array(items(of)), collected(args)))
 		} else {
-			sh.assign(subject, array{of, collected(args)})
+			sh.assign(subject, sh.add(array(items(of)), collected(args)))
 		}
 		return nil
 	case isArray && words.Has("insert insertrange remove removeat removerange sort reverse", name):

@@ -85,7 +85,7 @@ func (sh *shell) operate(operator string, a, b value) value {
 			return fromTruth(none)
 		case "-eq", "-ne", "-like", "-notlike", "-match", "-notmatch", "-lt", "-le", "-gt", "-ge":
 			if list, ok := a.(array); ok {
-				return array(slices.DeleteFunc(slices.Clone(list), func(v value) bool { return sh.compare(operator, v, b) == programs.Fails }))
+				return slices.DeleteFunc(slices.Clone(list), func(v value) bool { return sh.compare(operator, v, b) == programs.Fails })
 			}
 			return fromTruth(sh.compare(operator, a, b))
 		}

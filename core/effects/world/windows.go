@@ -150,7 +150,7 @@ func (p *Process) WindowsVar(name string) (Var, bool) {
 	if variable, ok := p.Lookup(p.WindowsName(name)); ok {
 		return variable, true
 	}
-	value := ""
+	var value string
 	switch home := p.Home(); strings.ToUpper(name) {
 	case "USERPROFILE":
 		value = home
