@@ -23,7 +23,8 @@ const (
 	byProject = "project"
 )
 
-var matchKeys = []string{byRule, byEffect, byPath, byHost, byProgram, byCommand, byServer, byTool, byAgent, byProject}
+// matchKeys are in the order in which a match is tried and shown. The last two read the disk.
+var matchKeys = []string{byAgent, byServer, byTool, byRule, byEffect, byProgram, byCommand, byHost, byProject, byPath}
 
 // Condition holds when one of its patterns does.
 type Condition struct {

@@ -32,6 +32,7 @@ func (r *reader) match(builtinsOnly bool) (match Match) {
 		}
 		match = append(match, c)
 	}
+	slices.SortFunc(match, func(a, b Condition) int { return slices.Index(matchKeys, a.Key) - slices.Index(matchKeys, b.Key) })
 	switch {
 	case r.mistakes > mistakes:
 	case len(match) == 0:
