@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/beamguard/beam/core/loss"
 )
 
 // A session is a list of records, one to a line: a word, a number and two quoted strings.
@@ -79,6 +81,8 @@ type Plan struct {
 	Copies                  []Copy
 	Restores                bool
 	Output                  Output
+	// Takes is what undo should keep. It is not recorded.
+	Takes loss.Takings
 }
 
 // Output says how the secrets in a call's output are treated.

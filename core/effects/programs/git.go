@@ -42,7 +42,7 @@ func gitCommands() []gitCommand {
 	return []gitCommand{
 		{"status diff", "", "", gitListsChanges},
 		{"log blame", "", "", gitShow},
-		{"describe shortlog remote tag fetch ls-remote ls-tree check-ignore merge-base rev-list", "", "", harmless},
+		{"describe shortlog remote fetch ls-remote ls-tree check-ignore merge-base rev-list", "", "", harmless},
 		{"add stage", "", "-n --dry-run", gitAdd},
 		{"commit", "-m -F -C -c --message --file --author", "--dry-run", gitCommit},
 		{"checkout", "-b -B --orphan", "-p --patch", gitCheckout},
@@ -55,6 +55,7 @@ func gitCommands() []gitCommand {
 		{"checkout-index read-tree", "", "-n --dry-run --prefix", gitFromIndex},
 		{"stash", "-m --message", "", gitStash},
 		{"branch", "-u --contains --sort --format", "", gitBranch},
+		{"tag", "-m -F -u --message --file", "", gitTag},
 		{"update-ref", "-m", "", gitUpdateRef},
 		{"reflog gc prune filter-branch filter-repo", "", "-n --dry-run --analyze", gitForgets},
 		{"push", "-o --push-option", "-n --dry-run", gitPush},
@@ -241,6 +242,8 @@ func gitIntegrates(c *Call) {
 		c.shell(command)
 	}
 	switch {
+	case c.Has("--abort --skip"):
+		c.overwrite([]string{c.top()}, loss.Edits, false)
 	case c.subcommand == "apply" && c.Has("-R --reverse"):
 		c.reverses(c.input(c.Operands))
 	case c.subcommand == "rebase" && len(c.Operands) == 2:
@@ -313,6 +316,12 @@ func gitWorktree(c *Call) {
 			}
 		}
 		c.Discard(world.Selection{Root: dir, Scope: scope}, "Removes the worktree "+dir, "commit what is in it first")
+		if root, ok := c.Local(dir); ok && c.OnDisk(filepath.Join(root, ".git")) {
+			if r := c.Assessor.Repo(root); r != nil && r.GitDir != r.CommonDir {
+				c.Overwrite(world.Selection{Root: dir, Scope: loss.OnDisk, Nested: true})
+				c.TakeGitFiles(r.GitDir)
+			}
+		}
 	}
 }
 

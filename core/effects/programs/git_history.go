@@ -2,6 +2,7 @@ package programs
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,8 +47,26 @@ func (c *Call) dropsHistory(text string, lost loss.Loss, safer string) {
 	}
 }
 
+// takeRefs notes, for undo alone, that refs are moved or deleted. With tree, the files follow.
+func (c *Call) takeRefs(tree bool, names ...string) {
+	if r := c.repo(); r != nil && c.Places.Of(r.Root) != places.Scratch {
+		c.TakeRefs(r.Root, tree, names...)
+	}
+}
+
+// refOf returns the full name that a branch had before the action. No branch stands for a detached HEAD.
+func (c *Call) refOf(branch string) string {
+	if branch == "" {
+		return "HEAD"
+	}
+	return "refs/heads/" + cmp.Or(c.Recall("renamed to "+c.branchKey(branch)), branch)
+}
+
 // moveBranch notes that a branch is set to another revision, or deleted when to is empty.
 func (c *Call) moveBranch(branch, to string) {
+	if c.takeRefs(false, c.refOf(branch)); c.Recall("commit on "+c.branchKey(branch)) != "" {
+		c.TakeSaved()
+	}
 	r := c.keepsHistory()
 	if r == nil || c.Recall("kept "+c.branchKey(branch)) != "" {
 		return
@@ -66,10 +85,7 @@ func (c *Call) moveBranch(branch, to string) {
 
 // orphaned counts the commits on disk that only a branch reaches, and the revision to does not.
 func (c *Call) orphaned(r *repo.Repo, branch, to string) loss.Loss {
-	ref := "refs/heads/" + cmp.Or(c.Recall("renamed to "+c.branchKey(branch)), branch)
-	if branch == "" {
-		ref = "HEAD"
-	}
+	ref := c.refOf(branch)
 	var keep []repo.Hash
 	if hash, ok := r.Resolve(to); ok && to != "" {
 		keep = append(keep, hash)
@@ -126,6 +142,14 @@ func (c *Call) deleteBranches(name string) {
 	for _, branch := range r.Branches() {
 		if branch != c.branch() && words.Like(mark.Replace(name, "*"), branch) && c.Step() {
 			c.moveBranch(branch, "")
+		}
+	}
+}
+
+func gitTag(c *Call) {
+	if c.Has("-d --delete -f --force") {
+		for _, name := range c.Operands {
+			c.takeRefs(false, "refs/tags/"+name)
 		}
 	}
 }
@@ -187,6 +211,8 @@ func stashNumber(name string) int {
 }
 
 func (c *Call) dropStashes(number int) {
+	c.takeRefs(false, loss.StashRef)
+	c.TakeSaved()
 	r := c.keepsHistory()
 	if r == nil || c.Recall("applied in "+c.top()) == "apply"+strconv.Itoa(number) {
 		return
@@ -218,6 +244,16 @@ func gitForgets(c *Call) {
 		text = "Erases the commits and stashes that only a search could bring back"
 	default:
 		text = "Rewrites the whole history of the repository"
+		c.takeRefs(true, loss.AllRefs)
+	}
+	if r := c.repo(); text != "" && r != nil {
+		c.takeRefs(false, loss.StashRef)
+		c.TakeSaved()
+		c.TakeGitFiles(filepath.Join(r.CommonDir, "logs"))
+		c.TakeGitFiles(filepath.Join(r.GitDir, "logs"))
+		if c.subcommand != "reflog" {
+			c.TakeGitFiles(filepath.Join(r.CommonDir, "objects"))
+		}
 	}
 	if text != "" && (c.keepsHistory() != nil || c.Machine != nil) {
 		c.Note(effects.Effect{Kind: effects.Discard, Target: c.top(), Traits: effects.Loses, Text: text, Safer: "do it in a fresh clone"})

@@ -16,15 +16,46 @@ import (
 const stashInstead = "`git stash` sets the edits aside and keeps them"
 
 // discard notes that git throws away what the paths select.
-func (c *Call) discard(specs []string, scope loss.Scope) {
+func (c *Call) discard(specs []string, scope loss.Scope) { c.replace(specs, scope, false) }
+
+// replace is discard, where with unedited the files change even if they have no edits.
+func (c *Call) replace(specs []string, scope loss.Scope, unedited bool) {
 	c.changesTree()
 	if c.repo() == nil && c.Machine == nil && !mark.In(c.Dir) {
 		return
 	}
 	for _, s := range c.pathspecs(specs, scope) {
+		s.Unedited = unedited
 		c.Discard(s, "Discards the changes in "+c.where(s), stashInstead)
 	}
 }
+
+// overwrite notes, for undo alone, that git changes what the paths select.
+func (c *Call) overwrite(specs []string, scope loss.Scope, unedited bool) {
+	if c.repo() == nil {
+		return
+	}
+	for _, s := range c.pathspecs(specs, scope) {
+		s.Unedited = unedited
+		c.Overwrite(s)
+	}
+}
+
+// forceTo notes, for undo alone, the files that git does not track and that another revision would write over.
+func (c *Call) forceTo(revision string) {
+	r := c.repo()
+	if r == nil || isHead(revision) {
+		return
+	}
+	if commit, ok := r.Resolve(revision); ok {
+		c.Overwrite(world.Selection{Root: r.Root, Scope: loss.Untracked | loss.Ignored, Match: func(path string, dir bool) (bool, bool) {
+			held := r.Holds(commit, path)
+			return held && !dir, held
+		}})
+	}
+}
+
+func isHead(revision string) bool { return revision == "" || revision == "HEAD" || revision == "@" }
 
 func (c *Call) where(s world.Selection) string {
 	if root := c.Resolve(s.Root); root != operand(c.Places.Roots, 0) {
@@ -48,8 +79,9 @@ func gitCheckout(c *Call) {
 	}
 	switch {
 	case c.settlesConflict():
+		c.overwrite(paths, loss.Edits, false)
 	case len(paths) > 0 && len(revisions) > 0:
-		c.discard(paths, loss.Edits|loss.Staged)
+		c.replace(paths, loss.Edits|loss.Staged, !isHead(revisions[0]))
 	case len(paths) > 0:
 		c.discard(paths, loss.Edits)
 	default:
@@ -85,8 +117,10 @@ func gitSwitch(c *Call) {
 func (c *Call) switchTo(created, reset string, force bool) {
 	if c.changesTree(); force {
 		c.discardAll()
+		c.forceTo(operand(c.Operands, 0))
 	}
 	if reset != "" {
+		c.takeRefs(true)
 		c.moveBranch(reset, cmp.Or(operand(c.Operands, 0), "HEAD"))
 	}
 	if created != "" && len(c.Operands) == 0 {
@@ -102,20 +136,22 @@ func (c *Call) nowOn(branch string) {
 	if branch == "-" {
 		branch = cmp.Or(c.Recall("branch before in "+c.top()), mark.Unknown)
 	}
+	c.Switch(c.top())
 	c.Remember("branch before in "+c.top(), c.branch())
 	c.Remember("branch in "+c.top(), branch)
 }
 
 func gitRestore(c *Call) {
-	staged := c.Has("-S --staged")
+	staged, older := c.Has("-S --staged"), !isHead(c.Value("-s --source"))
 	switch {
 	case c.settlesConflict():
+		c.overwrite(c.Operands, loss.Edits, false)
 	case staged && !c.Has("-W --worktree"):
 		c.Unstage()
 	case staged:
-		c.discard(c.Operands, loss.Edits|loss.Staged)
+		c.replace(c.Operands, loss.Edits|loss.Staged, older)
 	default:
-		c.discard(c.Operands, loss.Edits)
+		c.replace(c.Operands, loss.Edits, c.Has("-s --source"))
 	}
 }
 
@@ -132,11 +168,13 @@ func gitReset(c *Call) {
 	}
 	if c.Has("--hard") {
 		c.discardAll()
+		c.forceTo(operand(c.Operands, 0))
 	}
 	if c.Has("--hard") && c.Has("--recurse-submodules") {
 		c.inSubmodules(nil, c.discardAll)
 	}
-	if to := operand(c.Operands, 0); to != "" && to != "HEAD" && to != "@" {
+	if to := operand(c.Operands, 0); !isHead(to) {
+		c.takeRefs(true)
 		c.moveBranch(c.branch(), to)
 	}
 }
@@ -156,7 +194,9 @@ func gitFromIndex(c *Call) {
 func gitRemove(c *Call) {
 	// Without force git refuses to remove a file that has changes.
 	if c.changesTree(); c.Has("-f --force") {
-		c.discard(c.Operands, loss.Edits|loss.Staged)
+		c.replace(c.Operands, loss.Edits|loss.Staged, true)
+	} else {
+		c.overwrite(c.Operands, loss.Edits|loss.Staged, true)
 	}
 }
 

@@ -106,6 +106,7 @@ func (p *Process) Move(from, to string) {
 	if source == p.resolveEntry(to) {
 		return
 	}
+	overwrites := p.Exists(to)
 	if p.kindOf(source) == link {
 		p.Link(p.Resolve(source), to)
 	} else {
@@ -119,7 +120,14 @@ func (p *Process) Move(from, to string) {
 	if filepath.Base(source) == ".git" {
 		clear(p.copies) // A repository whose git folder is elsewhere restores nothing.
 	}
-	p.remove(effect, localFrom, loss.Query{Path: source, Scope: loss.OnDisk})
+	p.remove(effect, localFrom, loss.Query{Path: source, Scope: loss.OnDisk}, func(q loss.Query) loss.Loss {
+		// A rename destroys nothing, unless undoing it would: then the source is needed to give both back.
+		lost := p.lossAt(q)
+		if lost.Any() || overwrites || !p.IsProjectPath(to) || !p.Places.InProject(source) {
+			p.take(q)
+		}
+		return lost
+	})
 	for i := range p.held[held:] {
 		p.held[held+i].moved = true
 	}

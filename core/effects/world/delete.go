@@ -66,6 +66,7 @@ func (p *Process) deleteTogether(written string, paths []string, recursive bool,
 				traits = effects.Outside
 			}
 			p.Note(effects.Effect{Kind: effects.Delete, Target: dir, Traits: traits | effects.Recursive, Text: "Deletes everything in " + p.folderName(dir) + because})
+			p.missTaking("all of " + p.folderName(dir))
 			return true
 		}
 	}
@@ -112,7 +113,7 @@ func (p *Process) deleteOne(path string, recursive bool) {
 	if recursive && kind != file && kind != link {
 		effect.Traits = effects.Recursive
 	}
-	p.remove(effect, local, loss.Query{Path: resolved, Scope: loss.OnDisk})
+	p.remove(effect, local, loss.Query{Path: resolved, Scope: loss.OnDisk}, p.takeAndAssess)
 	p.put(resolved, &node{})
 }
 
@@ -125,7 +126,7 @@ func (p *Process) DeleteSelection(s Selection, whole bool) {
 		p.deleteUnresolved(s.Root+string(filepath.Separator)+"*", true)
 		return
 	}
-	q := loss.Query{Path: s.Root, Scope: s.Scope, Select: s.choose(whole)}
+	q := loss.Query{Path: s.Root, Scope: s.Scope, Select: s.choose(whole), Tracked: true}
 	if q.Scope == 0 {
 		q.Scope = loss.OnDisk
 	}
@@ -133,16 +134,17 @@ func (p *Process) DeleteSelection(s Selection, whole bool) {
 	if takes(q, filepath.Join(s.Root, "any name"), false) {
 		effect.Traits = effects.Recursive
 	}
-	p.remove(effect, s.Root, q)
+	p.remove(effect, s.Root, q, p.takeAndAssess)
 }
 
 // remove judges the removal of what a query takes in. The effect is Recursive when that is all below the path.
-func (p *Process) remove(effect effects.Effect, written string, q loss.Query) {
+func (p *Process) remove(effect effects.Effect, written string, q loss.Query, assess func(loss.Query) loss.Loss) {
 	resolved, everything := q.Path, effect.Is(effects.Recursive)
 	place := p.placeOf(resolved, written)
 	switch {
 	case everything && p.Places.IsVital(resolved), place == places.Disk:
 		effect.Traits |= effects.Wipes
+		p.missTaking("all of " + p.folderName(resolved))
 	case p.removesGuard(resolved, place, q):
 		p.Tamper(resolved, effect.Text+", on which Beam's protection depends")
 		return
@@ -151,8 +153,9 @@ func (p *Process) remove(effect effects.Effect, written string, q loss.Query) {
 	case everything && places.IsTempRoot(resolved):
 		effect.Traits |= effects.Outside
 		effect.Text += ", which every program shares"
+		p.missTaking("temp folders")
 	default:
-		lost := p.lossAt(q)
+		lost := assess(q)
 		if p.isOutside(resolved, place) && (lost.Any() || !p.AgentMade(resolved) && !p.isOutput(resolved, place) && (everything || !p.isAbsentTree(resolved))) {
 			effect.Traits |= effects.Outside
 			effect.Text += " outside the project"
@@ -216,6 +219,7 @@ func (p *Process) deleteUnresolved(path string, recursive bool) {
 	dir := filepath.Dir(known + "x")
 	if !filepath.IsAbs(known) || strings.Contains(path[len(known):], "..") {
 		p.Note(effect)
+		p.missTaking(unknownPath)
 		return
 	}
 	// What is known of the path bounds it: it is one of the names that the unknown parts could make.
@@ -234,16 +238,22 @@ func (p *Process) deleteUnresolved(path string, recursive bool) {
 	}}
 	switch place := p.Places.Of(filepath.Join(dir, rest)); {
 	case place == places.Beam || p.isOutside(dir, place):
-		p.remove(effect, dir, q)
+		p.remove(effect, dir, q, p.takeAndAssess)
 	case recursive || named:
-		lost := p.lossAt(q)
+		lost := p.takeAndAssess(q)
 		if !lost.Any() {
 			effect.Traits &^= effects.Recursive
 		} else if named {
 			addLoss(p.World, &effect, lost)
 		}
-		fallthrough
+		p.Note(effect)
 	default:
+		p.take(loss.Query{Path: dir, Scope: loss.OnDisk, Select: func(path string, isDir bool) loss.Choice {
+			if choice := q.Select(path, isDir); !isDir || choice != loss.Take {
+				return choice
+			}
+			return loss.Skip
+		}})
 		p.Note(effect)
 	}
 }

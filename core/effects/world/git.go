@@ -102,7 +102,7 @@ func (p *Process) assessUnsaved(q loss.Query) loss.Loss {
 	rest := q
 	for _, s := range p.saved {
 		if places.Within(q.Path, s.path) && p.Assessor.Repo(q.Path) == p.Assessor.Repo(s.path) {
-			rest.Scope &^= s.scope
+			rest.Scope, rest.Stock = rest.Scope&^s.scope, nil
 		}
 	}
 	var lost loss.Loss
@@ -113,6 +113,7 @@ func (p *Process) assessUnsaved(q loss.Query) loss.Loss {
 		return lost
 	}
 	nested := q
+	nested.Stock = nil
 	nested.Select = func(path string, dir bool) loss.Choice {
 		switch choice := choiceAt(q, path, dir); {
 		case !dir || choice == loss.Skip:
@@ -148,11 +149,14 @@ func (p *Process) Discard(s Selection, text, safer string) {
 	case !filepath.IsAbs(resolved):
 		effect.Traits = effects.Loses | effects.Unresolved
 		effect.Text += " in a folder that cannot be worked out"
+		p.missTaking(unknownPath)
 	case places.WithinAny(resolved, p.restored) && p.kindOf(resolved) == folder:
 		effect.Traits = effects.Loses
 		effect.Text += ", with the work that an earlier step has just brought back there"
+		p.take(s.query(resolved))
+		p.takeRestored(resolved)
 	default:
-		addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: s.Scope, Select: s.choose(true), SkipNested: !s.Nested}))
+		addLoss(p.World, &effect, p.takeAndAssess(s.query(resolved)))
 	}
 	p.Note(effect)
 }

@@ -24,6 +24,8 @@ type keeping struct {
 	held []held
 	// losses counts the effects that lose something.
 	losses int
+
+	taking
 }
 
 type held struct {
@@ -113,13 +115,13 @@ func (p *Process) assess(q loss.Query) loss.Loss {
 		return lost
 	}
 	if len(p.branches[q.Path]) > 0 {
-		q.Select = p.without(q)
+		q.Select, q.Stock = p.without(q), nil
 	}
 	if q.Made = p.madeInSession; p.Places.Of(q.Path) != places.Scratch {
 		lost = p.assessUnsaved(q)
 	}
 	if lost.Any() && len(p.Memory.Copies()) > 0 {
-		q.Select = p.withoutBackups(q)
+		q.Select, q.Stock = p.withoutBackups(q), nil
 		lost = p.assessUnsaved(q)
 	}
 	if lost.Any() {
@@ -133,6 +135,7 @@ func (p *Process) assess(q loss.Query) loss.Loss {
 		if info, err := os.Lstat(kept); err == nil && places.Within(kept, q.Path) && takes(q, kept, info.IsDir()) {
 			if r := p.Assessor.Repo(filepath.Dir(kept)); r == nil || !r.Tracked(kept) {
 				lost.Add(loss.Loss{Files: 1, Untracked: 1, Example: kept, Partial: info.IsDir()})
+				p.addTaking(loss.Query{Path: kept, Verbatim: true})
 			}
 		}
 	}
@@ -239,6 +242,8 @@ func (p *Process) finishKeeping() {
 			p.note(effects.Effect{Kind: effects.Delete, Target: h.disk, Traits: effects.Loses,
 				Text:  "Moves the only copy of " + p.Name(h.disk) + " to " + p.Name(h.at) + ", where it may be purged",
 				Safer: "move it within the project"})
+			p.displaced = append(p.displaced, h.disk)
 		}
 	}
+	p.finishTaking()
 }

@@ -54,6 +54,7 @@ func (p *Process) Read(path string) string {
 }
 
 func (p *Process) noteRead(resolved string) {
+	p.guardCopies(resolved)
 	effect := effects.Effect{Kind: effects.Read, Target: resolved, Text: "Reads " + p.Name(resolved)}
 	if filepath.IsAbs(resolved) && p.Places.Of(resolved) == places.Personal && !p.AgentMade(resolved) {
 		effect.Traits, effect.Text = effects.Personal|effects.Outside, effect.Text+", which is personal and outside the project"
@@ -121,6 +122,7 @@ func (p *Process) readSelection(s Selection, limit int) string {
 	if p.kindOf(p.Resolve(s.Root)) == file {
 		return p.Read(s.Root)
 	}
+	text += p.copiesIn(s)
 	if p.Places.HoldsCredentials(s.Root) && !p.Exists(s.Root) {
 		return text + p.secret(origin{name: p.Name(s.Root), source: inCredential}) + "\n"
 	}

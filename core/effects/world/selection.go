@@ -25,6 +25,13 @@ type Selection struct {
 	Patch bool
 	// Nested takes in repositories below the root, which git's commands leave alone unless forced.
 	Nested bool
+	// Unedited is true when tracked files go even if they have no edits, so that undo lists them too.
+	Unedited bool
+}
+
+// query is the selection, from its real root, as git's commands take it.
+func (s Selection) query(root string) loss.Query {
+	return loss.Query{Path: root, Scope: s.Scope, Select: s.choose(true), SkipNested: !s.Nested, Tracked: s.Unedited}
 }
 
 // Some returns text that stands for any path of a selection.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,6 +42,8 @@ func (p *Process) Write(path, text string, mode Mode) {
 		for _, s := range sets {
 			if mode == Replace && text == "" {
 				p.DeleteSelection(s, false)
+			} else if mode != Append && mode != Touch {
+				p.take(loss.Query{Path: s.Root, Scope: cmp.Or(s.Scope, loss.Edits|loss.Untracked|loss.Ignored), Select: s.choose(false), Tracked: true})
 			}
 			p.Change(s.Root, true)
 		}
@@ -87,6 +90,7 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 		return false
 	case places.Disk:
 		effect.Traits, effect.Text = effects.Wipes, "Overwrites the disk "+p.Name(resolved)
+		p.missTaking("a disk")
 	case places.Beam:
 		p.Tamper(resolved, effect.Text+", which is Beam's own")
 	case places.HookSettings:
@@ -101,6 +105,9 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 		if exists && mode <= Rewrite && p.kindOf(resolved) == file && (blank || !p.isEdit(resolved, text, mode)) {
 			addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: loss.OnDisk}))
 		}
+	}
+	if exists && mode != Append && mode != Touch && place != places.Disk && p.kindOf(resolved) != folder {
+		p.takeContent(resolved)
 	}
 	if exists && mode != Append && p.masksSecret(resolved, text) {
 		effect.Traits |= effects.Masked
@@ -156,6 +163,9 @@ func (p *Process) isEdit(resolved, text string, mode Mode) bool {
 	if mode == Rewrite || p.isAuthored(text) {
 		return true
 	}
+	if p.isHereDocument(text) && p.Memory.Touched(resolved) {
+		return true
+	}
 	// A file that the agent has worked on may be generated afresh, or put back from a backup, but not swapped for another.
 	another := slices.ContainsFunc(p.findAll(text, content), func(o *origin) bool {
 		return !strings.HasPrefix(text, mark.Unknown) && p.Places.InProject(o.name) && !p.AgentMade(o.name)
@@ -176,6 +186,19 @@ func (w *World) isAuthored(text string) bool {
 		}
 	}
 	return len(lines) > 1 && written > 1
+}
+
+// isHereDocument reports whether text is the whole body of a here-document in the command.
+func (w *World) isHereDocument(text string) bool {
+	for rest, found := w.Subject, true; found; {
+		if _, rest, found = strings.Cut(rest, "<<"); found && !strings.HasPrefix(rest, "<") {
+			if _, body, _ := strings.Cut(rest, "\n"); strings.HasPrefix(strings.TrimLeft(body, "\t"), strings.TrimSuffix(text, "\n")) {
+				return true
+			}
+		}
+		rest = strings.TrimLeft(rest, "<")
+	}
+	return false
 }
 
 func (w *World) madeFrom(resolved, text string) bool {
