@@ -88,10 +88,7 @@ func (s *Survey) noteRefs(r *repo.Repo, names []string) {
 			continue
 		}
 		if known[name] = true; name == loss.StashRef {
-			saved.Stashes = nil
-			for _, stash := range slices.Backward(r.Stashes()) {
-				saved.Stashes = append(saved.Stashes, Stash{Hash: stash.Hash.String(), Message: stash.Message, Time: stash.Time.Unix()})
-			}
+			saved.Stashes = StashesOf(r)
 		} else if value, _ := r.Value(name); value != "" {
 			ref := Ref{Name: name, Value: value}
 			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
@@ -100,6 +97,14 @@ func (s *Survey) noteRefs(r *repo.Repo, names []string) {
 			saved.Refs = append(saved.Refs, ref)
 		}
 	}
+}
+
+// StashesOf returns a repository's stash, oldest first.
+func StashesOf(r *repo.Repo) (stashes []Stash) {
+	for _, stash := range slices.Backward(r.Stashes()) {
+		stashes = append(stashes, Stash{Hash: stash.Hash.String(), Message: stash.Message, Time: stash.Time.Unix()})
+	}
+	return stashes
 }
 
 // mergeState is what git keeps of a merge that is under way, and drops when it resets the index.
@@ -175,6 +180,9 @@ func (s *Survey) mergeShelves() {
 
 // Empty reports whether there is nothing to save.
 func (s *Survey) Empty() bool { return len(s.shelves)+len(s.repos) == 0 }
+
+// Complete reports whether all that the call takes could be listed.
+func (s *Survey) Complete() bool { return s.gap == "" }
 
 // Where returns the first folder in which something goes, or "".
 func (s *Survey) Where() string {

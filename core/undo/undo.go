@@ -4,10 +4,10 @@
 // call and Folder.MarkRan after it. A tray or a command calls:
 //
 //	folder := undo.In(stateDir)
-//	folder.List()                           // the saved calls, newest first; Call.In picks a worktree's
+//	folder.List()                           // the saved calls, newest first; restore.Here picks a worktree's
 //	folder.Open(id)                         // one Record, with its files and refs
 //	restore.Calls(ctx, folder, id)          // bring it back; the Outcome is read back from the disk
-//	restore.Latest(ctx, folder, dir)        // the call that a plain "undo" means
+//	restore.Latest(folder, dir)             // the call that a plain "undo" means
 //	folder.Purge(ids...)
 //	folder.Tidy(limits)                     // now and then; saving does it too, so the limits hold with no service
 //

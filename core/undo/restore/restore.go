@@ -1,0 +1,296 @@
+// Package restore brings back what package undo saved. It deletes nothing, and saves whatever it writes over, so an
+// undo can itself be undone.
+//
+// It runs git's plumbing, with the repository's hooks, filters and monitors switched off. The hook must not link it.
+package restore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/core/repo"
+	"github.com/beamguard/beam/core/undo"
+	"github.com/beamguard/beam/platform/files"
+)
+
+// ErrNothing is returned when no call is left to undo.
+var ErrNothing = errors.New("there is nothing to undo here")
+
+// Outcome is what an undo did, as read back from the disk.
+type Outcome struct {
+	// Calls are those that were undone, oldest first.
+	Calls []undo.Call `json:"calls"`
+	// Restored lists the files and links that are back, and GitFiles counts those in git directories.
+	Restored []string `json:"restored"`
+	GitFiles int      `json:"git_files"`
+	// Git says, a sentence for each, what became of refs, stashes and the index.
+	Git []string `json:"git"`
+	// Notes says what was left alone or set aside, and what had never been saved.
+	Notes []string `json:"notes"`
+	// Failed says what could not be brought back, and why.
+	Failed []string `json:"failed"`
+	// Replaced is the saved call that holds what this undo wrote over, if it wrote over anything.
+	Replaced string `json:"replaced,omitempty"`
+}
+
+// Summary says the outcome in one sentence.
+func (o Outcome) Summary() string {
+	var parts []string
+	if len(o.Restored) > 0 {
+		parts = append(parts, undo.Count(len(o.Restored), "file", "files"))
+	}
+	if len(o.Git)+o.GitFiles > 0 {
+		parts = append(parts, "git's state")
+	}
+	restored, failed := "Restored "+strings.Join(parts, " and "), undo.Count(len(o.Failed), "thing", "things")+" could not be restored."
+	switch {
+	case len(parts) > 0 && len(o.Failed) > 0:
+		return restored + ", but " + failed
+	case len(parts) > 0:
+		return restored + "."
+	case len(o.Failed) > 0:
+		return failed
+	}
+	return "Nothing needed restoring."
+}
+
+// Here returns the calls that belong to the worktree in which dir is.
+func Here(calls []undo.Call, dir string) []undo.Call {
+	root := ""
+	dir = files.RealPath(dir)
+	if r := repo.Find(dir, ""); r != nil {
+		root = r.Root
+	}
+	return slices.DeleteFunc(slices.Clone(calls), func(c undo.Call) bool { return !c.In(dir, root) })
+}
+
+// Latest returns the newest call in dir's worktree that ran, changed something and has not been undone.
+func Latest(folder undo.Folder, dir string) (undo.Call, error) {
+	calls, err := folder.List()
+	if err != nil {
+		return undo.Call{}, err
+	}
+	for _, call := range Here(calls, dir) {
+		if undoable(folder, call) {
+			return call, nil
+		}
+	}
+	return undo.Call{}, ErrNothing
+}
+
+// Session returns the ids of the calls that Latest could give, in turn, from the session and worktree of one call.
+func Session(folder undo.Folder, of undo.Call) ([]string, error) {
+	calls, err := folder.List()
+	var ids []string
+	for _, call := range calls {
+		if call.Agent == of.Agent && call.Session == of.Session && call.Worktree == of.Worktree && undoable(folder, call) {
+			ids = append(ids, call.ID)
+		}
+	}
+	if err == nil && len(ids) == 0 {
+		err = ErrNothing
+	}
+	return ids, err
+}
+
+func undoable(folder undo.Folder, call undo.Call) bool {
+	if call.Ran.IsZero() || !call.Undone.IsZero() || call.ByUndo {
+		return false
+	}
+	record, err := folder.OpenCall(call)
+	if err != nil {
+		return true // Restoring it says what is wrong, where passing over it would undo another.
+	}
+	defer record.Close()
+	// A command that was left running may have done its work since.
+	return changedSomething(record) || slices.ContainsFunc(record.Saved, func(f undo.File) bool { return !f.InGit && !f.Mode.IsDir() && absent(f.Path) })
+}
+
+func absent(path string) bool {
+	_, err := os.Lstat(path)
+	return files.Missing(err)
+}
+
+// changedSomething reports whether the call had changed any of what was saved by the time it ended, or may have.
+func changedSomething(r *undo.Record) bool {
+	return !r.Checked || slices.ContainsFunc(r.Saved, func(f undo.File) bool { return !f.Untouched }) ||
+		slices.ContainsFunc(r.Repositories, func(saved *undo.Repository) bool {
+			return slices.ContainsFunc(saved.Index, func(e undo.Entry) bool { return e.Changed }) ||
+				slices.ContainsFunc(saved.Refs, func(ref undo.Ref) bool { return ref.After != ref.Value }) ||
+				slices.ContainsFunc(saved.Stashes, func(s undo.Stash) bool { return !s.Kept })
+		})
+}
+
+// Calls undoes the calls with these ids: each file and ref goes back to how it was before the first of them.
+// With an error, nothing was written over. What fails after that is in the outcome.
+func Calls(ctx context.Context, folder undo.Folder, ids ...string) (Outcome, error) {
+	calls, err := folder.List()
+	if err != nil {
+		return Outcome{}, err
+	}
+	j := &job{ctx: ctx, folder: folder, wanted: map[string]*item{}, folders: map[string]standing{}, gits: map[string]*git{}}
+	defer j.close()
+	for _, id := range ids {
+		call, err := undo.Find(calls, id)
+		if err != nil {
+			return Outcome{}, err
+		}
+		record, err := folder.OpenCall(call)
+		if err != nil {
+			return Outcome{}, err
+		}
+		j.records = append(j.records, record)
+	}
+	if len(j.records) == 0 {
+		return Outcome{}, ErrNothing
+	}
+	slices.SortFunc(j.records, func(a, b *undo.Record) int { return a.Time.Compare(b.Time) })
+	err = j.run()
+	return j.Outcome, err
+}
+
+// job is one undo in progress.
+type job struct {
+	Outcome
+	ctx     context.Context
+	folder  undo.Folder
+	records []*undo.Record
+
+	wanted  map[string]*item
+	folders map[string]standing
+	// made are the folders that this undo has made.
+	made  []string
+	repos []*repository
+	gits  map[string]*git
+}
+
+func (j *job) close() {
+	for _, record := range j.records {
+		_ = record.Close() // What was written has been checked.
+	}
+	for _, g := range j.gits {
+		g.close()
+	}
+}
+
+func (j *job) run() error {
+	for _, record := range j.records {
+		j.take(record)
+	}
+	defer j.finishFolders()
+	// Git's own files come first where they write over nothing, as the rest is read from them.
+	for _, it := range j.sorted() {
+		if it.InGit && absent(it.Path) && !j.blocked(filepath.Dir(it.Path)) {
+			j.put(it)
+		}
+	}
+	for _, r := range j.repos {
+		j.planRepository(r)
+	}
+	items := slices.DeleteFunc(j.sorted(), func(it *item) bool { return it.done || j.inspect(it) == alreadySo })
+	if err := j.saveReplaced(items); err != nil {
+		return fmt.Errorf("nothing was written over, as what is there now could not be saved first: %w", err)
+	}
+	for _, inGit := range []bool{true, false} {
+		for _, it := range items {
+			if it.InGit == inGit && j.ctx.Err() == nil {
+				j.put(it)
+			}
+		}
+	}
+	for _, r := range j.repos {
+		j.applyRepository(r)
+	}
+	if err := j.ctx.Err(); err != nil {
+		j.fail("the rest", err)
+	}
+	for _, record := range j.records {
+		if len(j.Failed) == 0 {
+			if err := record.MarkUndone(); err != nil {
+				j.note("The call could not be marked as undone: %v.", err)
+			}
+		}
+	}
+	return nil
+}
+
+// take adds what a record holds. An earlier record's word stands.
+func (j *job) take(record *undo.Record) {
+	j.Calls = append(j.Calls, record.Call)
+	if record.NotCovered != "" {
+		j.note("Not saved at the time: %s.", record.NotCovered)
+	}
+	// A call that had changed nothing when it ended, and is undone all the same, was left running.
+	trusted := record.Checked && changedSomething(record)
+	for _, file := range record.Saved {
+		spared := trusted && file.Untouched && (file.InGit || file.Mode.IsDir() || !absent(file.Path))
+		if j.wanted[file.Path] == nil && !spared {
+			j.wanted[file.Path] = &item{File: file, record: record}
+		}
+	}
+	for _, saved := range record.Repositories {
+		j.repository(saved).take(record, saved, trusted)
+	}
+}
+
+func (j *job) sorted() []*item {
+	items := make([]*item, 0, len(j.wanted))
+	for _, it := range j.wanted {
+		items = append(items, it)
+	}
+	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.Path, b.Path) })
+	return items
+}
+
+// saveReplaced saves the files, refs and index entries that are about to be written over.
+func (j *job) saveReplaced(items []*item) error {
+	var takes loss.Takings
+	for _, it := range items {
+		if it.state == occupied {
+			takes.Files = append(takes.Files, loss.Query{Path: it.Path, Verbatim: true})
+		}
+	}
+	for _, r := range j.repos {
+		r.replaces(&takes)
+	}
+	home, _ := os.UserHomeDir()
+	assessor := loss.NewAssessor(home)
+	defer assessor.Close()
+	survey := undo.Look(assessor, takes)
+	if survey.Empty() && survey.Complete() {
+		return nil
+	}
+	last := j.Calls[len(j.Calls)-1]
+	subject := "beam undo " + last.ID
+	if len(j.Calls) > 1 {
+		subject = "beam undo --session " + last.ID
+	}
+	call, err := j.folder.SaveReplaced(undo.Call{Project: last.Project, Worktree: last.Worktree, Subject: subject}, survey)
+	if err == nil {
+		j.Replaced = call.ID
+	}
+	return err
+}
+
+func (j *job) note(format string, args ...any) {
+	j.Notes = append(j.Notes, fmt.Sprintf(format, args...))
+}
+
+func (j *job) fail(what string, err error) { j.Failed = append(j.Failed, what+": "+err.Error()) }
+
+// name returns a path as it is written from the worktree.
+func (j *job) name(path string) string { return Name(j.Calls[0], path) }
+
+// Name returns a path as it is written from a call's worktree.
+func Name(call undo.Call, path string) string {
+	if rest, ok := strings.CutPrefix(path, call.Worktree+string(filepath.Separator)); ok && call.Worktree != "" {
+		return rest
+	}
+	return path
+}
