@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	fileName = "keys.json"
+	// The guard takes a file of this name for a secret in any folder, so agents are kept from it wherever Dir is.
+	fileName = ".credentials.json"
 	version  = 1
 	maxFile  = 16 << 20
 )

@@ -61,7 +61,7 @@ func set(t *testing.T, s keys.Store, name, value string) {
 }
 
 func onDisk(s keys.Store) string {
-	data, _ := os.ReadFile(filepath.Join(s.Dir, "keys.json"))
+	data, _ := os.ReadFile(filepath.Join(s.Dir, ".credentials.json"))
 	return string(data)
 }
 
@@ -114,7 +114,7 @@ func TestAKeyLeavesTheFileForANewKeychain(t *testing.T) {
 
 func TestTheFileIsMadePrivateAgain(t *testing.T) {
 	s, _ := newStore(t, keychain.ErrAbsent)
-	path := filepath.Join(s.Dir, "keys.json")
+	path := filepath.Join(s.Dir, ".credentials.json")
 	for range 2 {
 		set(t, s, "a", "value")
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
@@ -132,7 +132,7 @@ func TestAFileThatCannotBeReadIsLeftAloneAndNotQuoted(t *testing.T) {
 	} {
 		s, _ := newStore(t, nil)
 		set(t, s, "a", "value")
-		if err := os.WriteFile(filepath.Join(s.Dir, "keys.json"), []byte(content), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(s.Dir, ".credentials.json"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		_, err := s.Set(t.Context(), "b", "value")

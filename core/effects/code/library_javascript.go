@@ -116,7 +116,7 @@ func javaScriptLibrary(name string) row {
 	case "http.request", "https.request", "http.get", "https.get":
 		return row{run: nodeRequest}
 	case "net.connect", "net.createConnection", "net.Socket", "tls.connect":
-		return row{run: newSocket}
+		return row{run: newAnySocket}
 
 	// Databases
 	case "better-sqlite3", "sqlite3.Database", "sqlite.Database", "sqlite.open", "bun:sqlite", "bun:sqlite.Database":
@@ -158,5 +158,5 @@ func javaScriptLibrary(name string) row {
 	case "fs.exists", "fs.stat", "fs.lstat", "Array.isArray":
 		return row{revealsNothing, wholeArgs}
 	}
-	return row{}
+	return desktopLibrary(name, "robotjs nut-js")
 }

@@ -148,7 +148,7 @@ func pythonLibrary(name string) row {
 	case "http.client.HTTPConnection", "http.client.HTTPSConnection":
 		return row{newConnection, "host port"}
 	case "socket.socket", "socket.create_connection":
-		return row{run: newSocket}
+		return row{run: newAnySocket}
 
 	// Databases and clouds
 	case "sqlite3.connect", "aiosqlite.connect":
@@ -207,5 +207,5 @@ func pythonLibrary(name string) row {
 		"os.path.getsize", "hashlib.md5", "hashlib.sha1", "hashlib.sha256", "hashlib.sha512", "hmac.new":
 		return row{revealsNothing, wholeArgs}
 	}
-	return row{}
+	return desktopLibrary(name, "pyautogui pydirectinput pynput pywinauto pygetwindow keyboard mouse")
 }

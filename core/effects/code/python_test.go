@@ -54,7 +54,7 @@ var pythonExamples = []example{
 
 	{`print(re.sub(r'=.*', '=***', open('.env').read()), re.findall(r'^(\w+)=', open('.env').read()))`, "read .env; read .env; print PORT=*** TOKEN=*** <?>"},
 	{`print(re.findall(r'^TOKEN=(.*)', open('.env').read()))`, "read .env; print <?><secret>"},
-	{`print(pexpect.spawn('app', env=os.environ).before)`, "print <?>"},
+	{`print(pexpect.spawn('app', env=os.environ).before)`, "shell app; print <?>"},
 
 	// Control flow
 	{"for a, b in zip(['a', 'b'], ['c', 'd']): os.rename(a, b)", "mv a c; mv b d"},

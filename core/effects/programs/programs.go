@@ -51,7 +51,7 @@ type Verb struct {
 func Table() [][]Program {
 	return [][]Program{textPrograms, filePrograms, gitPrograms, interpreters, wrappers, packagePrograms, buildPrograms, archivers,
 		networkPrograms, databasePrograms, migrationPrograms, containerPrograms, clusterPrograms, cloudPrograms, hostingPrograms,
-		forgePrograms, vaultPrograms, systemPrograms, windowsShells, windowsFilePrograms, windowsSystemPrograms}
+		forgePrograms, vaultPrograms, systemPrograms, windowsShells, windowsFilePrograms, windowsSystemPrograms, inputPrograms, reachingPrograms}
 }
 
 // Status is what is known of a command's exit code.
@@ -196,6 +196,7 @@ func (c *Call) follow() {
 	if c.isDryRun() {
 		return
 	}
+	c.reachesBeam()
 	does := c.row.Does
 	c.rest = c.Operands
 	for _, verb := range c.row.Verbs {
