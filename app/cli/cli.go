@@ -89,6 +89,7 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.AddCommand(newConfig(a), newPolicy(a))
 	root.AddCommand(newSetup(a), newAgent(a), newDoctor(a), newUninstall(a), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
 	root.AddCommand(newKey(a))
+	root.AddCommand(newUndo(a))
 	root.AddCommand(newApprovals(a), newApprove(a), newDeny(a), newAllow(a), newGrants(a), newPause(a), newResume(a))
 	root.AddCommand(newService(a))
 	root.SetHelpCommand(newHelp())

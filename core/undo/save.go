@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/platform/files"
@@ -101,11 +100,11 @@ func (f Folder) Save(key string, call Call, s *Survey, limits Limits) (Coverage,
 }
 
 // SaveReplaced copies all that an undo is about to write over, or fails. It drops no other call.
-func (f Folder) SaveReplaced(call Call, s *Survey) (Call, error) {
-	s.Precious, call.ByUndo, call.Ran = true, true, time.Now()
+func (f Folder) SaveReplaced(key string, call Call, s *Survey) (Call, error) {
+	s.Precious, call.ByUndo = true, true
 	content, table := s.size()
 	f.count(content + table)
-	call, err := f.write(newID()+newID(), call, s, promise{gap: s.gap})
+	call, err := f.write(keyName(key), call, s, promise{gap: s.gap})
 	if err == nil && call.NotCovered != "" {
 		err = errors.Join(errors.New("could not copy "+call.NotCovered), f.remove(call))
 	}

@@ -5,7 +5,7 @@
 //
 //	folder := undo.In(stateDir)
 //	folder.List()                           // the saved calls, newest first; restore.Here picks a worktree's
-//	folder.Open(id)                         // one Record, with its files and refs
+//	folder.Open(id)                         // one Record, whose Lines say what it holds
 //	restore.Calls(ctx, folder, id)          // bring it back; the Outcome is read back from the disk
 //	restore.Latest(folder, dir)             // the call that a plain "undo" means
 //	folder.Purge(ids...)

@@ -50,9 +50,6 @@ func (f Folder) write(name string, call Call, s *Survey, p promise) (Call, error
 	w := &writer{folder: f, call: call, file: file, deadline: call.Time.Add(maxTime), buffer: make([]byte, headSize, headSize+min(p.bytes, chunk)+slack)}
 	table := w.table(s, p.leftOut)
 	h := head{content: w.size() - headSize, table: int64(len(table)), tableSum: checksum(table)}
-	if !call.Ran.IsZero() {
-		h.ran = call.Ran.UnixNano()
-	}
 	w.call.Bytes += w.size() + h.table
 	var summary codec
 	w.call.code(&summary)

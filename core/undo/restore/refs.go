@@ -165,6 +165,9 @@ func (j *job) applyRepository(r *repository) {
 		return
 	}
 	for _, move := range r.moves {
+		if r.git.value(move.Name) == move.Value {
+			continue // It came back with git's own files.
+		}
 		if err := r.set(move); err != nil {
 			j.fail(short(move.Name), err)
 		} else if strings.HasPrefix(move.Value, "refs/") {

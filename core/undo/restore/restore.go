@@ -207,6 +207,9 @@ func (j *job) run() error {
 	for _, r := range j.repos {
 		j.applyRepository(r)
 	}
+	if j.Replaced != "" {
+		_ = j.folder.MarkRan(j.key()) // It can be undone by its id either way.
+	}
 	if err := j.ctx.Err(); err != nil {
 		j.fail("the rest", err)
 	}
@@ -271,12 +274,15 @@ func (j *job) saveReplaced(items []*item) error {
 	if len(j.Calls) > 1 {
 		subject = "beam undo --session " + last.ID
 	}
-	call, err := j.folder.SaveReplaced(undo.Call{Project: last.Project, Worktree: last.Worktree, Subject: subject}, survey)
+	call, err := j.folder.SaveReplaced(j.key(), undo.Call{Project: last.Project, Worktree: last.Worktree, Subject: subject}, survey)
 	if err == nil {
 		j.Replaced = call.ID
 	}
 	return err
 }
+
+// key names the record of what this undo writes over.
+func (j *job) key() string { return "undo of " + j.Calls[0].ID }
 
 func (j *job) note(format string, args ...any) {
 	j.Notes = append(j.Notes, fmt.Sprintf(format, args...))
@@ -285,12 +291,4 @@ func (j *job) note(format string, args ...any) {
 func (j *job) fail(what string, err error) { j.Failed = append(j.Failed, what+": "+err.Error()) }
 
 // name returns a path as it is written from the worktree.
-func (j *job) name(path string) string { return Name(j.Calls[0], path) }
-
-// Name returns a path as it is written from a call's worktree.
-func Name(call undo.Call, path string) string {
-	if rest, ok := strings.CutPrefix(path, call.Worktree+string(filepath.Separator)); ok && call.Worktree != "" {
-		return rest
-	}
-	return path
-}
+func (j *job) name(path string) string { return j.Calls[0].Name(path) }
