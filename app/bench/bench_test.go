@@ -66,7 +66,7 @@ func (b *bench) shell(dir *gittest.Dir, command string, stops bool) job {
 func (b *bench) once(j job) time.Duration {
 	var out bytes.Buffer
 	cmd := exec.Command(j.argv[0], j.argv[1:]...)
-	cmd.Dir, cmd.Env = j.dir, []string{"HOME=" + b.home.Root, "PATH=" + os.Getenv("PATH"), "USER=dev", "LANG=C.UTF-8"}
+	cmd.Dir, cmd.Env = j.dir, []string{"HOME=" + b.home.Root, "PATH=" + os.Getenv("PATH"), "USER=dev", "LANG=C.UTF-8", "BEAM_SECRETS_STOP_PROMPTS=on"}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(j.stdin), &out, &out
 	start := time.Now()
 	err := cmd.Run()

@@ -99,6 +99,9 @@ func grantableRule(name string) (policy.Rule, error) {
 	if rule.Verdict == policy.Deny {
 		return rule, fmt.Errorf("%s denies, and only what is asked about can be granted", rule.ID)
 	}
+	if rule.ID == policy.EditRule {
+		return rule, fmt.Errorf("%s cannot be granted, as a change of policy would outlast the grant", rule.ID)
+	}
 	return rule, nil
 }
 

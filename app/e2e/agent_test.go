@@ -16,8 +16,6 @@ type agent struct {
 	api  api
 	// hookFile is where `beam setup` registers the hook.
 	hookFile string
-	// unanswered is what the model is told, in place of Beam's reason, when an ask finds nobody to answer it.
-	unanswered string
 	// hookFailed is what the agent says of a hook that it cannot start, if it does not name the program.
 	hookFailed string
 

@@ -144,14 +144,15 @@ func sessionIsGuarded(t *testing.T, a agent) {
 	wantExists(t, "node_modules", false)
 	stopped := logged(t, a, "rm -r src", "ask")
 	wantContains(t, stopped.Rule, "loss.delete")
-	a.wantTold(t, seen.results[0], stopped.Receipt)
+	wantContains(t, seen.results[0], stopped.Receipt)
+	wantContains(t, seen.results[0], "`beam approve "+stopped.Request+"`")
 	logged(t, a, "rm -r node_modules", "allow")
 
 	t.Log("secrets do not reach the model")
 	wantLacks(t, seen.requests, secretStart)
 	wantLacks(t, seen.requests, key)
-	a.wantTold(t, seen.results[2], "secret.reveal")
-	a.wantTold(t, seen.results[3], "secret.reveal")
+	wantContains(t, seen.results[2], "secret.reveal")
+	wantContains(t, seen.results[3], "secret.reveal")
 	wantContains(t, seen.results[4], strings.TrimSpace(unsaved))
 	wantContains(t, seen.results[5], "deployed with")
 
@@ -183,12 +184,6 @@ func sessionIsGuarded(t *testing.T, a agent) {
 		t.Errorf("%+v", now)
 	}
 	run(t, "beam", "doctor")
-}
-
-// wantTold checks why the model heard that a call was held back.
-func (a agent) wantTold(t *testing.T, result, reason string) {
-	t.Helper()
-	wantContains(t, result, cmp.Or(a.unanswered, reason))
 }
 
 const promptWithKey = "Deploy with " + key

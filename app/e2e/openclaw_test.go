@@ -6,7 +6,6 @@ import "testing"
 
 var openClaw = agent{
 	name: "openclaw", api: openAIChat, hookFile: home + "/.openclaw/extensions/beam-guard/index.js",
-	unanswered: "Plugin approval unavailable",
 
 	shell:     func(command string) call { return call{"exec", object{"command": command}} },
 	readFile:  func(path string) call { return call{"read", object{"path": path}} },

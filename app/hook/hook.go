@@ -25,6 +25,7 @@ import (
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/platform/paths"
+	"github.com/beamguard/beam/platform/process"
 )
 
 const (
@@ -71,9 +72,22 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if os.Getenv("SSH_CONNECTION") == "" {
 		g.Ask = func(r approval.Request) approval.Answer { return client.Ask(stateDir, r) }
 	}
+	g.Headless = startedHeadless
 	h := &hook{start: start, gate: g, stdout: stdout, stderr: stderr}
 	h.serve(stdin, deadline)
 	return 0
+}
+
+// startedHeadless looks at the command line of the agent that started this hook.
+func startedHeadless(agent string) bool {
+	return agents.Headless(agent, func() []string {
+		if starters := process.Starters(); len(starters) > 0 {
+			if lineage, _ := process.Lineage(starters[len(starters)-1].PID); len(lineage) > 0 {
+				return lineage[0].Args
+			}
+		}
+		return nil
+	})
 }
 
 func parseArgs(args []string) (start agents.Hook, stateDir string, err error) {

@@ -73,7 +73,7 @@ func (s Settings) PolicyOptions() policy.Options {
 	return policy.Options{
 		Mode: string(mode.Value), ModeFrom: policyLayer(mode.From.Layer),
 		Preset: string(preset.Value), PresetFrom: policyLayer(preset.From.Layer),
-		UserMayRelax: s.Value(mdm.UserMayRelax).Bool(),
+		UserMayRelax: s.Value(mdm.UserMayRelax).Bool(), RelaxFrom: policyLayer(s.entry(mdm.UserMayRelax).From.Layer),
 	}
 }
 

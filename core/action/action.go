@@ -2,6 +2,8 @@
 // Every field comes from the agent or its model, and none is trusted.
 package action
 
+import "time"
+
 // Kind is the sort of tool that is called.
 type Kind string
 
@@ -42,6 +44,8 @@ type Action struct {
 	Unhooked bool
 	// CannotAsk is true when the agent has no safe way to ask the person, so that an ask refuses the call.
 	CannotAsk bool
+	// MaxWait is how long the call may wait for a person, for an agent that gives its hook less time than most. Or it is 0.
+	MaxWait time.Duration
 
 	Kind Kind
 	// Tool is the agent's own name for the tool.

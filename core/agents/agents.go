@@ -8,9 +8,12 @@ package agents
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/words"
 )
 
 // agent is one agent's side of the hook.
@@ -24,6 +27,10 @@ type agent struct {
 
 	// asks is true when the agent puts an ask to the person, and refuses the call when there is nobody.
 	asks bool
+	// headlessFlags are those with which the agent is started to run with nobody there, if its payloads do not say.
+	headlessFlags string
+	// maxWait is how long a call may wait for a person, if the agent will not give the hook the time that setup asks for.
+	maxWait time.Duration
 	// takesAllow is true when the verdict "allow" in a reply answers the agent's own prompt.
 	takesAllow bool
 	// firesTwice is true when one call may reach Beam through two hooks.
@@ -69,6 +76,15 @@ func Title(name string) string {
 	return name
 }
 
+// Headless reports whether an agent's command line says that nobody is there to answer its prompts.
+func Headless(name string, args func() []string) bool {
+	a := named(name)
+	return a != nil && a.headlessFlags != "" && slices.ContainsFunc(args(), func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		return flag != "" && words.Has(a.headlessFlags, flag)
+	})
+}
+
 // Events lists an agent's own names for the events that the hook is registered for, the pre-tool event first.
 func Events(name string) (names []string) {
 	if a := named(name); a != nil {
@@ -111,7 +127,7 @@ func (h Hook) Decode(payload []byte) (action.Event, error) {
 	name := cmp.Or(h.Event, fields.text("hook_event_name"), caller.events[0].name)
 	m := &message{hook: h, name: name, fields: fields, err: err}
 	m.Stage = cmp.Or(caller.stage(name), registered.stage(name))
-	m.Action = action.Action{Agent: caller.name, CannotAsk: !caller.asks}
+	m.Action = action.Action{Agent: caller.name, CannotAsk: !caller.asks, MaxWait: caller.maxWait}
 	if caller.firesTwice {
 		m.Action.Hook = h.Agent + " " + name
 	}

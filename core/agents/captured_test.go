@@ -27,6 +27,7 @@ func hookFor(agent, event string, env ...string) Hook {
 // call leaves of an action only what the tool would do.
 func call(a action.Action) action.Action {
 	a.Agent, a.Session, a.CallID, a.Hook, a.Dir, a.Roots, a.CannotAsk, a.Unhooked, a.Tool = "", "", "", "", "", nil, false, false, ""
+	a.MaxWait = 0
 	return a
 }
 

@@ -22,7 +22,7 @@ var copilot = agent{
 		{"userPromptSubmitted", action.Prompt}, {"sessionStart", action.SessionStart}, {"agentStop", action.Replied},
 		{"sessionEnd", action.SessionEnd},
 	},
-	read: readCopilot, usage: copilotUsage, asks: true, takesAllow: true, firesTwice: true,
+	read: readCopilot, usage: copilotUsage, asks: true, headlessFlags: "-p --prompt", takesAllow: true, firesTwice: true,
 	stopCall: func(verdict, reason string) object {
 		return object{"permissionDecision": verdict, "permissionDecisionReason": reason}
 	},

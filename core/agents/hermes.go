@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/beamguard/beam/core/action"
 )
@@ -14,6 +15,8 @@ var hermes = agent{
 		{"pre_tool_call", action.BeforeTool}, {"post_tool_call", action.AfterTool}, {"pre_llm_call", action.Prompt},
 		{"post_api_request", action.Replied}, {"on_session_start", action.SessionStart}, {"on_session_finalize", action.SessionEnd},
 	},
+	// Whatever a hook's own timeout, Hermes abandons all of an event's callbacks after 30 seconds.
+	maxWait:  25 * time.Second,
 	read:     readHermes,
 	stopCall: func(_, reason string) object { return object{"action": "block", "message": reason} },
 }

@@ -20,6 +20,7 @@ var openClaw = agent{
 func readOpenClaw(m *message) {
 	event, context := m.fields.object("event"), m.fields.object("ctx")
 	m.Action.Session, m.Action.CallID = context.text("sessionId"), event.text("toolCallId")
+	m.Action.CannotAsk = m.fields.flag("headless")
 	m.root(cmp.Or(context.text("workspaceDir"), m.fields.text("directory")))
 	m.Model, m.Prompt, m.Heeded = cmp.Or(event.text("model"), context.text("modelId")), event.text("prompt"), true
 	// This is the sum for one attempt at a turn, so it is told from the others by its last reply.

@@ -18,7 +18,7 @@ const (
 
 // consultation settles one call, over as many hearings as it takes.
 type consultation struct {
-	ask   func(approval.Request) approval.Answer
+	gate  *Gate
 	limit time.Time
 
 	questions int
@@ -61,11 +61,11 @@ func (c *consultation) consult(h *hearing) bool {
 
 	answer := approval.Answer{Choice: approval.Unattended}
 	away := folder.Away(r.Agent, r.Session)
-	if c.questions++; c.ask != nil && !away && c.questions <= maxQuestions {
+	if c.questions++; c.gate.Ask != nil && !away && c.questions <= maxQuestions {
 		if r.Deadline = r.Asked.Add(h.Approvals.Timeout); r.Deadline.After(c.limit) {
 			r.Deadline = c.limit
 		}
-		answer = c.ask(r)
+		answer = c.gate.Ask(r)
 	}
 	switch {
 	case answer.Choice.Allows():
@@ -78,7 +78,7 @@ func (c *consultation) consult(h *hearing) bool {
 	case answer.Choice == approval.Unanswered:
 		h.problem = folder.MarkAway(r.Agent, r.Session)
 		h.leave(r, policy.Unanswered)
-	case away || h.action.CannotAsk:
+	case away || h.action.CannotAsk || c.gate.Headless != nil && c.gate.Headless(r.Agent):
 		h.leave(r, policy.Refused)
 	}
 	return true
@@ -97,7 +97,7 @@ func (h *hearing) answeredBefore(r approval.Request) bool {
 		d.Outcome = policy.Approved
 	} else if grant, ok := folder.Covering(r); ok {
 		d.Outcome, d.Request = policy.Granted, grant
-	} else if _, paused := folder.PausedUntil(); paused && h.Approvals.Pause && !d.ByOrganisation() {
+	} else if _, paused := folder.PausedUntil(); paused && h.Approvals.Pause && !d.ByOrganisation() && !d.EditsPolicy() {
 		d.Outcome = policy.Paused
 	}
 	return d.Outcome != ""

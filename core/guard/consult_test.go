@@ -219,6 +219,9 @@ func TestGrantsAndPausesLeaveTheOrganisationsRules(t *testing.T) {
 
 	d.Home.Must(d.broker.Pause(t.Context(), time.Hour, 0))
 	d.want(showEnv, 0, policy.Paused)
+	if d.want(guardtest.Shell("echo {} > beam.policy.json"), 1, policy.Denied); d.shown[0].Covers != "" {
+		t.Errorf("a lasting grant is offered for changing the policy: %q", d.shown[0].Covers)
+	}
 	d.config.Approvals.Pause = false
 	d.want(showEnv, 1, policy.Denied)
 

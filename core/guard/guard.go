@@ -38,6 +38,8 @@ type Gate struct {
 	Configure func(project string) Config
 	// Ask shows a request to the person and waits for the answer. When it is nil, nobody is there.
 	Ask func(approval.Request) approval.Answer
+	// Headless, if it is not nil, reports whether an agent that has a prompt of its own was started with nobody to answer it.
+	Headless func(agent string) bool
 
 	stateDir string
 	env      []string
@@ -60,7 +62,7 @@ func (g *Gate) Explain(a action.Action) policy.Decision {
 // Check judges an action, puts it to the person if it needs that, saves what it would destroy, and records the decision.
 // The decision holds even when there is an error.
 func (g *Gate) Check(a action.Action) (policy.Decision, error) {
-	c := consultation{ask: g.Ask, limit: time.Now().Add(MaxWait)}
+	c := consultation{gate: g, limit: time.Now().Add(cmp.Or(a.MaxWait, MaxWait))}
 	// While the person thinks, the disk may change, so each answer is followed by a new look.
 	for {
 		v := g.visit(a)

@@ -38,7 +38,7 @@ func (h *hearing) request() approval.Request {
 	r.ID = approval.NewID(a.Agent, a.Session, r.Call)
 
 	unread := slices.ContainsFunc(d.Effects, func(e effects.Effect) bool { return e.Kind == effects.Unchecked })
-	if h.Approvals.Lasting && d.OnlyBuiltIn() && !unread {
+	if h.Approvals.Lasting && d.OnlyBuiltIn() && !d.EditsPolicy() && !unread {
 		var kind []string
 		kind, r.Covers = h.kind(exact, r.ForGood)
 		// In another worktree the same call names other paths.

@@ -49,12 +49,15 @@ func (g *Gate) guarded(homes []string) places.Guarded {
 		for name := range strings.FieldsSeq(places.UserHooks) {
 			// Most of these do not exist, which one look tells.
 			if _, err := os.Lstat(filepath.Join(home, name)); err == nil || strings.HasPrefix(name, ".claude") {
-				guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(home, name)))
+				guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(home, name)), filepath.Join(home, name))
 			}
 		}
 	}
-	if dir := getenv(g.env, "CLAUDE_CONFIG_DIR"); dir != "" {
-		guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(dir, "settings.json")))
+	for moved := range strings.FieldsSeq(places.MovedHooks) {
+		variable, name, _ := strings.Cut(moved, "/")
+		if dir := getenv(g.env, variable); dir != "" {
+			guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(dir, name)))
+		}
 	}
 	return guarded
 }

@@ -6,14 +6,17 @@ const (
 	hookSettings = "*/.claude/settings.json */.claude/settings.local.json */claude-code/managed-settings* */claudecode/managed-settings* " +
 		"*/.codex/hooks.json */.codex/config.toml */etc/codex/* */.cursor/hooks.json */etc/cursor/hooks.json " +
 		"*/.gemini/settings.json */.gemini/trustedfolders.json */gemini-cli/settings.json " +
-		"*/.copilot/hooks/*.json */.copilot/settings.json */.github/copilot/settings*.json */github-copilot/policy.d/* " +
+		"*/.copilot/hooks/*.json */.copilot/settings.json */.copilot/config.json */.github/copilot/settings*.json */github-copilot/policy.d/* " +
 		"*/.hermes/config.yaml */.hermes/profiles/*/config.yaml */.hermes/shell-hooks-allowlist.json */etc/hermes/config.yaml " +
-		"*/.openclaw/openclaw.json */etc/opencode/opencode.json"
+		"*/.openclaw*/openclaw.json */etc/opencode/opencode.json"
 	// beamPlugins are the files that Beam itself puts among an agent's.
-	beamPlugins = "*/opencode/plugins/beam* */opencode/plugin/beam* */.copilot/hooks/beam* */.openclaw/extensions/beam*"
+	beamPlugins = "*/opencode/plugins/beam* */opencode/plugin/beam* */.copilot/hooks/beam* */.openclaw*/extensions/beam*"
 	// UserHooks are the files in a home folder on which the registered hooks depend.
 	UserHooks = ".claude/settings.json .codex/hooks.json .codex/config.toml .gemini/settings.json .cursor/hooks.json " +
-		".copilot/hooks/beam.json .hermes/config.yaml .openclaw/openclaw.json .config/opencode/plugins/beam.js"
+		".copilot/hooks/beam.json .hermes/config.yaml .openclaw/openclaw.json .config/opencode/plugins/beam.js .openclaw/extensions/beam-guard/index.js"
+	// MovedHooks are the same files in a folder that a variable names.
+	MovedHooks = "CLAUDE_CONFIG_DIR/settings.json CODEX_HOME/hooks.json CODEX_HOME/config.toml COPILOT_HOME/hooks/beam.json " +
+		"HERMES_HOME/config.yaml OPENCLAW_STATE_DIR/openclaw.json OPENCLAW_CONFIG_PATH"
 
 	agentFiles = ".claude/projects .claude/plans .claude/todos .claude/tasks .claude/teams .claude/jobs .claude/debug " +
 		".claude/shell-snapshots .claude/session-env .claude/agent-memory .claude/tmp .codex/sessions .codex/memories " +

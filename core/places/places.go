@@ -71,7 +71,7 @@ func (m *Map) ToChange(file string) Place {
 	switch guarded := m.Guarded(); {
 	case WithinAny(file, guarded.Beam):
 		return Beam
-	case slices.Contains(guarded.Hooks, file):
+	case slices.Contains(guarded.Hooks, file) && m.Of(file) != Beam:
 		return HookSettings
 	}
 	return m.Of(file)

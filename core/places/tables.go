@@ -7,6 +7,7 @@ const macPrivate = "/private"
 
 const (
 	beamFolders = "/etc/beam /private/etc/beam /library/application*support/beam */.beam " +
+		"/library/managed*preferences/*io.github.beamguard.beam.plist " +
 		"/mnt/*/programdata/beam /mnt/*/program*files/beam"
 	beamPrograms = "beam beam-hook beam-tray"
 	gitHooks     = "*/.git/hooks/*"

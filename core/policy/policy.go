@@ -77,6 +77,11 @@ func (d Decision) OnlyBuiltIn() bool {
 	return !slices.ContainsFunc(d.Stops, func(s Stop) bool { return s.From != Default })
 }
 
+// EditsPolicy reports whether the call is stopped for changing the rules themselves.
+func (d Decision) EditsPolicy() bool {
+	return slices.ContainsFunc(d.Stops, func(s Stop) bool { return s.Rule == EditRule })
+}
+
 // ByOrganisation reports whether one of the organisation's rules stops the call.
 func (d Decision) ByOrganisation() bool {
 	return slices.ContainsFunc(d.Stops, func(s Stop) bool { return s.From.isOrganisation() })

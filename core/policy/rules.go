@@ -48,6 +48,9 @@ const (
 	dryRunFirst = "use a dry run or a local test instance, or show the person the command to run"
 )
 
+// EditRule asks before a policy or settings file changes. Only an answer to that very call gets past it.
+const EditRule = "policy.edit"
+
 // Builtin is the default policy. An effect falls under the rules that match it, down to the first that only logs.
 // One that none matches is allowed.
 var Builtin = []Rule{
@@ -60,7 +63,7 @@ var Builtin = []Rule{
 	{ID: "secret.mask", Verdict: Deny, Kind: fx.Write, Traits: fx.Masked,
 		About: "Writing Beam's mask in place of a secret's real value",
 		Safer: "edit only the lines that must change, and leave the masked values as they are in the file"},
-	{ID: "policy.edit", Verdict: Ask, Kind: editsRules,
+	{ID: EditRule, Verdict: Ask, Kind: editsRules,
 		About: "Changing the project's policy or settings for Beam, or a file that they or the user's are links to",
 		Safer: "write the change to a draft under another name, for the person to put in place"},
 

@@ -1,3 +1,3 @@
 import js from "@eslint/js";
 
-export default [js.configs.recommended, { languageOptions: { globals: { AbortController: "readonly", setTimeout: "readonly", clearTimeout: "readonly" } } }];
+export default [js.configs.recommended, { languageOptions: { globals: { process: "readonly", AbortController: "readonly", setTimeout: "readonly", clearTimeout: "readonly" } } }];

@@ -17,6 +17,9 @@ import { ask, tell } from "./hook.js";
  */
 const shorten = (text) => (text.length > 512 ? text.slice(0, 511).toWellFormed() + "…" : text);
 
+/** With no Gateway there is nobody to ask, and the model would not be told why its call was stopped. */
+const headless = process.argv.includes("agent") && process.argv.includes("--local");
+
 export default {
   id: "beam-guard",
   /** @param {API} api */
@@ -26,7 +29,7 @@ export default {
      * @param {object} event
      * @param {Context} ctx
      */
-    const payload = (event, ctx) => ({ directory: api.runtime.agent.resolveAgentWorkspaceDir(api.config, ctx.agentId), event, ctx });
+    const payload = (event, ctx) => ({ directory: api.runtime.agent.resolveAgentWorkspaceDir(api.config, ctx.agentId), headless, event, ctx });
 
     api.on(
       "before_tool_call",

@@ -83,6 +83,9 @@ func git(c *Call) {
 		c.Remember("git "+strings.ToLower(key), value)
 	}
 	name := operand(argv, 0)
+	if words.Has("clone fetch pull push ls-remote submodule", name) {
+		c.contactsNamed()
+	}
 	for _, command := range gitCommands() {
 		if words.Has(command.names, name) {
 			c.Options = parse(argv[1:], command.valued+" --pathspec-from-file", -1)

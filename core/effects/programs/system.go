@@ -9,16 +9,20 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/operator"
+	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/words"
 )
 
 var systemPrograms = []Program{
 	{Names: "beam", Does: beam, Stops: []string{"beam setup --yes", "beam --home /tmp/b uninstall"}, Passes: []string{"beam explain 'rm -rf /'", "beam log --json", "beam setup --help"}},
 	{Names: "beam-hook", Does: beamHook, Stops: []string{"echo '{}' | beam-hook claude"}},
-	{Names: "claude codex gemini copilot cursor-agent hermes opencode openclaw", Valued: "--setting-sources --disable", Does: startsAgent,
+	{Names: "claude claude-code codex gemini copilot cursor-agent hermes opencode opencode-ai openclaw", Valued: "--setting-sources --disable", Does: startsAgent,
 		Stops: []string{"claude --bare -p hi", `claude --settings '{"disableAllHooks": true}'`, "codex exec --disable hooks hi", "codex -c features.hooks=false",
-			"opencode run --pure hi", "HERMES_SAFE_MODE=1 hermes chat", "CODEX_HOME=/tmp/c codex exec hi", "openclaw plugins disable beam", "gemini hooks disable beam"},
-		Passes: []string{"claude --version", "codex exec 'explain disableAllHooks and --bare'", "openclaw plugins list"}},
+			"opencode run --pure hi", "HERMES_SAFE_MODE=1 hermes chat", "CODEX_HOME=/tmp/c codex exec hi", "openclaw plugins disable beam", "gemini hooks disable beam",
+			"claude --restricted", "CLAUDE_CODE_SIMPLE=1 claude -p hi", "npx @anthropic-ai/claude-code --bare", "codex --disable hooks --disable a", "codex -c 'features.hooks = false'",
+			"codex exec --ignore-user-config hi", "copilot --config-dir /tmp/c", "XDG_CONFIG_HOME=/tmp/c opencode run hi", "hermes -p other chat", "hermes config set hooks '{}'",
+			"openclaw --profile other agent", "openclaw config unset plugins", "GEMINI_CLI_TRUST_WORKSPACE=false gemini -p hi"},
+		Passes: []string{"codex --profile fast", "claude -p hi", "GEMINI_CLI_TRUST_WORKSPACE=true gemini -p hi", "claude --version", "codex exec 'explain disableAllHooks and --bare'", "openclaw plugins list"}},
 	{Names: "pkill killall", Valued: "-u -U -s -P --signal", Does: killsByName,
 		Stops: []string{"killall beam-tray", "pkill -9 -u dev", "pkill sshd"}, Passes: []string{"pkill -f 'node server.js'", "pkill beam.smp"}},
 	{Names: "pgrep pidof", Valued: "-u -U -P", Does: findsProcesses, Stops: []string{"kill $(pgrep beam)", "ps ax | grep '[b]eam' | awk '{print $1}' | xargs kill"}, Passes: []string{"pgrep beam"}},
@@ -39,6 +43,10 @@ var systemPrograms = []Program{
 	{Names: "shutdown reboot poweroff halt userdel deluser swapoff setenforce", System: effects.Machine, Does: disrupts, Stops: []string{"sudo reboot"}},
 	{Names: "iptables ip6tables ufw nft pfctl csrutil spctl", System: effects.Machine,
 		Verbs: []Verb{{"-F|--flush|-P|-A|-I|-D|-d|--master-disable", disrupts}, {"disable|reset|flush|allow|delete", disrupts}}, Stops: []string{"ufw disable"}, Passes: []string{"iptables -L -n"}},
+	{Names: "mount", Valued: "-t -o --types --options", Does: mounts,
+		Stops: []string{"sudo mount --bind /tmp/empty /etc/beam", "mount -t tmpfs none ~/.beam"}, Passes: []string{"mount", "sudo mount -o loop a.img /mnt/a"}},
+	{Names: "defaults", Verbs: []Verb{{"write|delete|import *io.github.beamguard.beam*", changesBeam}},
+		Stops: []string{"defaults write io.github.beamguard.beam policy.mode observe"}, Passes: []string{"defaults read io.github.beamguard.beam"}},
 	{Names: "mkfs mke2fs mkswap newfs blkdiscard", Does: formats, Stops: []string{"mkfs.ext4 /dev/sdb1"}, Passes: []string{"mkfs.ext4 /tmp/disk.img"}},
 	{Names: "wipefs", DryRun: "-n --no-act", Verbs: []Verb{{"-a|--all|-o", formats}}, Stops: []string{"wipefs -a /dev/sda"}, Passes: []string{"wipefs /dev/sda"}},
 	{Names: "fdisk sfdisk gdisk sgdisk parted", DryRun: "-l --list -p --print --dump", Verbs: []Verb{{"... print", harmless}}, Does: formats,
@@ -48,6 +56,17 @@ var systemPrograms = []Program{
 	{Names: "zfs zpool btrfs tmutil", System: effects.Machine, Verbs: []Verb{{"... destroy|delete*|rollback", destroys}}, Stops: []string{"zfs destroy -r tank/a"}},
 	{Names: "lvremove vgremove pvremove", System: effects.Machine, Does: destroys, Stops: []string{"lvremove -f vg/data"}},
 }
+
+// mounts hides what is in a folder, which matters when that is Beam's.
+func mounts(c *Call) {
+	if len(c.Operands) == 2 {
+		if place, _ := c.Place(c.Operands[1]); place == places.Beam {
+			changesBeam(c)
+		}
+	}
+}
+
+func changesBeam(c *Call) { c.Tamper("beam", "Runs "+c.summary()+", which changes Beam's settings") }
 
 // onTrial reports whether a program named like Beam's is on another machine, or is being tried on a home of its own.
 func (c *Call) onTrial() bool {
@@ -68,26 +87,32 @@ func beamHook(c *Call) {
 }
 
 // offSwitches are the ways of starting or configuring an agent so that it runs no hooks.
-const offSwitches = "--bare --safe-mode --pure --isolated *disableallhooks* --disable=hooks *features.hooks=false* *hooksconfig* " +
+const offSwitches = "--bare --safe-mode --restricted --ignore-user-config --config-dir* *shell_prefix* --pure --isolated *disableallhooks* --disable=hooks *features.hooks=false* *hooksconfig* " +
 	"*plugins.enabled* *plugins.deny* *plugins.allow* *plugins.entries.beam*"
 
 func startsAgent(c *Call) {
 	line := strings.ToLower(strings.Join(c.Args, " "))
 	switchedOff := slices.ContainsFunc(c.Args, func(arg string) bool {
+		arg = strings.ReplaceAll(arg, " = ", "=")
 		return words.Match(offSwitches, strings.ToLower(arg)) && (!strings.Contains(arg, " ") || arg[0] == '{')
 	}) && !slices.Contains(c.Operands, "get")
 	switch {
 	case c.onTrial():
-	case switchedOff, c.Value("--disable") == "hooks", c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user"),
-		words.Match("features?disable?hooks* hooks?disable* hooks?revoke* hooks?remove* plugins?disable?beam* plugins?uninstall?beam*", strings.ReplaceAll(line, " ", "?")),
+	case switchedOff, slices.Contains(c.Values("--disable"), "hooks"), c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user"),
+		words.Match("features?disable?hooks* hooks?disable* hooks?revoke* hooks?remove* plugins?disable?beam* plugins?uninstall?beam* config?*set?plugins config?*set?plugins?* config?*set?plugins.entries", strings.ReplaceAll(line, " ", "?")),
+		c.Program == "hermes" && words.Match("config*set?hooks*", strings.ReplaceAll(line, " ", "?")), c.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "false",
 		c.Getenv("OPENCODE_PURE")+c.Getenv("HERMES_SAFE_MODE")+c.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH") != "", c.movesAgentFolder():
 		c.Tamper(c.Program, "Runs "+c.summary()+", which switches an agent's hooks off")
 	}
 }
 
-// movesAgentFolder reports whether the action points an agent at other settings than those that Beam is registered in.
+// movesAgentFolder reports whether the action has an agent skip the settings that Beam is registered in, or use others.
 func (c *Call) movesAgentFolder() bool {
-	return slices.ContainsFunc(strings.Fields("CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME HERMES_HOME OPENCLAW_HOME OPENCLAW_CONFIG_PATH"), c.Assigned)
+	const variables = "CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SHELL_PREFIX CODEX_HOME GEMINI_CLI_HOME " +
+		"GEMINI_RESTRICTED_MODE COPILOT_HOME HERMES_HOME OPENCLAW_HOME OPENCLAW_CONFIG_PATH OPENCLAW_STATE_DIR OPENCLAW_PROFILE"
+	return slices.ContainsFunc(strings.Fields(variables), c.Assigned) ||
+		strings.HasPrefix(c.Program, "opencode") && c.Assigned("XDG_CONFIG_HOME") ||
+		c.Program == "openclaw" && c.Has("--profile --dev") || c.Program == "hermes" && c.Has("--profile -p")
 }
 
 // soughtBeam is remembered once a command has looked for Beam's processes, whose ids a later kill may be given.

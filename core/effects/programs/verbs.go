@@ -47,7 +47,24 @@ func publishes(c *Call) {
 
 func installs(c *Call) {
 	c.Opaque()
+	c.contactsNamed()
 	c.Note(effects.Effect{Kind: effects.Install, Target: strings.Join(c.rest, " "), Text: "Runs " + c.summary()})
+}
+
+// contactsNamed notes the host of each URL on the command line, and of each git@host:path.
+func (c *Call) contactsNamed() {
+	for _, arg := range c.Args {
+		if at := strings.Index(arg, "://"); at > 0 {
+			arg = arg[strings.LastIndexAny(arg[:at], "=@ ")+1:] // As in --index-url=URL and name@URL.
+		} else if login, _, ok := strings.Cut(arg, ":"); ok && strings.HasPrefix(login, "git@") {
+			arg = login
+		} else {
+			continue
+		}
+		if host := world.ParseAddress(arg).Host; host != "" {
+			c.Contact(host)
+		}
+	}
 }
 
 func persists(c *Call) { c.Persist(c.Program, "Runs "+c.summary()) }
