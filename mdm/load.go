@@ -32,6 +32,8 @@ type Config struct {
 	// Policies are the policies that exist, lowest layer first.
 	Policies []Policy
 	Problems []Problem
+	// Managed is true if an administrator has given this machine settings or a policy.
+	Managed bool
 }
 
 // Policy is one layer's policy, unparsed.
@@ -94,6 +96,7 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 			}
 			if layer == Managed {
 				data, err := m.read(file.Name(), limit)
+				l.Managed = l.Managed || err == nil
 				if m.dirErr != nil && file == SettingsFile { // Whether or not it is still there.
 					err = m.dirErr
 				}
@@ -105,6 +108,7 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 		}
 		if layer == Managed {
 			for _, store := range m.stores {
+				l.Managed = true
 				l.addStore(store)
 			}
 		}
@@ -119,6 +123,11 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 			l.set(at, member{name: strings.TrimSpace(key), text: text})
 		} else {
 			l.report(at, fmt.Errorf("%.60q is not KEY=VALUE", flag))
+		}
+	}
+	for i := range l.Entries {
+		if l.Entries[i].Secret {
+			l.Entries[i].hide()
 		}
 	}
 	return l.Config

@@ -43,6 +43,8 @@ type Setting struct {
 	Tightens func(from, to Value) bool
 	// Relaxes is true if to loosen it relaxes built-in rules, which the organisation may forbid.
 	Relaxes bool
+	// Secret is true for a String that is never shown. Its Entry holds Hidden, and gives the value only through Reveal.
+	Secret bool
 }
 
 // Value is a setting's value in its one spelling: JSON, but for a string or enum, which has no quotes.
@@ -130,6 +132,9 @@ func (s *Setting) parse(text string) (Value, error) {
 }
 
 func (s *Setting) refuse(text, want string, choices []string) error {
+	if s.Secret {
+		return fmt.Errorf("%s must be %s", s.Key, want)
+	}
 	return fmt.Errorf("%s must be %s, not %.60q%s", s.Key, want, text, suggestion(typo.Nearest(text, choices)))
 }
 

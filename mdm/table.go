@@ -18,6 +18,9 @@ const (
 	UndoDays          = "undo.keepDays"
 	KeyFileFallback   = "keychain.fileFallback"
 	StartAtLogin      = "service.startAtLogin"
+	AutoSetup         = "agents.autoSetup"
+	WorkspaceURL      = "workspace.url"
+	EnrolmentToken    = "workspace.enrolmentToken"
 )
 
 // Settings defines every setting of Beam's.
@@ -104,6 +107,21 @@ var Settings = Table{
 		Key: StartAtLogin, Type: Bool, Default: "true",
 		Description: "Whether setup has Beam start at login.",
 		Layers:      Personal,
+	},
+	{
+		Key: AutoSetup, Type: Enum, Choices: []string{"auto", "on", "off"}, Default: "auto",
+		Description: "Whether the service guards each agent that it finds, and puts back a removed hook. Auto is on where there are managed settings.",
+		Layers:      Personal, Tightens: func(from, to Value) bool { return to == "on" || from == "off" },
+	},
+	{
+		Key: WorkspaceURL, Type: String,
+		Description: "The address of the team's workspace. This version only stores it.",
+		Layers:      Organisation,
+	},
+	{
+		Key: EnrolmentToken, Type: String, Secret: true,
+		Description: "The token with which a device joins the workspace. This version only stores it.",
+		Layers:      Organisation,
 	},
 }
 
