@@ -57,10 +57,11 @@ export CGO_ENABLED := 0
 build: $(if $(WITH_TRAY),tray)
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ $(PROGRAMS:%=./cmd/%)
 
+# Fyne's own emoji font would take 18 MB of memory all day. The system's is used instead.
 tray:
 	@$(if $(TRAY_COMPILES),test -e bin/beam-tray$(EXE) || echo 'Building the tray. The first time takes a few minutes.', \
 		printf 'The tray cannot be compiled here yet. Run this first:\n  %s\n' '$(GET_TRAY_TOOLS)' >&2; exit 1)
-	CGO_ENABLED=1 go build -trimpath -tags tray -ldflags '$(LDFLAGS)$(if $(filter windows,$(GOOS)), -H windowsgui)' -o bin/ ./cmd/beam-tray
+	CGO_ENABLED=1 go build -trimpath -tags tray,no_emoji -ldflags '$(LDFLAGS)$(if $(filter windows,$(GOOS)), -H windowsgui)' -o bin/ ./cmd/beam-tray
 
 # Each program is renamed into place: an agent that is running never finds the hook missing or half written.
 install: build

@@ -10,7 +10,6 @@ import (
 	"github.com/beamguard/beam/app/tray/dialog"
 	"github.com/beamguard/beam/app/tray/native"
 	"github.com/beamguard/beam/core/approval"
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/desktop"
 )
@@ -155,16 +154,16 @@ func (s *systemShowing) show(ctx context.Context, pending []approval.Pending, pi
 func news(before, now []approval.Pending) (title, body string) {
 	isLive := func(p approval.Pending) bool { return p.Live }
 	if slices.ContainsFunc(now, isLive) && !slices.ContainsFunc(before, isLive) {
-		return dialog.Headline(now[0]), plain.Line(now[0].Receipt)
+		return dialog.Headline(now[0]), dialog.Receipt(now[0])
 	}
+	// An overnight run leaves many. The first of its session tells the person where to look.
 	left := slices.DeleteFunc(slices.Clone(now), func(p approval.Pending) bool {
-		return p.Live || slices.ContainsFunc(before, func(q approval.Pending) bool { return q.ID == p.ID && !q.Live })
+		return p.Live || slices.ContainsFunc(before, func(q approval.Pending) bool { return !q.Live && q.Session == p.Session })
 	})
-	// An overnight run leaves many. The first tells the person where to look.
-	if len(left) == 0 || slices.ContainsFunc(before, func(q approval.Pending) bool { return !q.Live && q.Session == left[0].Session }) {
+	if len(left) == 0 {
 		return "", ""
 	}
-	return "Beam held back " + english.Plural(len(left), "call", "") + " of " + dialog.AgentTitle(left[0].Agent),
+	return "Beam held back " + english.Plural(len(left), "call", "") + " from " + dialog.AgentTitle(left[0].Agent),
 		"Nobody answered, so nothing ran. Review it from Beam's tray menu, or run “beam approvals”."
 }
 

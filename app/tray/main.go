@@ -20,9 +20,6 @@ import (
 	"github.com/beamguard/beam/platform/paths"
 )
 
-// appID is also in FyneApp.toml.
-const appID = "com.beamguard.beam"
-
 const usage = `Beam's tray app: it shows agents' requests for approval, and what Beam has done.
 "beam setup" starts it, now and at each login. Starting it again opens its window.
 

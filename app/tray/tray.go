@@ -87,8 +87,7 @@ func (t *tray) startFyne() (app fyne.App, err error) {
 			err = fmt.Errorf("%v", failure)
 		}
 	}()
-	app = t.NewApp(fyne.AppMetadata{ID: appID, Name: "Beam", Version: t.Version, Icon: look.AppIcon.PNG(), Release: true,
-		Migrations: map[string]bool{"fyneDo": true}})
+	app = t.NewApp(about(t.Version))
 	app.Settings().SetTheme(look.Theme())
 	var ok bool
 	if t.panel, ok = app.(fynedesktop.App); !ok {
@@ -105,6 +104,12 @@ func (t *tray) startFyne() (app fyne.App, err error) {
 		t.window = window.New(app, t.deps())
 	}
 	return app, nil
+}
+
+// about agrees with FyneApp.toml.
+func about(version string) fyne.AppMetadata {
+	return fyne.AppMetadata{ID: "com.beamguard.beam", Name: "Beam", Version: version, Icon: look.AppIcon.PNG(), Release: true,
+		Migrations: map[string]bool{"fyneDo": true}}
 }
 
 func (t *tray) deps() window.Deps {

@@ -18,6 +18,8 @@ const (
 	// mostRows is how many rows the dialog makes room for. The rest are scrolled to.
 	mostRows = 8
 	wellPad  = 10
+	// pagePad is the part of the padding above and below that scrolls. With it one row fills the least scroller that Fyne has.
+	pagePad = 6
 )
 
 // command shows the exact text of a call in a well. Only the rows in sight are drawn, so the longest opens at once.
@@ -62,7 +64,7 @@ func measureCode(text string) float32 { return look.Code.Measure(text).Width }
 func (c *command) fit(width float32) {
 	if width != c.width && width > 0 {
 		c.width, c.rows = width, breakRows(c.text, width-c.gutter-2*wellPad-look.Gap, measureCode)
-		c.scroll.SetMinSize(fyne.NewSize(0, float32(min(len(c.rows), mostRows))*rowHeight))
+		c.scroll.SetMinSize(fyne.NewSize(0, float32(min(len(c.rows), mostRows))*rowHeight+2*pagePad))
 	}
 }
 
@@ -77,14 +79,14 @@ func (c *command) Resize(size fyne.Size) {
 // unseen returns how many rows are wholly or partly below what is in sight.
 func (c *command) unseen() int {
 	height := max(c.scroll.Size().Height, c.scroll.MinSize().Height)
-	return max(0, len(c.rows)-int((c.scroll.Offset.Y+height+1)/rowHeight))
+	return max(0, len(c.rows)-int((c.scroll.Offset.Y+height-pagePad)/rowHeight))
 }
 
 func (c *command) draw() {
 	c.page.Objects = nil
-	first := int(c.scroll.Offset.Y / rowHeight)
+	first := int((c.scroll.Offset.Y - pagePad) / rowHeight)
 	for i := max(0, first); i < min(len(c.rows), len(c.rows)-c.unseen()+1); i++ {
-		at := fyne.NewPos(wellPad+c.gutter, float32(i)*rowHeight)
+		at := fyne.NewPos(wellPad+c.gutter, pagePad+float32(i)*rowHeight)
 		if number := strconv.Itoa(c.rows[i].line); c.gutter > 0 && c.rows[i].line > 0 {
 			c.write(number, theme.ColorNameDisabled, at.SubtractXY(measureCode(number)+12, 0))
 		}
@@ -92,7 +94,7 @@ func (c *command) draw() {
 			ink := theme.ColorNameForeground
 			if run.escaped {
 				// The mark sets an escape apart from the same letters typed out.
-				mark := look.NewPanel(look.Warn.Wash(), look.Warn.Ink(), 3)
+				mark := look.NewPanel(look.Warn.Wash(), "", 3)
 				mark.Move(at.AddXY(0, 1))
 				mark.Resize(fyne.NewSize(measureCode(run.text), rowHeight-2))
 				c.page.Objects, ink = append(c.page.Objects, mark), look.Warn.Ink()
@@ -117,28 +119,31 @@ type pageLayout struct{ *command }
 
 func (pageLayout) Layout([]fyne.CanvasObject, fyne.Size) {}
 func (l pageLayout) MinSize([]fyne.CanvasObject) fyne.Size {
-	return fyne.NewSize(0, float32(len(l.rows))*rowHeight)
+	return fyne.NewSize(0, float32(len(l.rows))*rowHeight+2*pagePad)
 }
 
 func (c *command) CreateRenderer() fyne.WidgetRenderer {
-	return commandRenderer{widget.NewSimpleRenderer(look.Inset(0, 0, c.well, look.Inset(2, wellPad, c.scroll))), c}
+	return commandRenderer{widget.NewSimpleRenderer(look.Inset(0, 0, c.well, look.Inset(2, wellPad-pagePad, c.scroll))), c}
 }
 
 type commandRenderer struct {
 	fyne.WidgetRenderer
-	*command
+	command *command
 }
-
-func (r commandRenderer) MinSize() fyne.Size { return r.WidgetRenderer.MinSize() }
 
 // Refresh draws anew, as the theme may have changed.
 func (r commandRenderer) Refresh() {
-	r.draw()
+	r.command.draw()
 	r.WidgetRenderer.Refresh()
 }
 
-func (c *command) FocusGained() {}
-func (c *command) FocusLost()   {}
+func (c *command) FocusGained() { c.outline(theme.ColorNameInputBorder) }
+func (c *command) FocusLost()   { c.outline(look.ColorBorder) }
+
+func (c *command) outline(color fyne.ThemeColorName) {
+	c.well.Border = color
+	c.well.Refresh()
+}
 
 // TypedRune takes text that has nowhere to go as a sign that the person means to type in another window.
 func (c *command) TypedRune(rune) { c.sheet.disarm() }

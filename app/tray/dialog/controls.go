@@ -35,6 +35,15 @@ func (s *sheet) newButton(label string, pressed func()) *button {
 	return b
 }
 
+// MinSize gives a label more room at its sides than Fyne does.
+func (b *button) MinSize() fyne.Size {
+	size := b.Button.MinSize()
+	if b.Text != "" {
+		size.Width = max(size.Width+10, 84)
+	}
+	return size
+}
+
 func (b *button) enable(on bool) {
 	if on {
 		b.Enable()

@@ -69,7 +69,7 @@ func (a *Approvals) buildAnswers() fyne.CanvasObject {
 	a.session, a.project = answers("Allow for session", approval.ForSession), answers("Always in project", approval.ForProject)
 	a.deny.harmless = true
 
-	a.note = a.newField("Tell the agent why not, or what to do instead (optional)")
+	a.note = a.newField("Denying? Tell the agent what to do instead (optional)")
 	a.note.OnSubmitted = func(string) { a.answer(approval.Deny) }
 
 	a.code, a.codeToType = a.newField(""), look.NewLine("", look.Code.In(look.Bad))
@@ -81,12 +81,13 @@ func (a *Approvals) buildAnswers() fyne.CanvasObject {
 		}
 	}
 	chip := look.Inset(0, 0, look.NewPanel(look.Bad.Wash(), "", 6), look.Inset(look.Gap, 4, look.Row(0, a.codeToType)))
-	a.codeRow = aligned(look.Row(look.Gap, look.NewLine("To allow it, type", look.Strong), chip, look.Grow(a.code)))
+	a.codeRow = aligned(look.Row(look.Gap, look.NewLine("To allow it, type this code", look.Strong), chip,
+		container.NewGridWrap(fyne.NewSize(104, a.code.MinSize().Height), a.code)))
 
 	a.covers, a.problem = look.NewText("", look.Caption), look.Column(0)
 	a.coversRow = aligned(a.covers)
 	return footer(a.problem, a.codeRow, aligned(a.note),
-		look.Row(2, a.deny.framed, look.Grow(), a.project.framed, a.session.framed, a.once.framed), a.coversRow)
+		look.Row(2, a.deny.framed, look.Grow(look.NewLine(" Esc", look.Caption)), a.project.framed, a.session.framed, a.once.framed), a.coversRow)
 }
 
 func (a *Approvals) buildPager() fyne.CanvasObject {
@@ -104,7 +105,7 @@ func (a *Approvals) buildPager() fyne.CanvasObject {
 func (a *Approvals) setRequest(p approval.Pending) {
 	a.who.SetText(Headline(p))
 	a.where.SetText(whereabouts(p))
-	a.receipt.SetText(plain.Line(p.Receipt))
+	a.receipt.SetText(Receipt(p))
 	a.source.SetText(source(p))
 	a.command.set(p.Subject, width-2*look.GapMargin)
 	a.facts.Objects = facts(p)
@@ -112,7 +113,7 @@ func (a *Approvals) setRequest(p approval.Pending) {
 	a.note.SetText("")
 	a.code.SetText("")
 	a.codeToType.SetText(p.Code)
-	a.covers.SetText("For the session or the project, this allows: " + plain.Line(p.Covers))
+	a.covers.SetText(covers(p))
 	a.once.Importance = widget.HighImportance
 	if p.ForGood {
 		a.once.Importance = widget.DangerImportance
@@ -132,17 +133,19 @@ func facts(p approval.Pending) (rows []fyne.CanvasObject) {
 	case p.ForGood:
 		rows = append(rows, look.Notice(look.Bad, "Undo cannot bring this back."))
 	case p.Undoable:
-		rows = append(rows, look.Notice(look.Good, "Undo covers this. Beam saves a copy before it runs."))
+		rows = append(rows, look.Notice(look.Good, "Undo can bring back what this deletes or overwrites."))
 	}
 	if !p.Live {
 		rows = append(rows, look.Notice(look.Neutral, "Nobody answered, so this did not run. If you allow it, the agent's next try will."))
 	}
 	details := look.Column(look.GapTight)
-	for _, detail := range [][2]string{{"Rule", rule(p.Rule)}, {"Safer", sentence(p.Safer)}, {"Policy", p.Help}} {
-		if detail[1] != "" {
-			name := container.NewGridWrap(fyne.NewSize(44, look.Caption.Measure("M").Height), look.NewLine(detail[0], look.Label))
-			details.Add(look.TopRow(look.Gap, name, look.Grow(look.NewText(plain.Line(detail[1]), look.Caption))))
-		}
+	add := func(name, text string) {
+		label := container.NewGridWrap(fyne.NewSize(34, look.Label.Measure(name).Height), look.NewLine(name, look.Label))
+		details.Add(look.TopRow(look.Gap, label, look.Grow(look.NewText(text, look.Caption))))
+	}
+	add("Rule", rules(p))
+	if p.Help != "" {
+		add("Help", plain.Line(p.Help))
 	}
 	return append(rows, details)
 }

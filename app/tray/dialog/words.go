@@ -64,7 +64,7 @@ func timeWords(p approval.Pending, now time.Time) string {
 		return humanize.RelTime(p.Asked, now, "ago", "from now")
 	}
 	seconds := int(max(0, p.Deadline.Sub(now)+time.Second-1) / time.Second)
-	return fmt.Sprintf("Denied in %d:%02d", seconds/60, seconds%60)
+	return fmt.Sprintf("Auto-deny in %d:%02d", seconds/60, seconds%60)
 }
 
 func rowsBelow(count int) string {
@@ -78,11 +78,29 @@ func omitted(bytes int) string {
 	return "This call is too long to show whole. Allowing it also allows the " + humanize.Comma(int64(bytes)) + " bytes that are left out."
 }
 
-func rule(id string) string {
-	if i := slices.IndexFunc(policy.Builtin, func(r policy.Rule) bool { return r.ID == id }); i >= 0 {
-		return id + "  ·  " + policy.Builtin[i].About
+func covers(p approval.Pending) string {
+	first, size := utf8.DecodeRuneInString(p.Covers)
+	return "A session or project grant allows " + plain.Line(string(unicode.ToLower(first))+p.Covers[size:])
+}
+
+// rules has a line for each rule that stops the call, the deciding one first.
+func rules(p approval.Pending) string {
+	var lines []string
+	for _, id := range append([]string{p.Rule}, p.Rules...) {
+		line := plain.Line(id)
+		if i := slices.IndexFunc(policy.Builtin, func(r policy.Rule) bool { return r.ID == id }); i >= 0 {
+			line += "  ·  " + policy.Builtin[i].About
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
 	}
-	return id
+	return strings.Join(lines, "\n")
+}
+
+// Receipt says what the call would do. Backticks are for terminals, but in a file's name they have to stay.
+func Receipt(p approval.Pending) string {
+	return strings.ReplaceAll(plain.Line(p.Receipt), "`beam undo`", "“beam undo”")
 }
 
 // sentence gives a clause a capital and a full stop.

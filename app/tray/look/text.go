@@ -26,7 +26,7 @@ var (
 	Strong  = Style{theme.SizeNameText, fyne.TextStyle{Bold: true}, theme.ColorNameForeground}
 	Body    = Style{theme.SizeNameText, fyne.TextStyle{}, theme.ColorNameForeground}
 	Muted   = Style{theme.SizeNameText, fyne.TextStyle{}, ColorMuted}
-	Code    = Style{theme.SizeNameText, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
+	Code    = Style{SizeCode, fyne.TextStyle{Monospace: true}, theme.ColorNameForeground}
 	Label   = Style{theme.SizeNameCaptionText, fyne.TextStyle{Bold: true}, ColorMuted}
 	Caption = Style{theme.SizeNameCaptionText, fyne.TextStyle{}, ColorMuted}
 )

@@ -91,10 +91,16 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	Bad.Ink(): {0xb42328ff, 0xff9a9dff}, Bad.Wash(): {0xfde8e8ff, 0x3a1e22ff},
 }
 
-// SizeLead is the size of the one paragraph of a window that has to be read.
-const SizeLead fyne.ThemeSizeName = "beamLead"
+// The sizes of text that Beam adds to Fyne's.
+const (
+	// SizeLead is for the one paragraph of a window that has to be read.
+	SizeLead fyne.ThemeSizeName = "beamLead"
+	// SizeCode makes the monospace font look as large as the text around it.
+	SizeCode fyne.ThemeSizeName = "beamCode"
+)
 
 var sizes = map[fyne.ThemeSizeName]float32{
+	SizeCode:                      13,
 	SizeLead:                      15,
 	theme.SizeNameCaptionText:     12,
 	theme.SizeNameSubHeadingText:  17,
