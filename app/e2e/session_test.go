@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -92,6 +93,10 @@ type screen struct {
 	command func(argv ...string) *exec.Cmd
 }
 
+const screenFonts = `<fontconfig><dir>/usr/share/fonts/truetype/dejavu</dir><cachedir>/tmp/fonts</cachedir>
+<alias><family>monospace</family><prefer><family>DejaVu Sans Mono</family></prefer></alias>
+<alias><family>sans</family><prefer><family>DejaVu Sans</family></prefer></alias></fontconfig>`
+
 // Shared memory is off because a client may be in another IPC namespace.
 var xvfb = []string{"Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-noreset", "-nolisten", "tcp", "-extension", "MIT-SHM"}
 
@@ -99,9 +104,7 @@ var xvfb = []string{"Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-
 func startScreen(t *testing.T) screen {
 	t.Helper()
 	mustBeSandboxed(t)
-	write(t, "/etc/fonts/fonts.conf", `<fontconfig><dir>/usr/share/fonts/truetype/dejavu</dir><cachedir>/tmp/fonts</cachedir>
-<alias><family>monospace</family><prefer><family>DejaVu Sans Mono</family></prefer></alias>
-<alias><family>sans</family><prefer><family>DejaVu Sans</family></prefer></alias></fontconfig>`)
+	write(t, "/etc/fonts/fonts.conf", screenFonts)
 	t.Setenv("NO_AT_BRIDGE", "1")
 	s := screen{t, func(argv ...string) *exec.Cmd { return exec.Command(argv[0], argv[1:]...) }}
 	s.start(func(display string) { t.Setenv("DISPLAY", display) })
@@ -111,12 +114,14 @@ func startScreen(t *testing.T) screen {
 // startScreen gives the Windows machine a display.
 func (w *wine) startScreen() screen {
 	w.t.Helper()
+	write(w.t, w.root+"/tmp/fonts.conf", screenFonts)
 	s := screen{w.t, func(argv ...string) *exec.Cmd {
 		return w.command(context.Background(), append([]string{"--die-with-parent"}, argv...)...)
 	}}
 	s.start(func(display string) { w.env = append(w.env, "DISPLAY="+display) })
 	// Wine's desktop has started without one.
-	w.run("wineboot", "--kill", "--shutdown")
+	check(w.t, w.command(w.t.Context(), "sh", "-c", "wineserver --kill; wineserver --wait").Run())
+	w.boot()
 	return s
 }
 
@@ -149,12 +154,19 @@ func (s screen) windows(title string) []string {
 // window waits for a window to have the keyboard, and returns its id.
 func (s screen) window(title string) (id string) {
 	s.t.Helper()
-	waitUntil(s.t, "the window "+title+" has the keyboard", func() bool {
-		active, _ := s.command("xdotool", "getactivewindow").Output() // It fails when there is none.
-		id = strings.TrimSpace(string(active))
-		return slices.Contains(s.windows(title), id)
+	waitUntil(s.t, "the window "+title+" has the keyboard", func() (ok bool) {
+		id, ok = s.inFront(title)
+		return ok
 	})
 	return id
+}
+
+// inFront returns the window that has the keyboard, and whether its title holds the text.
+func (s screen) inFront(title string) (id string, ok bool) {
+	s.t.Helper()
+	active, _ := s.command("xdotool", "getactivewindow").Output() // It fails when there is none.
+	id = strings.TrimSpace(string(active))
+	return id, slices.Contains(s.windows(title), id)
 }
 
 func (s screen) waitForNoWindow(title string) {
@@ -168,4 +180,37 @@ func (s screen) screenshot(window, path string) {
 	image, err := s.command("import", "-window", window, "png:-").Output()
 	check(s.t, err)
 	write(s.t, path, string(image))
+}
+
+// typeLine types text into the window that has the keyboard, and presses Enter.
+func (s screen) typeLine(text string) {
+	s.t.Helper()
+	s.xdotool("type", "--", text)
+	s.xdotool("key", "Return")
+}
+
+// typeAtPrompt runs a command in a terminal, types the answer when the prompt shows, and returns all that was shown.
+func typeAtPrompt(t *testing.T, command, prompt, answer string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "script", "-qec", "tty; "+command, "/dev/null")
+	keyboard, inErr := cmd.StdinPipe()
+	terminal, outErr := cmd.StdoutPipe()
+	check(t, errors.Join(inErr, outErr, cmd.Start()))
+	var shown strings.Builder
+	for !strings.Contains(shown.String(), prompt) {
+		if _, err := io.CopyN(&shown, terminal, 1); err != nil {
+			t.Fatalf("%q never showed:\n%s", prompt, &shown)
+		}
+	}
+	// A prompt may drop what is typed before it has turned echo off.
+	waitUntil(t, "echo is off", func() bool {
+		return strings.Contains(run(t, "stty", "-a", "-F", strings.Fields(shown.String())[0]), " -echo ")
+	})
+	_, err := io.WriteString(keyboard, answer)
+	check(t, err)
+	_, err = io.Copy(&shown, terminal)
+	check(t, errors.Join(err, cmd.Wait()))
+	return shown.String()
 }

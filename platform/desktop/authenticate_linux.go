@@ -28,6 +28,8 @@ const (
 	stockAction = "org.freedesktop.policykit.exec"
 
 	authority = "org.freedesktop.PolicyKit1.Authority"
+	// remembered is the detail that holds the id of an authorization which polkit has kept.
+	remembered = "polkit.temporary_authorization_id"
 )
 
 // polkit asks about one process.
@@ -80,6 +82,8 @@ func authenticate(ctx context.Context, _ string, pid int) error {
 		return errors.New(`polkit is not running; install the package "polkitd" or "polkit"`)
 	case err != nil:
 		return fmt.Errorf("polkit: %w", err)
+	case before.Details[remembered] != "":
+		return fmt.Errorf("polkit remembers an earlier password and would not ask; ask an administrator to take _keep off the rule for %s", action)
 	case before.Authorized:
 		return fmt.Errorf("polkit would pass %s without asking; use an account other than root, with no rule in /etc/polkit-1/rules.d that says yes to it", action)
 	case !before.Challenge:
@@ -108,9 +112,10 @@ func (p polkit) check(ctx context.Context, action string, mayPrompt bool) (resul
 	return result, err
 }
 
-// forget revokes an authorization that a site's rule has made polkit remember, and reports whether it did.
+// forget revokes an authorization that a site's rule has made polkit remember, and reports whether it did. That
+// works only in a login session.
 func (p polkit) forget(ctx context.Context, a authorization) bool {
-	id := a.Details["polkit.temporary_authorization_id"]
+	id := a.Details[remembered]
 	return id != "" && p.object.CallWithContext(ctx, authority+".RevokeTemporaryAuthorizationById", 0, id).Err == nil
 }
 
@@ -138,8 +143,12 @@ func promptInTerminal(ctx context.Context) (stop func()) {
 	}
 	defer ready.Close()
 	ctx, cancel := context.WithCancel(ctx)
-	// It ends at once where there is no terminal, and leaves the asking to a desktop's agent where there is one.
-	cmd := exec.CommandContext(ctx, "/usr/bin/pkttyagent", "--fallback", "--notify-fd=3", "--process="+strconv.Itoa(os.Getpid()))
+	// It ends at once where there is no terminal. It stands back for a desktop's agent only if the person can see that
+	// desktop, and because polkit never turns to a fallback for a process outside a login session.
+	cmd := exec.CommandContext(ctx, "/usr/bin/pkttyagent", "--notify-fd=3", "--process="+strconv.Itoa(os.Getpid()))
+	if HasDisplay(ctx) && os.Getenv("SSH_CONNECTION") == "" {
+		cmd.Args = append(cmd.Args, "--fallback")
+	}
 	cmd.ExtraFiles, cmd.WaitDelay = []*os.File{signal}, systemPatience
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // Lets it turn the terminal's echo back on.
 	if errors.Join(cmd.Start(), signal.Close(), ready.SetReadDeadline(time.Now().Add(5*systemPatience))) == nil {

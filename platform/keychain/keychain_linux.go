@@ -24,8 +24,8 @@ const (
 	noObject = dbus.ObjectPath("/")
 )
 
-// reach finds the collection that go-keyring will use. It does the unlocking too: go-keyring cannot withdraw a
-// prompt, and would carry out its call whenever that was answered, long after Beam had reported a failure.
+// reach finds the collection that go-keyring will use. It does the unlocking too: go-keyring would carry out
+// its call whenever the prompt was answered, long after Beam had reported a failure.
 func reach(ctx context.Context, unlock bool) error {
 	conn, err := bus.Session(ctx)
 	if err != nil {
@@ -56,7 +56,8 @@ func reach(ctx context.Context, unlock bool) error {
 	return nil
 }
 
-// unlocks reports whether the collection is open, or the person opens it. The prompt closes with the connection.
+// unlocks reports whether the collection is open, or the person opens it. A prompt that gets no answer is
+// left open: dismissing it crashes gnome-keyring 42.
 func unlocks(ctx context.Context, conn *dbus.Conn, collection dbus.ObjectPath) bool {
 	var opened []dbus.ObjectPath
 	var prompt dbus.ObjectPath

@@ -15,8 +15,8 @@ const (
 	deny       = "Deny"
 	denyNoting = "Deny with a note"
 	once       = "Allow once"
-	forSession = "Allow for this session"
-	forProject = "Always allow in this project"
+	forSession = "Allow for session"
+	forProject = "Always in project"
 )
 
 var allowing = map[string]approval.Choice{once: approval.Once, forSession: approval.ForSession, forProject: approval.ForProject}
@@ -37,8 +37,8 @@ func ask(ctx context.Context, p approval.Pending, problem string) (approval.Repl
 		return refusal, err
 	}
 	reply := approval.Reply{Answer: approval.Answer{Choice: choice}}
-	for lead := "Undo cannot bring this back."; p.ForGood && !strings.EqualFold(reply.Code, p.Code); lead = "That is not the code." {
-		typed, ok, err := desktop.AskText(ctx, "Beam: type the code", lead+" To allow it, type "+p.Code)
+	for title := "Beam: type the code"; p.ForGood && !strings.EqualFold(reply.Code, p.Code); title = "Beam: that is not the code" {
+		typed, ok, err := desktop.AskText(ctx, title, "Undo cannot bring this back. To allow it, type "+p.Code)
 		if !ok {
 			return refusal, err
 		}

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"github.com/beamguard/beam/platform/desktop"
 )
 
-func agentOf(p approval.Pending) string { return plain.Line(agents.Title(p.Agent)) }
+func agentOf(p approval.Pending) string { return cmp.Or(plain.Line(agents.Title(p.Agent)), "An agent") }
 
 // dialogFor puts the agent's own text last and says how long it is. So it can neither pass for Beam's words above it,
 // nor hide its end below the edge of the box.
@@ -42,14 +43,14 @@ func dialogFor(p approval.Pending, problem string) desktop.Dialog {
 	}
 	paragraph("Rule: ", p.Rule)
 	paragraph("Help: ", p.Help)
-	paragraph("For a session or project, allowing covers: ", p.Covers)
-	paragraph("Time: ", timeOf(p))
+	paragraph("For the session or the project, this allows: ", p.Covers)
+	paragraph("", timeOf(p))
 	text.WriteString("\n")
 	paragraph("", headingOf(p))
 	for line := range strings.SplitSeq(p.Subject, "\n") {
 		text.WriteString("> " + plain.Line(line) + "\n")
 	}
-	d.Text = text.String()
+	d.Text = strings.TrimSuffix(text.String(), "\n")
 	return d
 }
 
@@ -68,8 +69,8 @@ func timeOf(p approval.Pending) string {
 	if !p.Live {
 		return "Nobody answered, so this did not run. If you allow it, the agent's next try will."
 	}
-	left := max(0, time.Until(p.Deadline).Round(time.Second))
-	return fmt.Sprintf("With no answer it is denied at %s, in %s.", p.Deadline.Local().Format(time.TimeOnly), left)
+	left := max(0, time.Until(p.Deadline).Seconds())
+	return fmt.Sprintf("With no answer it is denied at %s, in %.0f seconds.", p.Deadline.Local().Format(time.TimeOnly), left)
 }
 
 func headingOf(p approval.Pending) string {
