@@ -81,7 +81,7 @@ func newActivityView(w *Window) *activityView {
 	picked := func(int) { v.restart(0) }
 	v.verdict, v.agent, v.age = w.picker(verdicts, picked), w.picker(agents, picked), w.picker(ageLabels, picked)
 	v.root = look.Inset(margin, margin, look.Column(look.GapWide,
-		heading("Activity", "What your agents tried, and what Beam decided."),
+		heading("Activity", look.NewText("What your agents tried, and what Beam decided.", look.Muted)),
 		look.Row(look.Gap, look.Grow(v.search), v.verdict, v.agent, v.age),
 		v.list.root))
 	v.list.showInstead(look.Column(0, gap(96), centredText("Reading the log…", look.Muted, pageWidth)))
@@ -90,6 +90,7 @@ func newActivityView(w *Window) *activityView {
 
 func (v *activityView) content() fyne.CanvasObject { return v.root }
 func (v *activityView) scrolling() *scroller       { return v.list.body }
+func (v *activityView) searchField() *field        { return v.search }
 func (v *activityView) open(context.Context)       { v.query(max(v.limit, firstEntries), 0) }
 
 func (v *activityView) escape() {
@@ -143,7 +144,7 @@ func (v *activityView) query(limit int, wait time.Duration) {
 	v.limit, v.stopQuery = limit, stop
 	filter := v.filter()
 	v.w.running.Go(func() {
-		for ; pause(ctx, wait); wait = rereadEvery {
+		for ; pause(ctx, wait); wait = v.w.rereadEvery {
 			err := follow(ctx, v.w.deps.StateDir, filter, func(entries []journal.Entry) { v.w.post(ctx, func() { v.show(entries) }) })
 			v.w.post(ctx, func() {
 				v.entries = nil

@@ -46,7 +46,7 @@ func (v *agentsView) draw() {
 		}
 	}
 	if len(rows) == 0 {
-		v.fill(noAgents())
+		v.fill(emptyState(theme.ComputerIcon(), look.Accent, noAgents, installAnAgent()))
 		return
 	}
 	if h.observing {
@@ -66,13 +66,14 @@ func (v *agentsView) draw() {
 	v.fill(page...)
 }
 
-func noAgents(actions ...fyne.CanvasObject) fyne.CanvasObject {
+const noAgents = "No agent was found"
+
+func installAnAgent() string {
 	var titles []string
 	for _, agent := range install.Agents() {
 		titles = append(titles, agent.Title)
 	}
-	return emptyState(theme.ComputerIcon(), look.Accent, "No agent was found",
-		"Install "+english.WordSeries(titles, "or")+", and it will appear here.", actions...)
+	return "Install one, and it will appear here. Beam can guard " + english.WordSeries(titles, "and") + "."
 }
 
 func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {

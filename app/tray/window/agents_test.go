@@ -11,6 +11,7 @@ import (
 
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/mdm"
 )
 
 const claudeSettings, ownSettings = ".claude/settings.json", "{\n  \"model\": \"opus\"\n}\n"
@@ -33,8 +34,14 @@ func TestFirstRunByKeyboard(t *testing.T) {
 	if !strings.Contains(d.read(claudeSettings), "beam-hook") || d.read(".gemini/settings.json") != "{}" || NeedsSetup(d.deps) {
 		t.Errorf("Claude Code has %s and Gemini CLI %s", d.read(claudeSettings), d.read(".gemini/settings.json"))
 	}
+	if !d.atLogin.Load() {
+		t.Error("the tray will not start at login")
+	}
 	d.press(fyne.KeyReturn)
 	d.see("Guarded", "Not trusted", "Not guarded", "Unreadable", "2 agents need attention")
+	d.Show(Settings)
+	d.flip(mdm.StartAtLogin)
+	d.until("the login item to go", func() bool { return !d.atLogin.Load() })
 }
 
 func TestSetupWithABrokenHookChangesNothing(t *testing.T) {

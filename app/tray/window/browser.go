@@ -116,13 +116,23 @@ func (b *browser) choose(index int) {
 
 func (b *browser) drawDetail(index int) {
 	body, actions := b.detail(index)
-	hadFocus := slices.ContainsFunc(b.footer.Objects, b.w.hasFocus)
-	b.footer.Objects = append(actions, look.Grow(), b.w.quietButton("Close", b.closeDetail))
+	focused := slices.IndexFunc(b.footer.Objects, b.w.hasFocus)
+	b.footer.Objects = slices.Concat(actions, []fyne.CanvasObject{look.Grow(), b.w.quietButton("Close", b.closeDetail)})
 	b.body.set(look.Inset(look.GapWide, look.GapWide, body))
 	b.pane.Show()
 	b.split.Refresh()
-	if hadFocus {
-		b.w.focus(b)
+	if focused >= 0 {
+		// Every thing of a list has the same buttons.
+		if successor, ok := b.footer.Objects[focused].(*button); ok {
+			b.w.focus(successor)
+		}
+	}
+}
+
+// redrawDetail is for when the chosen thing has changed.
+func (b *browser) redrawDetail() {
+	if index := b.indexOf(b.chosen); index >= 0 {
+		b.drawDetail(index)
 	}
 }
 
@@ -159,7 +169,7 @@ func (split) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 func (split) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	list, pane := objects[0], objects[1]
 	if pane.Visible() {
-		width := float32(int(size.Width * 0.44))
+		width := max(320, float32(int(size.Width*0.44)))
 		pane.Move(fyne.NewPos(size.Width-width, 0))
 		pane.Resize(fyne.NewSize(width, size.Height))
 		size.Width -= width + 12

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -61,6 +62,8 @@ type desk struct {
 	// asked holds the reasons for which the system was to authenticate, and refusal is what it answers.
 	asked   []string
 	refusal error
+	// atLogin stands for the login item, which on some systems is not in the home folder.
+	atLogin atomic.Bool
 }
 
 func newDesk(t *testing.T) *desk { return newDeskIn(t, theme.VariantLight) }
@@ -80,7 +83,7 @@ func newDeskIn(t *testing.T, variant fyne.ThemeVariant) *desk {
 		return d.refusal
 	}
 	d.Window = New(app, Deps{stateDir, "1.0.0", approval.NewBroker(approval.Folder(stateDir), settings.ForBroker(stateDir), authenticate)})
-	d.authenticate = authenticate
+	d.authenticate, d.rereadEvery = authenticate, 100*time.Millisecond
 	d.onUI = func(run func()) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
@@ -91,6 +94,10 @@ func newDeskIn(t *testing.T, variant fyne.ThemeVariant) *desk {
 	}
 	d.keys = func(dir string, fallback bool) keys.Store {
 		return keys.Store{Dir: dir, FileFallback: fallback, Keychain: noKeychain{}}
+	}
+	d.login = func(_ context.Context, _ string, wanted bool) error {
+		d.atLogin.Store(wanted)
+		return nil
 	}
 	t.Cleanup(d.Close)
 	return d
@@ -256,7 +263,7 @@ func (d *desk) setting(key string) *settingRow {
 	d.t.Helper()
 	view, _ := d.views[Settings].(*settingsView)
 	row := view.rows[slices.IndexFunc(view.rows, func(r *settingRow) bool { return r.Key == key })]
-	d.until("the settings to be read", func() bool { return row.value != "" })
+	d.until("the settings to be read", func() bool { return view.rows[0].value != "" })
 	return row
 }
 

@@ -16,17 +16,23 @@ func (w *Window) shortcuts() map[fyne.KeyName]func() {
 	bound := map[fyne.KeyName]func(){
 		fyne.KeyW:     w.hide,
 		fyne.KeyComma: func() { w.turnTo(Settings) },
-		fyne.KeyF: func() {
-			w.turnTo(Activity)
-			if activity, ok := w.views[Activity].(*activityView); ok && w.sheet == nil {
-				w.focus(activity.search)
-			}
-		},
+		fyne.KeyF:     w.find,
 	}
 	for i, item := range navigation {
 		bound[fyne.KeyName(strconv.Itoa(i+1))] = func() { w.turnTo(item.page) }
 	}
 	return bound
+}
+
+// find goes to the page's search, or to that of the activity if it has none.
+func (w *Window) find() {
+	type searchable interface{ searchField() *field }
+	if _, ok := w.views[w.page].(searchable); !ok {
+		w.turnTo(Activity)
+	}
+	if page, ok := w.views[w.page].(searchable); ok && w.sheet == nil {
+		w.focus(page.searchField())
+	}
 }
 
 func (w *Window) bindKeys() {

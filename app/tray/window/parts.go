@@ -3,8 +3,8 @@ package window
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"github.com/beamguard/beam/app/tray/look"
 )
@@ -22,7 +22,7 @@ type cardPage struct {
 }
 
 func (w *Window) newCardPage(title, about string) cardPage {
-	p := cardPage{w.newScroller(pageWidth), heading(title, about)}
+	p := cardPage{w.newScroller(pageWidth), heading(title, look.NewText(about, look.Muted))}
 	p.fill()
 	return p
 }
@@ -34,15 +34,15 @@ func (p cardPage) fill(objects ...fyne.CanvasObject) {
 	p.set(look.Inset(margin, margin, look.Column(look.GapWide, append([]fyne.CanvasObject{p.heading}, objects...)...)))
 }
 
-func heading(title, about string) fyne.CanvasObject {
-	return look.Column(2, look.NewText(title, look.Title), look.NewText(about, look.Muted))
+func heading(title string, about *look.Text) fyne.CanvasObject {
+	return look.Column(2, look.NewText(title, look.Title), about)
 }
 
 func gap(height float32) fyne.CanvasObject { return look.Inset(0, height/2) }
 
 // sized holds an object at a width, however wide it would like to be.
 func sized(width float32, object fyne.CanvasObject) fyne.CanvasObject {
-	return container.New(layout.NewGridWrapLayout(fyne.NewSize(width, look.HeightFor(object, width))), object)
+	return container.NewGridWrap(fyne.NewSize(width, look.HeightFor(object, width)), object)
 }
 
 func centred(object fyne.CanvasObject) fyne.CanvasObject {
@@ -60,12 +60,12 @@ func centredText(text string, style look.Style, width float32) fyne.CanvasObject
 
 // tile is a small square of colour with something in its middle.
 func tile(side float32, tone look.Tone, inside fyne.CanvasObject) fyne.CanvasObject {
-	return container.New(layout.NewGridWrapLayout(fyne.NewSquareSize(side)),
+	return container.NewGridWrap(fyne.NewSquareSize(side),
 		look.Inset(0, 0, look.NewPanel(tone.Wash(), "", side/4), centred(inside)))
 }
 
 func icon(resource fyne.Resource, tone look.Tone, side float32) fyne.CanvasObject {
-	return look.Picture(theme.NewColoredResource(resource, tone.Ink()), side)
+	return container.NewGridWrap(fyne.NewSquareSize(side), widget.NewIcon(theme.NewColoredResource(resource, tone.Ink())))
 }
 
 // emptyState says why a page has nothing on it, and what would put something there.

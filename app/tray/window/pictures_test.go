@@ -63,7 +63,7 @@ func (d *desk) checkFit(page string) {
 }
 
 func tour(d *desk, look func(page string)) {
-	for page, empty := range map[Page]string{Setup: "No agent was found", Activity: "No activity yet", Agents: "No agent was found", Grants: "No grants"} {
+	for page, empty := range map[Page]string{Setup: "No agent was found", Activity: "No activity yet", Agents: "No agent was found", Undo: "Nothing to undo", Grants: "No grants"} {
 		d.Show(page)
 		d.see(empty)
 		look("empty-" + strings.ToLower(string(page)))
@@ -107,6 +107,29 @@ func tour(d *desk, look func(page string)) {
 	d.see("[Copy]")
 	look("activity-detail")
 
+	d.write("code/docs-site/drafts/launch-post.md", strings.Repeat("A draft. ", 900))
+	d.write("code/docs-site/drafts/pricing.md", strings.Repeat("A draft. ", 300))
+	d.write("code/docs-site/drafts/images/chart.svg", strings.Repeat("<svg/>", 4000))
+	d.write("code/shop/.env.local", "PORT=3000")
+	d.write("code/shop/data/dev.sqlite", strings.Repeat("rows", 400_000))
+	d.destroy("rm data/dev.sqlite && npm run seed", "code/shop", "data/dev.sqlite")
+	d.destroy("rm -rf drafts/", "code/docs-site", "drafts")
+	d.destroy("cp .env.example .env.local", "code/shop", ".env.local")
+	d.Show(Undo)
+	d.see("rm -rf drafts/")
+	d.press(fyne.KeyTab, fyne.KeyDown)
+	d.see("pricing.md")
+	look("undo")
+	d.click("Delete…")
+	look("undo-delete")
+	d.click("Cancel")
+	d.click("Restore…")
+	d.see("[Restore]")
+	look("undo-confirm")
+	d.click("Restore")
+	d.see("[Done]")
+	look("undo-outcome")
+
 	grantSome(d)
 	d.Show(Grants)
 	d.see("Whole rule")
@@ -128,7 +151,8 @@ func tour(d *desk, look func(page string)) {
 	d.press(fyne.KeyReturn, fyne.KeyPageDown)
 	d.see("must be a whole number")
 	look("settings-error")
-	d.press(fyne.KeyPageDown, fyne.KeyPageDown, fyne.KeyPageDown)
+	d.typedShortcut(shortcut(fyne.KeyF))
+	d.typeText("key")
 	look("settings-keys")
 	d.click("Add a key…")
 	d.typeText("anthropic")

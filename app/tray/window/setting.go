@@ -2,13 +2,14 @@ package window
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/mdm"
@@ -59,38 +60,78 @@ func (r *settingRow) newControl() fyne.CanvasObject {
 		r.control, r.showValue = p, func() { p.set(max(0, slices.Index(r.Choices, string(r.value)))) }
 		return sized(max(132, p.MinSize().Width), p)
 	}
-	f := w.field(map[mdm.Type]string{mdm.List: "one, two", mdm.Object: `{"key": "value"}`}[r.Type])
+	return r.newField()
+}
+
+func (r *settingRow) newField() fyne.CanvasObject {
+	w := r.view.w
+	f := w.field("")
 	save := w.mainButton("Save", func() {
 		w.focus(f)
 		r.set(f.Text)
 	})
 	save.Hide()
-	f.OnSubmitted = r.set
+	if f.Password = r.Secret; r.Secret {
+		f.ActionItem = gap(0) // It takes the place of the button that would reveal the text.
+	}
+	f.OnSubmitted = func(text string) {
+		if r.typed {
+			r.set(text)
+		}
+	}
 	f.OnChanged = func(text string) {
-		if r.typed = text != oneLine(string(r.value)); r.typed != save.Visible() {
+		if r.typed = text != r.fieldText(); r.typed != save.Visible() {
 			save.Hidden = !r.typed
 			r.view.fit()
 		}
 	}
+	// Fyne's disabled field looks more inviting than one that works, so a flat box stands in for it.
+	fixedText := look.NewLine("", look.Muted)
+	fixed := look.Inset(0, 0, look.NewPanel(theme.ColorNameDisabledButton, look.ColorBorder, theme.InputRadiusSize()),
+		look.Inset(look.Gap, 0, look.Row(0, look.Grow(fixedText))))
 	r.control, r.showValue = f, func() {
-		r.typed, save.Hidden = false, true
-		f.SetText(oneLine(string(r.value)))
+		r.typed, save.Hidden, f.Hidden, fixed.Hidden = false, true, f.Disabled(), !f.Disabled()
+		f.SetText(r.fieldText())
+		f.SetPlaceHolder(r.placeholder())
+		fixedText.SetText(cmp.Or(r.fieldText(), r.placeholder()))
 	}
 	width := float32(260)
 	if r.Type == mdm.Int {
 		width = 132
 	}
-	return look.Row(look.Gap, sized(width, f), save)
+	return look.Row(look.Gap, sized(width, look.Inset(0, 0, f, fixed)), save)
+}
+
+func (r *settingRow) fieldText() string {
+	if r.Secret {
+		return ""
+	}
+	// A list is written with commas where that reads back the same.
+	var items []string
+	special := func(item string) bool {
+		return item == "" || item != strings.TrimSpace(item) || strings.ContainsAny(item, ",[{")
+	}
+	if r.Type == mdm.List && json.Unmarshal([]byte(r.value), &items) == nil && !slices.ContainsFunc(items, special) {
+		return oneLine(strings.Join(items, ", "))
+	}
+	return oneLine(string(r.value))
+}
+
+func (r *settingRow) placeholder() string {
+	if r.Secret && r.value != "" {
+		return "Set, and not shown"
+	}
+	return map[mdm.Type]string{mdm.String: "Not set", mdm.List: "None", mdm.Object: `{"key": "value"}`}[r.Type]
 }
 
 func (r *settingRow) draw(now standing) {
 	changed := now.value != r.value
-	if r.standing = now; changed || !r.typed {
+	r.standing = now
+	mine := r.Layers.Has(mdm.User) && r.lockedBy == nil
+	if setEnabled(r.control, mine); changed || !r.typed || !mine {
 		r.showValue()
 	}
-	mine := r.Layers.Has(mdm.User) && r.lockedBy == nil
-	setEnabled(r.control, mine)
-	r.managed.Hidden = mine
+	r.managed.Hidden = mine || r.lockedBy == nil && r.from.Layer == mdm.Default
 	if r.reset.Hidden = !mine || r.from.Layer != mdm.User; r.reset.Hidden && r.view.w.hasFocus(r.reset) {
 		if control, ok := r.control.(fyne.Focusable); ok {
 			r.view.w.focus(control)
@@ -102,8 +143,10 @@ func (r *settingRow) draw(now standing) {
 	switch {
 	case r.lockedBy != nil:
 		note(look.Accent, "Locked by "+who(*r.lockedBy)+".")
+	case !mine && r.from.Layer == mdm.Default:
+		note(look.Neutral, "Only your organisation can set this.")
 	case !mine:
-		note(look.Accent, "Only your organisation can set this.")
+		note(look.Accent, "Set by "+who(r.from)+".")
 	case mdm.Organisation.Has(r.from.Layer):
 		note(look.Neutral, "Set by "+who(r.from)+". You may change it.")
 	}
@@ -131,6 +174,8 @@ func who(source mdm.Source) string {
 // spoken is a value as its control shows it.
 func (r *settingRow) spoken(value mdm.Value) string {
 	switch {
+	case r.Secret:
+		return "A secret"
 	case r.Type == mdm.Bool && value.Bool():
 		return "On"
 	case r.Type == mdm.Bool:
@@ -139,91 +184,4 @@ func (r *settingRow) spoken(value mdm.Value) string {
 		return capital(string(value))
 	}
 	return "“" + string(value) + "”"
-}
-
-func (r *settingRow) set(text string) {
-	if to := mdm.Value(text); to != r.value {
-		r.change(to, func(ctx context.Context) error {
-			_, err := r.view.w.table.Set(ctx, r.view.w.folders(), mdm.User, r.Key, text)
-			return err
-		})
-	}
-}
-
-func (r *settingRow) unset() {
-	beneath := r.Default
-	for _, u := range r.unapplied {
-		if u.Layer < mdm.User {
-			beneath = u.Value
-		}
-	}
-	r.change(beneath, func(ctx context.Context) error {
-		_, err := r.view.w.table.Unset(ctx, r.view.w.folders(), mdm.User, r.Key)
-		return err
-	})
-}
-
-func (r *settingRow) change(to mdm.Value, write func(context.Context) error) {
-	w, visit := r.view.w, r.view.w.visit
-	done := func(err error) {
-		// What could not be saved stays in its field, to be corrected.
-		r.failure, r.typed = err, r.typed && err != nil
-		if r.view.reread(); err != nil && w.page != Settings {
-			w.report(err, "")
-		}
-	}
-	switch {
-	case loosens(r.Setting, r.value, to):
-		w.loosen(question{title: "Loosen Beam's protection?", verb: "Change it", declined: r.showValue,
-			text: fmt.Sprintf("“%s” would go from %s to %s.", titleOf(r.Key), r.spoken(r.value), r.spoken(to)),
-			more: []fyne.CanvasObject{look.Notice(look.Warn, cmp.Or(consequences[r.Key], r.Description))}},
-			"change the setting "+r.Key, write, done)
-	case r.Key == mdm.OSAuthentication && to.Bool():
-		// Where the system cannot authenticate, the person would have no way to switch it off again here.
-		w.act(func(ctx context.Context) error {
-			if err := w.checkPerson(visit, "check that it can ask for your password"); err != nil {
-				return err
-			}
-			return write(ctx)
-		}, done)
-	default:
-		w.act(write, done)
-	}
-}
-
-// consequences says what loosening a setting gives up.
-var consequences = map[string]string{
-	mdm.PolicyMode:        "Beam will stop nothing. It will only record what it would have done.",
-	mdm.PolicyPreset:      "Some calls that Beam stops now will go ahead with no question.",
-	mdm.CapturePromptText: "What you write to your agents will be kept in the log, with secrets redacted.",
-	mdm.MaskOutput:        "A secret in a tool's output will reach the model.",
-	mdm.StopPrompts:       "A key that you paste into a prompt will reach the model.",
-	mdm.LastingGrants:     "One answer will be able to allow later calls too.",
-	mdm.OSAuthentication:  "Any program that can click in your session will be able to answer for you.",
-	mdm.AllowPause:        "Beam's questions can then be switched off for a time.",
-	mdm.UndoEnabled:       "What an agent deletes or overwrites will be gone for good.",
-	mdm.UndoMegabytes:     "The oldest copies will be deleted until the rest fit.",
-	mdm.UndoDays:          "Copies that are older than that will be deleted.",
-	mdm.KeyFileFallback:   "Without a keychain, keys will be kept in a file that any program of yours can read.",
-}
-
-// loosens reports whether a change, as it was typed, lowers protection.
-func loosens(s *mdm.Setting, from, to mdm.Value) bool {
-	if s.Type == mdm.Int {
-		n, err := strconv.Atoi(strings.TrimSpace(string(to)))
-		if err != nil || n < s.Min || n > s.Max {
-			return false // It will be refused.
-		}
-		to = mdm.Value(strconv.Itoa(n))
-	}
-	switch {
-	case from == to:
-		return false
-	case s.Key == mdm.UndoMegabytes, s.Key == mdm.UndoDays:
-		return to.Int() < from.Int()
-	case s.Type == mdm.List, s.Type == mdm.Object:
-		// These have many spellings, and Tightens knows only one.
-		return s.Tightens != nil
-	}
-	return s.Tightens != nil && !s.Tightens(from, to)
 }

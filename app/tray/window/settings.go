@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
 
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/words"
@@ -24,6 +25,8 @@ var titles = map[string]string{
 	mdm.UndoEnabled:       "Save copies for undo",
 	mdm.UndoMegabytes:     "Megabytes to keep",
 	mdm.UndoDays:          "Days to keep",
+	mdm.AutoSetup:         "Guard agents automatically",
+	mdm.WorkspaceURL:      "Address",
 	mdm.KeyFileFallback:   "Fall back to a file",
 }
 
@@ -37,6 +40,7 @@ func titleOf(key string) string {
 
 type settingsView struct {
 	cardPage
+	search   *field
 	problems *fyne.Container
 	rows     []*settingRow
 	keys     *keysSection
@@ -44,26 +48,49 @@ type settingsView struct {
 }
 
 func newSettingsView(w *Window) *settingsView {
-	v := &settingsView{cardPage: w.newCardPage("Settings", "A change applies to an agent's next call. A project's own files may tighten these."),
-		problems: look.Column(look.Gap)}
+	v := &settingsView{cardPage: w.newCardPage("Settings", "A change applies to an agent's next call."),
+		search: w.field("Find a setting"), problems: look.Column(look.Gap)}
 	v.keys = newKeysSection(v.scroller)
+	for i := range w.table {
+		v.rows = append(v.rows, newSettingRow(v, &w.table[i]))
+	}
+	v.search.Icon, v.search.OnChanged = theme.SearchIcon(), func(string) { v.arrange() }
+	v.heading = look.Row(look.GapWide, look.Grow(v.heading), sized(220, v.search))
+	v.problems.Hide()
+	v.arrange()
+	return v
+}
+
+func (v *settingsView) searchField() *field { return v.search }
+func (v *settingsView) escape()             { v.search.SetText("") }
+
+// arrange lays out the rows that hold every word of the search, grouped by the first part of their keys.
+func (v *settingsView) arrange() {
+	wanted := func(texts ...string) bool {
+		text := strings.ToLower(strings.Join(texts, " "))
+		return !slices.ContainsFunc(strings.Fields(strings.ToLower(v.search.Text)), func(word string) bool { return !strings.Contains(text, word) })
+	}
 	var names []string
 	groups := map[string][]fyne.CanvasObject{}
-	for i := range w.table {
-		row := newSettingRow(v, &w.table[i])
-		name, _, _ := strings.Cut(w.table[i].Key, ".")
-		if groups[name] == nil {
-			names = append(names, name)
+	for _, row := range v.rows {
+		if name, _, _ := strings.Cut(row.Key, "."); wanted(row.Key, titleOf(row.Key), row.Description) {
+			if groups[name] == nil {
+				names = append(names, name)
+			}
+			groups[name] = append(groups[name], row.root)
 		}
-		v.rows, groups[name] = append(v.rows, row), append(groups[name], row.root)
 	}
 	page := []fyne.CanvasObject{v.problems}
 	for _, name := range names {
-		page = append(page, section(capital(name), group(groups[name]...)))
+		// The keys go with the settings that say where they are kept.
+		if page = append(page, section(capital(name), group(groups[name]...))); strings.HasPrefix(mdm.KeyFileFallback, name+".") {
+			page = append(page, v.keys.root)
+		}
 	}
-	v.problems.Hide()
-	v.fill(append(page, v.keys.root)...)
-	return v
+	if len(names) == 0 {
+		page = append(page, emptyState(theme.SearchIcon(), look.Neutral, "No setting matches", "Press Esc to see them all."))
+	}
+	v.fill(page...)
 }
 
 // standing is what the layers say of one setting. Unlike an Entry it holds no function, so two can be compared.

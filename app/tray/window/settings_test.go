@@ -37,6 +37,7 @@ func TestEveryTypeCanBeSet(t *testing.T) {
 	d := newDesk(t)
 	d.table = append(slices.Clone(mdm.Settings),
 		mdm.Setting{Key: "extra.baseAddress", Type: mdm.String, Default: "a", Layers: mdm.Personal},
+		mdm.Setting{Key: "extra.token", Type: mdm.String, Secret: true, Layers: mdm.Personal},
 		mdm.Setting{Key: "extra.hosts", Type: mdm.List, Default: "[]", Layers: mdm.Personal},
 		mdm.Setting{Key: "extra.limits", Type: mdm.Object, Default: "{}", Layers: mdm.Personal})
 	d.write(userSettings, "{\n  // mine\n}\n")
@@ -52,6 +53,11 @@ func TestEveryTypeCanBeSet(t *testing.T) {
 		d.enter(key, c[0])
 		d.applies(key, mdm.Value(c[1]))
 	}
+	d.enter("extra.token", "hush")
+	d.applies("extra.token", mdm.Hidden)
+	if token, _ := d.setting("extra.token").control.(*field); token.Text != "" || !strings.Contains(d.read(userSettings), `"hush"`) {
+		t.Errorf("the secret's field holds %q, and the file %s", token.Text, d.read(userSettings))
+	}
 	d.seeNo("[Save]")
 	d.enter(mdm.UndoDays, "soon")
 	d.see(`“Days to keep” must be a whole number from 1 to 365, not "soon".`, "[Save]")
@@ -61,13 +67,26 @@ func TestEveryTypeCanBeSet(t *testing.T) {
 	}
 }
 
+func TestFindingASetting(t *testing.T) {
+	d := newDesk(t)
+	d.Show(Settings)
+	d.typedShortcut(shortcut(fyne.KeyF))
+	d.typeText("DAYS copies")
+	d.see("Days to keep")
+	d.seeNo("Preset")
+	d.typeText("x")
+	d.see("No setting matches")
+	d.press(fyne.KeyEscape)
+	d.see("Preset", "[Add a key…]")
+}
+
 func TestLocksAndProblems(t *testing.T) {
 	d := newDesk(t)
 	d.write(userSettings, `{"secrets.maskOutput": false, "undo.keepDay": 3}`)
 	d.Show(Settings)
 	d.applies(mdm.MaskOutput, "false")
 	d.see("did you mean undo.keepDays?")
-	d.write(".beam/workspace/settings.json", `{"secrets.maskOutput": true, "locked": ["secrets.maskOutput"]}`)
+	d.write(".beam/workspace/settings.json", `{"secrets.maskOutput": true, "policy.userMayRelax": true, "locked": ["secrets.maskOutput"]}`)
 	d.see("Locked by your team's workspace in ~", "Off, set by you in ~", "does not apply: the setting is locked.")
 	for _, key := range []string{mdm.MaskOutput, mdm.UserMayRelax} {
 		if d.flip(key); d.sheet != nil || !d.setting(key).control.Disabled() || !d.setting(key).managed.Visible() || d.setting(key).reset.Visible() {

@@ -67,7 +67,7 @@ func (v *setupView) offer(p plan) {
 		v.welcome(look.Notice(look.Bad, sentence(p.err.Error())), centred(v.later()))
 		return
 	case len(p.steps) == 0:
-		v.set(look.Inset(margin, margin, noAgents(v.later())))
+		v.welcome(group(look.Column(2, look.NewText(noAgents, look.Strong), look.NewText(installAnAgent(), look.Muted))), centred(v.later()))
 		return
 	}
 	picked := func() []setup.Step {
@@ -84,7 +84,7 @@ func (v *setupView) offer(p plan) {
 		rows = append(rows, v.choice(step, relabel))
 	}
 	v.welcome(group(rows...), look.Row(12,
-		look.Grow(look.NewText("Beam adds a hook to each file, and leaves the rest of it as it is.", look.Caption)), v.later(), start))
+		look.Grow(look.NewText("Beam adds its hook, and changes nothing else.", look.Caption)), v.later(), start))
 	relabel()
 	v.w.focus(start)
 }
@@ -120,21 +120,27 @@ func (v *setupView) apply(steps []setup.Step) {
 	v.welcome(centredText("Adding the hook, and sending it a sample call…", look.Muted, setupWidth))
 	var answer install.Answer
 	var statuses []install.Status
+	var loginErr error
 	v.w.act(func(ctx context.Context) error {
 		machine, hook, err := v.w.machineAndHook()
 		if err != nil {
 			return err
 		}
-		answer, err = machine.Apply(ctx, hook, steps)
+		if answer, err = machine.Apply(ctx, hook, steps); err != nil {
+			return err
+		}
 		for _, step := range steps {
 			statuses = append(statuses, step.Site.Status(machine.Host))
 		}
-		return err
+		loginErr = v.w.applyLogin(ctx)
+		return nil
 	}, func(err error) {
 		if err != nil {
 			v.fail(look.Notice(look.Bad, sentence(err.Error())))
-		} else {
-			v.conclude(steps, statuses, answer)
+			return
+		}
+		if v.conclude(steps, statuses, answer); loginErr != nil {
+			v.w.report(loginErr, "")
 		}
 	})
 }

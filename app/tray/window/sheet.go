@@ -1,7 +1,9 @@
 package window
 
 import (
+	"crypto/rand"
 	"image/color"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -20,6 +22,8 @@ type question struct {
 	// verb is on the button that says yes.
 	verb   string
 	danger bool
+	// forGood has the person type a code back, as what they agree to cannot be undone.
+	forGood bool
 	// declined, if set, is called when the answer is no.
 	declined func()
 }
@@ -42,8 +46,16 @@ func (w *Window) confirm(q question, agreed func()) {
 	if q.danger {
 		yes.Importance = widget.DangerImportance
 	}
+	var first fyne.Focusable = cancel
+	if q.forGood {
+		code, typed := strings.ToLower(rand.Text()[:4]), w.field("")
+		typed.OnChanged = func(text string) { setEnabled(yes, strings.EqualFold(strings.TrimSpace(text), code)) }
+		yes.Disable()
+		first, q.more = typed, append(q.more, look.Row(6, look.NewLine("Type", look.Body), look.NewLine(code, look.Code.In(look.Accent)),
+			look.NewLine("to go ahead", look.Body), look.Grow(), sized(120, typed)))
+	}
 	w.openSheet(q, cancel, yes)
-	w.focus(cancel)
+	w.focus(first)
 }
 
 func (w *Window) openSheet(q question, buttons ...fyne.CanvasObject) {

@@ -8,6 +8,7 @@ package window
 import (
 	"context"
 	"sync"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -51,11 +52,13 @@ type Window struct {
 	app  fyne.App
 	deps Deps
 
-	// Tests replace these.
+	// Tests replace these. rereadEvery is how soon a page shows what another program has changed.
+	rereadEvery  time.Duration
 	onUI         func(func())
 	authenticate func(ctx context.Context, reason string, pid int) error
 	ownHook      func(setup.Machine) (install.Hook, error)
 	keys         func(stateDir string, fileFallback bool) keys.Store
+	login        func(ctx context.Context, stateDir string, wanted bool) error
 	table        mdm.Table
 
 	window  fyne.Window
@@ -86,8 +89,8 @@ type view interface {
 
 // New returns the window, which costs nothing until it is first shown. Closing it hides it.
 func New(app fyne.App, deps Deps) *Window {
-	return &Window{app: app, deps: deps, views: map[Page]view{},
-		onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, table: mdm.Settings}
+	return &Window{app: app, deps: deps, views: map[Page]view{}, rereadEvery: 2 * time.Second,
+		onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, login: setLoginItem, table: mdm.Settings}
 }
 
 // Show brings the window to the front, at a page.
@@ -127,6 +130,9 @@ func (w *Window) hide() {
 
 func (w *Window) leave() {
 	w.closeSheet()
+	if menu := w.window.Canvas().Overlays().Top(); menu != nil {
+		w.window.Canvas().Overlays().Remove(menu)
+	}
 	w.banner.Hide()
 	if w.visit != nil {
 		w.endVisit()

@@ -65,7 +65,7 @@ func TestKeyboardReachesEveryPageAndControl(t *testing.T) {
 			t.Errorf("stop %d, a %T, is out of sight at %v", stops, control, y)
 		}
 	}
-	want := 1 // The button that adds a key.
+	want := 2 // The search, and the button that adds a key.
 	for _, setting := range mdm.Settings {
 		if setting.Layers.Has(mdm.User) {
 			want++

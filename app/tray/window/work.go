@@ -11,9 +11,6 @@ import (
 	"github.com/beamguard/beam/mdm"
 )
 
-// rereadEvery is how soon a page shows what another program has changed.
-const rereadEvery = 2 * time.Second
-
 // post runs show on the UI thread, unless ctx has ended by then.
 func (w *Window) post(ctx context.Context, show func()) {
 	w.onUI(func() {
@@ -39,7 +36,7 @@ func watch[T any](ctx context.Context, w *Window, read func() T, show func(T)) (
 				return
 			case <-asked:
 				shown = nil
-			case <-time.After(rereadEvery):
+			case <-time.After(w.rereadEvery):
 			}
 		}
 	})
