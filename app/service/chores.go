@@ -11,9 +11,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/core/undo"
+	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/ipc"
 )
 
@@ -71,7 +74,7 @@ func (s *service) intake() func(context.Context) error {
 
 func (s *service) tidy(context.Context) error {
 	s.Broker.Folder().Tidy()
-	return nil
+	return undo.In(s.StateDir).Tidy(settings.Load(mdm.Input{Folders: mdm.Folders{State: s.StateDir}}).Undo())
 }
 
 // lookOut ends a service that nobody can reach any more, or that an upgrade has left behind.

@@ -101,6 +101,14 @@ func (r *running) waitFor(request approval.Request) {
 	})
 }
 
+func (r *running) dial() (conn *ipc.Conn) {
+	waitUntil(r.t, "the service takes a call", func() bool {
+		conn, _ = ipc.Dial(wire.Address(r.stateDir))
+		return conn != nil
+	})
+	return conn
+}
+
 func reply(choice approval.Choice, code string) approval.Reply {
 	return approval.Reply{Answer: approval.Answer{Choice: choice}, Code: code}
 }
@@ -198,8 +206,7 @@ func TestAnAnswerGivenJustBeforeShutdownArrives(t *testing.T) {
 func TestAnAskerThatHangsUpIsTakenOffTheList(t *testing.T) {
 	t.Parallel()
 	r, call := start(t, Options{}), request("wipe")
-	conn, err := ipc.Dial(wire.Address(r.stateDir))
-	must(t, err)
+	conn := r.dial()
 	must(t, wire.Send(conn, wire.Request{Version: wire.Version, Op: wire.OpAsk, Ask: call}))
 	r.waitFor(call)
 	must(t, conn.Close())
@@ -234,8 +241,7 @@ func TestBadRequestsGetAnErrorAndHarmNothing(t *testing.T) {
 		`{"v":1,"op":"revoke","id":"../../socket"}`: "no grant",
 		`"` + strings.Repeat("a", wire.MaxRequest):  "at most 4 MB",
 	} {
-		conn, err := ipc.Dial(wire.Address(r.stateDir))
-		must(t, err)
+		conn := r.dial()
 		_, _ = conn.WriteString(sent) // The service may stop reading.
 		var response wire.Response
 		must(t, errors.Join(wire.Receiver(conn)(&response), conn.Close()))
@@ -252,9 +258,9 @@ func TestAServiceWhoseFolderIsGoneEnds(t *testing.T) {
 	t.Parallel()
 	r := start(t, Options{})
 	must(t, os.Remove(wire.Address(r.stateDir)))
-	_ = os.RemoveAll(r.stateDir) // Windows keeps the lock.
+	removed := os.RemoveAll(r.stateDir) == nil // Windows keeps the lock.
 	must(t, r.wait())
-	if _, err := os.Stat(LogPath(r.stateDir)); err == nil {
+	if _, err := os.Stat(r.stateDir); removed && err == nil {
 		t.Error("it made its folder again")
 	}
 }

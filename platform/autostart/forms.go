@@ -60,6 +60,9 @@ func (f form) render(argv []string) (string, error) {
 	}
 	switch f {
 	case desktopEntry:
+		if strings.Contains(argv[0], "%") {
+			argv = append([]string{"/usr/bin/env"}, argv...) // GLib looks for the program before it unescapes that.
+		}
 		// The line is unescaped twice: as a value, and then as a command.
 		return fmt.Sprintf(entryText, quoteAll(argv, `\`, `\\\\`, `"`, `\\"`, "`", "\\\\`", `$`, `\\$`, `%`, `%%`)), nil
 	case systemdUnit:

@@ -48,7 +48,16 @@ func Listen(address string) (*Listener, error) {
 }
 
 // Accept waits for the next caller. After Close it returns os.ErrClosed; any other error concerns one caller only.
-func (l *Listener) Accept() (*Conn, error) { return l.accept() }
+func (l *Listener) Accept() (*Conn, error) {
+	for {
+		if conn, err := l.accept(); !errors.Is(err, errLeft) {
+			return conn, err
+		}
+	}
+}
+
+// errLeft means that the system cannot say who is at the other end, as when it has already hung up.
+var errLeft = errors.New("the other end is unknown")
 
 // Reachable reports whether the address still leads here. It does not once its file has been deleted or replaced.
 func (l *Listener) Reachable() bool { return l.reachable() }
@@ -64,7 +73,9 @@ func (l *Listener) Close() error {
 
 // admit makes a Conn of a file whose other end is this user's, and closes any other.
 func admit(file *os.File, pid int, user string, err error) (*Conn, error) {
-	if err == nil && (user == "" || user != account.ID()) {
+	if err != nil {
+		err = fmt.Errorf("%w: %w", errLeft, err)
+	} else if user == "" || user != account.ID() {
 		err = fmt.Errorf("%w (%s)", ErrStranger, user)
 	}
 	if err != nil {

@@ -170,7 +170,7 @@ func (l *Listener) accept() (*Conn, error) {
 	}
 	l.next = next
 	if err != nil && !errors.Is(err, errPipeConnected) {
-		return nil, errors.Join(err, syscall.CloseHandle(pipe))
+		return nil, errors.Join(errLeft, err, syscall.CloseHandle(pipe))
 	}
 	return connected(pipe, l.address, "GetNamedPipeClientProcessId")
 }

@@ -1,0 +1,348 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/beamguard/beam/app/service/client"
+	"github.com/beamguard/beam/app/service/wire"
+	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/platform/process"
+)
+
+// serviceRig is a machine with Beam's programs and testdata/presenter. Its hooks only judge their calls.
+type serviceRig struct {
+	t *testing.T
+	// bin is set on Linux only.
+	bin                        string
+	scratch, stateDir, project string
+	// command prepares one of the programs, with the state folder as its last argument.
+	command func(program string, args ...string) *exec.Cmd
+}
+
+func linuxRig(t *testing.T) *serviceRig {
+	root := t.TempDir()
+	// The socket's name is longer than the system takes.
+	r := &serviceRig{t: t, scratch: root, bin: root + "/bin", stateDir: filepath.Join(root, strings.Repeat("long ", 30), ".beam"), project: root + "/app"}
+	run(t, "make", "-C", "../..", "-o", "build", "install", "PREFIX="+root)
+	run(t, "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", r.bin, "./testdata/presenter")
+	r.command = func(program string, args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(r.patience(), filepath.Join(r.bin, program), append(args, "--home", r.stateDir)...)
+		cmd.Dir, cmd.Env = root, []string{"HOME=" + root}
+		return cmd
+	}
+	t.Cleanup(func() { r.beam("service", "stop") })
+	return r
+}
+
+func wineRig(t *testing.T) (*serviceRig, *wine) {
+	w := newWine(t)
+	r := &serviceRig{t: t, scratch: t.TempDir(), stateDir: wineHome + `\.beam`, project: wineHome + `\app`}
+	run(t, "env", "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0", "go", "build", "-o", w.hostPath(winePrograms), "./testdata/presenter")
+	r.command = func(program string, args ...string) *exec.Cmd {
+		return w.command(r.patience(), slices.Concat([]string{"wine", winePrograms + `\` + program + ".exe"}, args, []string{"--home", r.stateDir})...)
+	}
+	return r, w
+}
+
+// patience ends long before a request's own time is up, so a hook that hangs is killed and fails its test.
+func (r *serviceRig) patience() context.Context {
+	ctx, cancel := context.WithTimeout(context.Background(), 90*time.Second)
+	r.t.Cleanup(cancel)
+	return ctx
+}
+
+func (r *serviceRig) beam(args ...string) string {
+	r.t.Helper()
+	return r.startBeam(args...)()
+}
+
+// startBeam returns the function that waits for the command to succeed, and gives what it printed. That goes to a file,
+// as Wine hands a pipe on to the service.
+func (r *serviceRig) startBeam(args ...string) (wait func() string) {
+	r.t.Helper()
+	printed, err := os.CreateTemp(r.scratch, "")
+	check(r.t, err)
+	defer printed.Close()
+	cmd := r.command("beam", args...)
+	cmd.Stdout, cmd.Stderr = printed, printed
+	check(r.t, cmd.Start())
+	return func() string {
+		r.t.Helper()
+		if err := cmd.Wait(); err != nil {
+			r.t.Fatalf("beam %q: %v\n%s", args, err, read(r.t, printed.Name()))
+		}
+		return read(r.t, printed.Name())
+	}
+}
+
+// status has no PID if there is no service.
+func (r *serviceRig) status() (status client.Status) {
+	r.t.Helper()
+	printed, _ := r.command("beam", "service", "status", "--json").Output()
+	check(r.t, json.Unmarshal(printed, &status))
+	return status
+}
+
+// dropCall is the payload of a call that needs approval, in a session of its own. Codex has no prompt to fall back on.
+func (r *serviceRig) dropCall(table string) string {
+	return encode(object{"session_id": table, "cwd": r.project, "hook_event_name": "PreToolUse", "tool_name": "Bash",
+		"tool_input": object{"command": "psql -h db.example.com -c 'DROP TABLE " + table + "'"}})
+}
+
+// startHook returns the function that waits for the hook's reply, which is empty if the call may run.
+func (r *serviceRig) startHook(table string) (reply func() string) {
+	var out, problems bytes.Buffer
+	cmd := r.command("beam-hook", "codex")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.dropCall(table)), &out, &problems
+	check(r.t, cmd.Start())
+	return func() string {
+		r.t.Helper()
+		if err := cmd.Wait(); err != nil {
+			r.t.Fatalf("the hook for %s: %v\n%s", table, err, &problems)
+		}
+		return out.String()
+	}
+}
+
+type presenter struct {
+	t       *testing.T
+	cmd     *exec.Cmd
+	answers io.WriteCloser
+	next    func(any) error
+}
+
+func (r *serviceRig) startPresenter() *presenter {
+	r.t.Helper()
+	cmd := r.command("presenter", "--driven")
+	answers, inErr := cmd.StdinPipe()
+	shown, outErr := cmd.StdoutPipe()
+	cmd.Stderr = os.Stderr
+	check(r.t, errors.Join(inErr, outErr, cmd.Start()))
+	p := &presenter{r.t, cmd, answers, wire.Receiver(shown)}
+	r.t.Cleanup(p.kill)
+	check(r.t, p.next(new([]approval.Pending)))
+	return p
+}
+
+// showing waits until just so many requests are on show.
+func (p *presenter) showing(count int) (live []approval.Pending) {
+	p.t.Helper()
+	for live = nil; live == nil || len(live) != count; {
+		check(p.t, p.next(&live))
+	}
+	return live
+}
+
+func (p *presenter) answer(request approval.Pending, choice approval.Choice, note string) {
+	reply := approval.Reply{Answer: approval.Answer{Choice: choice, Note: note}, Code: request.Code}
+	check(p.t, wire.Send(p.answers, wire.Request{ID: request.ID, Reply: reply}))
+}
+
+func (p *presenter) kill() {
+	_ = p.answers.Close()
+	_ = p.cmd.Wait() // It was killed.
+}
+
+const waitsForThePerson = "beam approve"
+
+func TestServiceAnswersEachOfFiftyRequests(t *testing.T) {
+	t.Run("linux", func(t *testing.T) { answersEachOfFifty(linuxRig(t)) })
+	t.Run("wine", func(t *testing.T) {
+		r, _ := wineRig(t)
+		answersEachOfFifty(r)
+	})
+}
+
+func answersEachOfFifty(r *serviceRig) {
+	p, replies := r.startPresenter(), map[string]func() string{}
+	for i := range 50 {
+		table := fmt.Sprintf("table%02d", i)
+		replies[table] = r.startHook(table)
+	}
+	live := p.showing(len(replies))
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(live), func(i, j int) { live[i], live[j] = live[j], live[i] })
+	for i, request := range live {
+		p.answer(request, []approval.Choice{approval.Once, approval.Deny}[i%2], "keep "+request.Session)
+	}
+	for i, request := range live {
+		if reply := replies[request.Session](); i%2 == 1 {
+			wantContains(r.t, reply, "keep "+request.Session)
+		} else if reply != "" {
+			r.t.Errorf("%s was allowed, and got %s", request.Session, reply)
+		}
+	}
+}
+
+func TestServiceKilledAtAnyPointAllowsNothing(t *testing.T) {
+	t.Run("linux", func(t *testing.T) { killedAtAnyPoint(linuxRig(t)) })
+	t.Run("wine", func(t *testing.T) {
+		r, _ := wineRig(t)
+		killedAtAnyPoint(r)
+	})
+}
+
+func killedAtAnyPoint(r *serviceRig) {
+	const points = 16
+	var replies []func() string
+	var untilShown time.Duration
+	stateDir := r.stateDir
+	for point := range points {
+		// Each has a folder of its own, or the next service would take its request up.
+		r.stateDir = fmt.Sprint(stateDir, point)
+		p, began := r.startPresenter(), time.Now()
+		replies = append(replies, r.startHook("users"))
+		switch point {
+		case 0:
+			p.showing(1)
+			untilShown = time.Since(began)
+		case 1:
+			p.answer(p.showing(1)[0], approval.Deny, "")
+		default:
+			// These fall from before the hook has started to after its request is on show.
+			time.Sleep(untilShown * time.Duration(point-2) / (points / 2))
+		}
+		p.kill()
+	}
+	for _, reply := range replies {
+		wantContains(r.t, reply(), `"deny"`)
+	}
+}
+
+func TestServiceThatFreezesOrLosesItsAgent(t *testing.T) {
+	r := linuxRig(t)
+	p := r.startPresenter()
+
+	// The agent starts its hook through a shell, which outlives it.
+	agent := r.command("beam-hook", "codex")
+	agent.Path, agent.Args = "/usr/bin/timeout", append([]string{"timeout", "100", "sh", "-c", `"$@"; :`, "sh"}, agent.Args...)
+	agent.Stdin = strings.NewReader(r.dropCall("orphan"))
+	check(t, agent.Start())
+	p.showing(1)
+	check(t, agent.Process.Kill())
+	_ = agent.Wait()
+	p.showing(0)
+
+	write(t, r.stateDir+"/settings.json", `{"version": 1, "approvals.timeoutSeconds": 5}`)
+	reply := r.startHook("during")
+	p.showing(1)
+	check(t, p.cmd.Process.Signal(syscall.SIGSTOP))
+	wantContains(t, r.startHook("after")(), waitsForThePerson)
+	wantContains(t, reply(), waitsForThePerson)
+	r.beam("service", "restart")
+	if status := r.status(); status.PID == 0 || status.PID == p.cmd.Process.Pid {
+		t.Errorf("after a restart: %+v", status)
+	}
+}
+
+func TestServiceStartsOnceAndYieldsToTheTray(t *testing.T) {
+	t.Run("linux", func(t *testing.T) { startsOnceAndYields(linuxRig(t)) })
+	t.Run("wine", func(t *testing.T) {
+		r, w := wineRig(t)
+		startsOnceAndYields(r)
+
+		r.beam("service", "start")
+		knock := []string{"/c", winePrograms + `\presenter.exe`, "--knock", "--home", r.stateDir}
+		wantContains(t, w.run("cmd", knock...), "no terminal")
+		w.run("cmd", "/c", "copy", `C:\windows\system32\cmd.exe`, `C:\codex.exe`)
+		wantContains(t, w.run(`C:\codex.exe`, knock...), "Codex started it")
+	})
+}
+
+func startsOnceAndYields(r *serviceRig) {
+	t := r.t
+	wantContains(t, r.startHook("alone")(), waitsForThePerson)
+	if status := r.status(); status.PID != 0 {
+		t.Errorf("the hook started a service: %+v", status)
+	}
+
+	var starts []func() string
+	for range 6 {
+		starts = append(starts, r.startBeam("service", "start"))
+	}
+	var said []string
+	for _, wait := range starts {
+		said = append(said, wait())
+	}
+	if said = slices.Compact(said); len(said) != 1 || !strings.Contains(said[0], fmt.Sprintf("headless, as process %d.", r.status().PID)) {
+		t.Errorf("commands that started it at once said %q", said)
+	}
+	wantContains(t, r.startHook("headless")(), waitsForThePerson)
+
+	p := r.startPresenter()
+	if status := r.status(); !status.Tray || !status.Attended {
+		t.Errorf("with a tray: %+v", status)
+	}
+	wantContains(t, r.beam("service", "run"), "already running")
+	wantContains(t, r.beam("service", "stop"), "Stopped")
+	check(t, p.cmd.Wait())
+	wantContains(t, r.beam("service", "stop"), "not running")
+	wantContains(t, r.beam("service", "logs"), "it was asked to")
+}
+
+func TestServiceHealsAfterAnUpgrade(t *testing.T) {
+	r := linuxRig(t)
+	tray := r.bin + "/beam-tray"
+	run(t, "cp", r.bin+"/presenter", tray)
+	old := r.command("presenter")
+	old.Env = append(old.Env, "DISPLAY=:77", "API_KEY=fake")
+	startServer(t, old)
+	waitUntil(t, "the old tray runs", func() bool { return r.status().Tray })
+
+	// This command has no desktop, and the tray that it finds is another version's.
+	r.beam("service", "start", "--headless")
+	healed := r.status()
+	lineage, err := process.Lineage(healed.PID)
+	check(t, err)
+	if p := lineage[0]; healed.Program != tray || p.Getenv("DISPLAY") != ":77" || p.Getenv("API_KEY") != "" || p.Terminal {
+		t.Errorf("%+v, with %q", healed, p.Env)
+	}
+	if r.beam("service", "start"); r.status().PID != healed.PID {
+		t.Error("a tray was restarted although the one on disk is no newer")
+	}
+
+	run(t, "install", r.bin+"/presenter", tray)
+	waitUntil(t, "the new program takes over by itself", func() bool { return r.status().Started.After(healed.Started) })
+
+	write(t, tray+".new", "#!/bin/sh\necho no OpenGL >&2; exit 1\n")
+	run(t, "install", tray+".new", tray)
+	wantContains(t, r.beam("service", "restart"), "headless")
+
+	last, err := process.Find(r.status().PID)
+	check(t, errors.Join(err, os.RemoveAll(r.stateDir)))
+	waitUntil(t, "a service with no folder ends", func() bool { return !last.Running() })
+}
+
+// No hook is registered here, so only the service stands between the agent and a pause.
+func TestServiceTellsAPersonFromAnAgent(t *testing.T) {
+	sandboxed(t, func() {
+		makeProject(t, project)
+		const pause = "beam pause --for 1h"
+		seen := claude.run(t, unchecked, claude.shell(`echo y | env -i HOME="$HOME" PATH="$PATH" script -qec '`+pause+`' /dev/null`))
+		wantContains(t, seen.results[0], "Claude Code started it")
+		wantContains(t, failing(t, 1, "echo y | script -qec 'setsid -w "+pause+"' /dev/null"), "no terminal")
+		if _, paused := approval.Folder(home + "/.beam").PausedUntil(); paused {
+			t.Fatal("it is paused")
+		}
+		consenting(t, pause)
+		if _, paused := approval.Folder(home + "/.beam").PausedUntil(); !paused {
+			t.Error("a person could not pause")
+		}
+	})
+}
