@@ -29,6 +29,9 @@ func (t Table) Set(ctx context.Context, in Folders, layer Layer, key, text strin
 	if err != nil {
 		return "", err
 	}
+	if entry.Conceal != nil && strings.Contains(text, concealed) {
+		return "", fmt.Errorf("%s has %s where its secret should be; type that again", entry.Key, concealed)
+	}
 	if err = entry.mayBeSetBy(layer); err == nil {
 		err = entry.refusal(layer, value)
 	}

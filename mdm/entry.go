@@ -13,6 +13,8 @@ type Entry struct {
 	Unapplied []Unapplied
 	// Note is anything more that a person needs to know about the value.
 	Note string
+	// whole is Value before its secret was concealed.
+	whole Value
 	// The layers above limitedBy may only tighten it, if limitedWhen says for how long.
 	limitedBy   Layer
 	limitedWhen string

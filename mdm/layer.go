@@ -37,6 +37,8 @@ type Layers uint8
 
 // The usual sets of layers.
 const (
+	// Administrator is for what must not be in a file that the user can write, as the workspace's are.
+	Administrator Layers = 1 << Managed
 	// Organisation holds the layers that may lock a setting.
 	Organisation Layers = 1<<Managed | 1<<Workspace
 	// Personal leaves out the layers that a repository can write.

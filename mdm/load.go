@@ -130,11 +130,20 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 			l.Entries[i].hide()
 		}
 	}
-	return l.Config
+	return l.conceal()
 }
 
 // Check returns the problems that a file would have as a layer's. Its name says which of the layer's files it is.
 func (t Table) Check(layer Layer, path string) ([]Problem, error) {
+	l, err := t.readAlone(layer, path)
+	if err != nil {
+		return nil, err
+	}
+	return l.Problems, nil
+}
+
+// readAlone applies one file to the defaults.
+func (t Table) readAlone(layer Layer, path string) (*Config, error) {
 	data, err := files.ReadLimited(path, maxSettingsSize)
 	if files.Missing(err) {
 		return nil, err
@@ -145,7 +154,7 @@ func (t Table) Check(layer Layer, path string) ([]Problem, error) {
 	}
 	l := t.newLoader(false)
 	l.addFile(Source{layer, path}, file, data, err)
-	return l.Problems, nil
+	return l.Config, nil
 }
 
 // loader applies sources to a Config, lowest first.
@@ -204,7 +213,7 @@ func (l loader) addStore(store managed.Store) {
 	}
 	if err != nil {
 		l.Policies = append(l.Policies, Policy{Source: source, Err: err})
-	} else if i := slices.IndexFunc(d.members, func(m member) bool { return m.is(policyName) }); i >= 0 {
+	} else if i := slices.IndexFunc(d.members, func(m member) bool { return m.is(PolicyName) }); i >= 0 {
 		policy, m := Policy{Source: source}, d.members[i]
 		if m.kind == '[' { // A registry value of several lines.
 			var lines []string
@@ -226,14 +235,14 @@ func (l loader) addDocument(at place, d document, err error) {
 		d.members = nil
 	}
 	// What device management delivers is meant to be forced, so without a list of locks a store locks all that it sets.
-	locksAll := at.file == nil && !slices.ContainsFunc(d.members, func(m member) bool { return m.is(lockedName) })
+	locksAll := at.file == nil && !slices.ContainsFunc(d.members, func(m member) bool { return m.is(LockedName) })
 	for i, m := range d.members {
 		if at.file != nil {
 			at.line = d.line(m.start)
 		}
 		switch {
 		case m.is(versionName), m.is(schemaName):
-		case m.is(lockedName):
+		case m.is(LockedName):
 			l.lock(at, &d, m)
 		default:
 			m.name = d.key(m.name)
@@ -318,7 +327,7 @@ func (l loader) lock(at place, d *document, m member) {
 	case !Organisation.Has(at.Layer):
 		l.report(at, errors.New("only the organisation may lock a setting"))
 	case err != nil || len(names) > maxMembers:
-		l.report(at, fmt.Errorf("%q must be a list of keys", lockedName))
+		l.report(at, fmt.Errorf("%q must be a list of keys", LockedName))
 	default:
 		for _, name := range names {
 			if entry := l.find(at, d.key(name)); entry != nil {

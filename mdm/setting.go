@@ -43,6 +43,8 @@ type Setting struct {
 	Tightens func(from, to Value) bool
 	// Relaxes is true if to loosen it relaxes built-in rules, which the organisation may forbid.
 	Relaxes bool
+	// Conceal is set if a value may hold a secret, and returns it without. Entry.Whole still has it.
+	Conceal func(Value) Value
 	// Secret is true for a String that is never shown. Its Entry holds Hidden, and gives the value only through Reveal.
 	Secret bool
 }
@@ -132,6 +134,9 @@ func (s *Setting) parse(text string) (Value, error) {
 }
 
 func (s *Setting) refuse(text, want string, choices []string) error {
+	if s.Conceal != nil {
+		return fmt.Errorf("%s must be %s", s.Key, want)
+	}
 	if s.Secret {
 		return fmt.Errorf("%s must be %s", s.Key, want)
 	}

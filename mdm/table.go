@@ -21,6 +21,17 @@ const (
 	AutoSetup         = "agents.autoSetup"
 	WorkspaceURL      = "workspace.url"
 	EnrolmentToken    = "workspace.enrolmentToken"
+	Proxy             = "network.proxy"
+	NoProxy           = "network.noProxy"
+	ExtraCA           = "network.extraCA"
+	AutoUpdate        = "update.auto"
+	UpdateChannel     = "update.channel"
+	UpdatePin         = "update.pin"
+	UpdateDelay       = "update.delayDays"
+	UpdateSpread      = "update.spreadDays"
+	UpdatePrivileged  = "update.privileged"
+	UpdateFeed        = "update.feed"
+	UpdateKeys        = "update.keys"
 )
 
 // Settings defines every setting of Beam's.
@@ -122,6 +133,61 @@ var Settings = Table{
 		Key: EnrolmentToken, Type: String, Secret: true,
 		Description: "The token with which a device joins the workspace. This version only stores it.",
 		Layers:      Organisation,
+	},
+	{
+		Key: Proxy, Type: String,
+		Description: "The proxy, as http://USER:PASSWORD@HOST:PORT. Without it, HTTPS_PROXY and HTTP_PROXY apply.",
+		Layers:      Personal, Conceal: concealPassword,
+	},
+	{
+		Key: NoProxy, Type: List, Default: "[]",
+		Description: "The hosts, domains and address ranges that are reached without the proxy.",
+		Layers:      Personal,
+	},
+	{
+		Key: ExtraCA, Type: String,
+		Description: "Certificate authorities to trust beside the system's: PEM text, or the absolute path of a PEM file.",
+		Layers:      Personal,
+	},
+	{
+		Key: AutoUpdate, Type: Bool, Default: "true",
+		Description: "Whether Beam looks for a new release once a day, and installs it.",
+		Layers:      Personal,
+	},
+	{
+		Key: UpdateChannel, Type: Enum, Choices: []string{"stable", "beta"}, Default: "stable",
+		Description: "Which releases are taken. Beta takes stable ones too.",
+		Layers:      Personal,
+	},
+	{
+		Key: UpdatePin, Type: String,
+		Description: "The versions that may be installed, as a range such as ~1.4 or 1.4.2.",
+		Layers:      Personal,
+	},
+	{
+		Key: UpdateDelay, Type: Int, Min: 0, Max: 90, Default: "0",
+		Description: "How many days a release must have been out before it is installed automatically.",
+		Layers:      Personal,
+	},
+	{
+		Key: UpdateSpread, Type: Int, Min: 0, Max: 90, Default: "0",
+		Description: "Over how many more days a fleet's machines take their turns.",
+		Layers:      Personal,
+	},
+	{
+		Key: UpdatePrivileged, Type: Bool, Default: "false",
+		Description: "Whether the system's own task updates a Beam that is installed for all users.",
+		Layers:      Administrator,
+	},
+	{
+		Key: UpdateFeed, Type: String,
+		Description: "The address of the folder that releases come from, in place of the build's.",
+		Layers:      Administrator, Conceal: concealPassword,
+	},
+	{
+		Key: UpdateKeys, Type: List, Default: "[]",
+		Description: "The minisign public keys that may sign the feed, in place of the build's.",
+		Layers:      Administrator,
 	},
 }
 
