@@ -19,6 +19,7 @@ import (
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/platform/autostart"
 )
 
@@ -65,6 +66,7 @@ need it start it.`,
 	add("status", "Show whether the service runs and where asks go; exits 2 if it does not", "status --json", true, func(_ context.Context, stateDir string) error {
 		return a.runServiceStatus(stateDir, asJSON)
 	}).Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	add("intake", "Take the journal into the store, as the service does each minute", "intake", false, a.runIntake).Hidden = true
 	logs := add("logs", "Show the service's starts, stops and failures", "logs --lines 20", true, func(_ context.Context, stateDir string) error {
 		return a.runServiceLogs(stateDir, lines, asJSON)
 	})
@@ -87,6 +89,23 @@ func (a *app) runService(ctx context.Context, stateDir string) error {
 		return nil
 	}
 	return err
+}
+
+func (a *app) runIntake(ctx context.Context, stateDir string) error {
+	taken, err := takeIn(ctx, stateDir)
+	if taken.Damaged > 0 {
+		a.note("Skipped damaged lines of the journal: %d.", taken.Damaged)
+	}
+	return err
+}
+
+func takeIn(ctx context.Context, stateDir string) (store.Taken, error) {
+	history, err := store.Open(ctx, stateDir)
+	if err != nil {
+		return store.Taken{}, err
+	}
+	taken, err := history.Intake(ctx)
+	return taken, errors.Join(err, history.Close())
 }
 
 func (a *app) sayRunning(c *client.Client, err error) error {

@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
-	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/autostart"
 	"github.com/beamguard/beam/platform/ipc"
 )
 
@@ -29,7 +30,7 @@ const (
 )
 
 func (s *service) chores() []Task {
-	return []Task{s.every(intakeEvery, Task{"intake", s.intake()}), s.every(tidyEvery, Task{"tidy", s.tidy})}
+	return []Task{s.every(intakeEvery, Task{"intake", s.onNews(s.intake)}), s.every(tidyEvery, Task{"tidy", s.tidy})}
 }
 
 // every returns a task that repeats a chore, whether or not it succeeds.
@@ -42,10 +43,9 @@ func (s *service) every(period time.Duration, chore Task) Task {
 	}}
 }
 
-// intake returns the chore that takes the journal into the store. It opens the store only when there is news, and
-// gives the memory back afterwards.
-func (s *service) intake() func(context.Context) error {
-	var taken []string
+// onNews returns a chore that does its work only when the journal has changed since that last succeeded.
+func (s *service) onNews(work func(context.Context) error) func(context.Context) error {
+	var seen []string
 	return func(ctx context.Context) error {
 		segments, err := journal.Segments(s.StateDir)
 		for i, name := range segments {
@@ -53,23 +53,31 @@ func (s *service) intake() func(context.Context) error {
 				segments[i] = fmt.Sprint(name, " ", info.Size())
 			}
 		}
-		if err != nil || len(segments) == 0 || slices.Equal(segments, taken) {
+		if err != nil || len(segments) == 0 || slices.Equal(segments, seen) {
 			return err
 		}
-		defer debug.FreeOSMemory()
-		history, err := store.Open(ctx, s.StateDir)
-		if err != nil {
-			return err
-		}
-		result, err := history.Intake(ctx)
-		if result.Damaged > 0 {
-			s.log.Warn("skipped damaged lines of the journal", "lines", result.Damaged)
-		}
-		if err = errors.Join(err, history.Close()); err == nil {
-			taken = segments
+		if err = work(ctx); err == nil {
+			seen = segments
 		}
 		return err
 	}
+}
+
+// intake takes the journal into the store in another process, as SQLite would keep 10 MB of this one's for good.
+// Killing an intake loses nothing.
+func (s *service) intake(ctx context.Context) error {
+	cmd := exec.CommandContext(ctx, beside("beam"), "service", "intake", "--home", s.StateDir)
+	cmd.SysProcAttr = autostart.Windowless()
+	printed, err := cmd.CombinedOutput()
+	said := strings.TrimPrefix(strings.TrimSpace(string(printed)), "beam: ")
+	switch {
+	case said == "":
+	case err != nil:
+		return errors.New(said)
+	default:
+		s.log.Warn(said)
+	}
+	return err
 }
 
 func (s *service) tidy(context.Context) error {

@@ -19,7 +19,6 @@ import (
 	"github.com/beamguard/beam/app/service/wire"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
-	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/platform/ipc"
 )
 
@@ -297,25 +296,23 @@ func TestATaskThatFailsIsReportedAndStartedAgain(t *testing.T) {
 	})
 }
 
-func TestIntakeOpensTheStoreOnlyForNews(t *testing.T) {
-	t.Parallel()
-	stateDir := t.TempDir()
-	intake := (&service{Options: Options{StateDir: stateDir}}).intake()
-	for _, news := range []bool{false, true, false, true} {
-		if news {
+func TestTheJournalIsTakenInOnlyWhenThereIsNews(t *testing.T) {
+	stateDir, runs := t.TempDir(), 0
+	chore := (&service{Options: Options{StateDir: stateDir}}).onNews(func(context.Context) error {
+		if runs++; runs == 2 {
+			return errors.New("the disk is full")
+		}
+		return nil
+	})
+	for i, step := range []struct {
+		news bool
+		runs int
+	}{{false, 0}, {true, 1}, {false, 1}, {true, 2}, {false, 3}, {false, 3}} {
+		if step.news {
 			must(t, journal.Append(stateDir, journal.Entry{Subject: "ls"}))
 		}
-		must(t, intake(t.Context()))
-		if _, err := os.Stat(store.Path(stateDir)); (err == nil) != news {
-			t.Fatalf("news: %v; the store: %v", news, err)
-		}
-		if news {
-			history, err := store.Open(t.Context(), stateDir)
-			must(t, err)
-			taken, err := history.Intake(t.Context())
-			if must(t, errors.Join(err, history.Close(), os.Remove(store.Path(stateDir)))); taken.Entries > 0 {
-				t.Errorf("%d entries were left", taken.Entries)
-			}
+		if err := chore(t.Context()); runs != step.runs || (err != nil) != (runs == 2) {
+			t.Fatalf("step %d: %d runs, %v", i, runs, err)
 		}
 	}
 }

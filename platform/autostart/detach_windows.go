@@ -36,3 +36,7 @@ func become(argv []string) error {
 	_, err := detach(argv, nil, os.Stderr)
 	return err
 }
+
+func windowless() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+}
