@@ -168,13 +168,21 @@ func (w *walk) resets(r *repo.Repo, path string, takes func(path string) bool) {
 	if locked(&w.shared, func() { entries, err = r.IndexEntries(path, w.query.Tracked) }); err != nil {
 		return // Counting the staged files has met the same error.
 	}
+	folders := map[string]bool{}
 	entries = slices.DeleteFunc(entries, func(e repo.IndexEntry) bool {
 		file := filepath.Join(r.Root, e.Name)
 		if !takes(file) {
 			return true
 		}
-		if info, err := files.Describe(file); e.Changed && err == nil && !info.Dir {
+		if info, err := files.Describe(file); e.Changed && err == nil && !info.Dir && files.RealPath(filepath.Dir(file)) == filepath.Dir(file) {
 			w.listLater(later{path: file, choice: Take})
+			// Git removes the folders that it empties.
+			for dir := filepath.Dir(file); len(dir) > len(r.Root) && !folders[dir]; dir = filepath.Dir(dir) {
+				if info, err := files.Describe(dir); err == nil {
+					w.add(Shelf{Dir: dir, Items: []Item{{Info: info}}})
+				}
+				folders[dir] = true
+			}
 		}
 		return false
 	})

@@ -368,7 +368,8 @@ func (w *walk) file(p *place, name string, describe func(string) (files.Info, er
 func (w *walk) trackedFile(p *place, name string, entry repo.Entry, describe func(string) (files.Info, error)) {
 	info, err := describe(name)
 	item, edited := Item{Name: name, Info: info}, false
-	if err == nil && !entry.Fresh(info.Stat) {
+	fresh := entry.Fresh(info.Stat)
+	if err == nil && !fresh {
 		path := p.join(name)
 		if w.compared.Add(info.Size) > maxCompared {
 			err = errors.New("there is too much to compare with the git index")
@@ -385,7 +386,7 @@ func (w *walk) trackedFile(p *place, name string, entry repo.Entry, describe fun
 	case p.shelf == nil:
 	case edited:
 		p.keep(item)
-	case w.takesTracked(p) || entry.ModeDiffers(info.Mode&0o100 != 0):
+	case w.takesTracked(p) || !fresh && entry.Unlike(info):
 		item.Blob = entry.Blob()
 		p.keep(item)
 	}

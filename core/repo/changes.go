@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/beamguard/beam/platform/files"
 )
 
 // This file gives what is needed to put a repository back as it is now.
@@ -77,12 +79,14 @@ func (e Entry) Blob() Hash {
 	return Hash(x.hash(e.position))
 }
 
-// ModeDiffers reports whether git would give the entry's file another executable bit.
-func (e Entry) ModeDiffers(executable bool) bool {
-	if e.sparse != "" || (e.folder.index.field(e.position, atMode)&0o100 != 0) == executable {
+// Unlike reports whether a file with no edits might still come out otherwise if git wrote it again: with other line
+// ends, or with the usual mode in place of its own.
+func (e Entry) Unlike(info files.Info) bool {
+	x, perm := e.folder.index, uint32(info.Mode.Perm())|0o020
+	if e.sparse != "" {
 		return false
 	}
-	return e.folder.repo.enabled("core.fileMode")
+	return x.field(e.position, atSize) != uint32(info.Size) || perm != x.field(e.position, atMode)&0o777|0o020 && e.folder.repo.enabled("core.fileMode")
 }
 
 // filters reports whether a filter other than Git LFS is set up.

@@ -50,6 +50,7 @@ func (f Folder) promise(s *Survey, limits Limits) promise {
 			largest = Count(len(p.leftOut), "", "files") + " such as " + largest
 		}
 		p.bytes, p.gap = p.bytes-bytes, largest+" ("+Size(bytes)+"), as "+why
+		p.nothing = len(s.repos) == 0 && len(p.leftOut) == s.files()
 	}
 	return p
 }
@@ -126,7 +127,7 @@ func (f Folder) create(name string) (*os.File, error) {
 	for tries := 0; ; tries++ {
 		file, _, err := files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		switch {
-		case err == nil || tries == 8:
+		case err == nil || tries == 64:
 			return file, err
 		case errors.Is(err, fs.ErrExist):
 			_ = os.Rename(path, path+"-"+newID())

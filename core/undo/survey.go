@@ -150,9 +150,7 @@ func (s *Survey) mergeShelves() {
 	slices.SortStableFunc(s.shelves, func(a, b loss.Shelf) int { return strings.Compare(a.Dir, b.Dir) })
 	var merged []loss.Shelf
 	var known map[string]int
-	anyFile := false
 	for _, shelf := range s.shelves {
-		anyFile = anyFile || slices.ContainsFunc(shelf.Items, func(item loss.Item) bool { return !item.Dir })
 		if len(merged) == 0 || merged[len(merged)-1].Dir != shelf.Dir {
 			merged, known = append(merged, shelf), nil
 			continue
@@ -173,7 +171,7 @@ func (s *Survey) mergeShelves() {
 			}
 		}
 	}
-	if s.shelves = merged; !anyFile {
+	if s.shelves = merged; s.files() == 0 {
 		s.shelves = nil
 	}
 }
@@ -242,6 +240,18 @@ func (s *Survey) size() (content, table int64) {
 		table += int64(len(data))
 	}
 	return content, table
+}
+
+// files counts the files and links.
+func (s *Survey) files() (n int) {
+	for _, shelf := range s.shelves {
+		for i := range shelf.Items {
+			if !shelf.Items[i].Dir {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // leaveOut picks the files that must go unsaved for the rest to fit. Unsaved work is kept first, then the smaller files.

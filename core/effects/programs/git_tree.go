@@ -200,6 +200,13 @@ func gitRemove(c *Call) {
 	}
 }
 
+func gitMove(c *Call) {
+	if c.Has("-f --force") {
+		c.overwrite(c.Operands, loss.Staged, true)
+	}
+	move(c)
+}
+
 func gitClean(c *Call) {
 	r := c.repo()
 	if c.changesTree(); r == nil && c.Machine == nil && !mark.In(c.Dir) || !c.Has("-f --force") && c.gitSetting("clean.requireForce") != "false" {

@@ -156,7 +156,28 @@ func (p *Process) Discard(s Selection, text, safer string) {
 		p.take(s.query(resolved))
 		p.takeRestored(resolved)
 	default:
-		addLoss(p.World, &effect, p.takeAndAssess(s.query(resolved)))
+		lost := p.takeAndAssess(s.query(resolved))
+		if s.Scope&loss.Staged != 0 {
+			lost.Add(p.discardAdded(s.query(resolved)))
+		}
+		addLoss(p.World, &effect, lost)
 	}
 	p.Note(effect)
+}
+
+// discardAdded returns the loss of the files that git did not track until an earlier step staged them.
+func (p *Process) discardAdded(q loss.Query) (lost loss.Loss) {
+	for _, s := range p.staged {
+		added := loss.Query{Path: q.Path, Scope: s.scope & loss.Untracked &^ q.Scope, Select: q.Select, SkipNested: true}
+		if !places.Within(q.Path, s.path) {
+			if !places.Within(s.path, q.Path) || choiceAt(q, s.path, p.kindOf(s.path) == folder) == loss.Skip {
+				continue
+			}
+			added.Path = s.path
+		}
+		if added.Scope != 0 {
+			lost.Add(p.takeAndAssess(added))
+		}
+	}
+	return lost
 }

@@ -188,15 +188,14 @@ func (w *World) isAuthored(text string) bool {
 	return len(lines) > 1 && written > 1
 }
 
-// isHereDocument reports whether text is the whole body of a here-document in the command.
+// isHereDocument reports whether text is a line with which a here-document in the command begins.
 func (w *World) isHereDocument(text string) bool {
-	for rest, found := w.Subject, true; found; {
-		if _, rest, found = strings.Cut(rest, "<<"); found && !strings.HasPrefix(rest, "<") {
-			if _, body, _ := strings.Cut(rest, "\n"); strings.HasPrefix(strings.TrimLeft(body, "\t"), strings.TrimSuffix(text, "\n")) {
-				return true
-			}
+	opens := false
+	for line := range strings.Lines(w.Subject) {
+		if opens && strings.TrimSpace(line) == strings.TrimSpace(text) {
+			return true
 		}
-		rest = strings.TrimLeft(rest, "<")
+		opens = strings.Contains(strings.ReplaceAll(line, "<<<", ""), "<<")
 	}
 	return false
 }

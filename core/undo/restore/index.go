@@ -43,7 +43,7 @@ func (j *job) followHead(r *repository, values map[string]string) {
 	}
 	// If the commit is gone, setting the ref says so.
 	diff, _ := r.git.run("", "diff-tree", "-r", "-z", "--no-renames", "--no-ext-diff", from, to)
-	var edited, extra []string
+	var edited []string
 	for parts := strings.Split(diff, "\x00"); len(parts) > 1; parts = parts[2:] {
 		fields, name := strings.Fields(strings.TrimPrefix(parts[0], ":")), parts[1]
 		path := filepath.Join(r.root, name)
@@ -57,12 +57,7 @@ func (j *job) followHead(r *repository, values map[string]string) {
 		info, err := files.Describe(path)
 		it := &item{File: undo.File{Path: path, Size: unknownSize, Blob: fields[2], Objects: opened.CommonDir, Mode: 0o644}}
 		switch {
-		case j.wanted[path] != nil || mode == gitSubmodule:
-			continue
-		case mode == 0:
-			if err == nil && !info.Dir {
-				extra = append(extra, name)
-			}
+		case j.wanted[path] != nil || mode == gitSubmodule || mode == 0:
 			continue
 		case err == nil && !info.Dir && !j.holds(it, info):
 			if it.crlf = true; !j.holds(it, info) {
@@ -85,8 +80,19 @@ func (j *job) followHead(r *repository, values map[string]string) {
 	if len(edited) > 0 {
 		j.note("Left as they are, since they have edits that the call did not make: %s.", some(edited))
 	}
-	if len(extra) > 0 {
-		j.note("Left in place, though %s does not have them: %s.", short(to), some(extra))
+}
+
+// noteExtras names the files that leave the index and were not on the disk before the call. Undo deletes nothing.
+func (j *job) noteExtras(r *repository) {
+	var extra []string
+	for name, entries := range r.index {
+		path := filepath.Join(r.root, name)
+		if info, err := files.Describe(path); entries[0].Mode == 0 && err == nil && !info.Dir && j.wanted[path] == nil && !j.spared[path] {
+			extra = append(extra, name)
+		}
+	}
+	if slices.Sort(extra); len(extra) > 0 {
+		j.note("Left in place, though the call put them there: %s.", some(extra))
 	}
 }
 

@@ -125,6 +125,7 @@ func (j *job) planRepository(r *repository) {
 		j.followHead(r, values)
 	}
 	j.planIndex(r)
+	j.noteExtras(r)
 }
 
 // keptElsewhere reports whether moving a ref back would leave its present commit reachable.

@@ -134,7 +134,7 @@ func Calls(ctx context.Context, folder undo.Folder, ids ...string) (Outcome, err
 	if err != nil {
 		return Outcome{}, err
 	}
-	j := &job{ctx: ctx, folder: folder, wanted: map[string]*item{}, folders: map[string]standing{}, gits: map[string]*git{}}
+	j := &job{ctx: ctx, folder: folder, wanted: map[string]*item{}, spared: map[string]bool{}, folders: map[string]standing{}, gits: map[string]*git{}}
 	defer j.close()
 	for _, id := range ids {
 		call, err := undo.Find(calls, id)
@@ -162,7 +162,9 @@ type job struct {
 	folder  undo.Folder
 	records []*undo.Record
 
-	wanted  map[string]*item
+	wanted map[string]*item
+	// spared are the paths that a call named and then left alone.
+	spared  map[string]bool
 	folders map[string]standing
 	// made are the folders that this undo has made.
 	made  []string
@@ -232,8 +234,9 @@ func (j *job) take(record *undo.Record) {
 	// A call that had changed nothing when it ended, and is undone all the same, was left running.
 	trusted := record.Checked && changedSomething(record)
 	for _, file := range record.Saved {
-		spared := trusted && file.Untouched && (file.InGit || file.Mode.IsDir() || !absent(file.Path))
-		if j.wanted[file.Path] == nil && !spared {
+		if trusted && file.Untouched && (file.InGit || file.Mode.IsDir() || !absent(file.Path)) {
+			j.spared[file.Path] = true
+		} else if j.wanted[file.Path] == nil {
 			j.wanted[file.Path] = &item{File: file, record: record}
 		}
 	}
