@@ -31,7 +31,7 @@ func ask(ctx context.Context, d Dialog) (string, error) {
 	switch {
 	case ok:
 		return d.Aside, nil
-	case slices.Contains(d.Agree, printed):
+	case slices.Contains(d.labels(), printed):
 		return printed, nil
 	}
 	return d.Refuse, err
