@@ -83,7 +83,7 @@ func (v *settingsView) arrange() {
 	page := []fyne.CanvasObject{v.problems}
 	for _, name := range names {
 		// The keys go with the settings that say where they are kept.
-		if page = append(page, section(capital(name), group(groups[name]...))); strings.HasPrefix(mdm.KeyFileFallback, name+".") {
+		if page = append(page, section(capital(name), group(groups[name]...))); name == "keychain" {
 			page = append(page, v.keys.root)
 		}
 	}
