@@ -1,23 +1,41 @@
 package mdm
 
-import (
-	"cmp"
-	"strings"
-)
+import "strings"
 
 // concealed stands where a secret was.
 const concealed = "*****"
 
+// Hidden stands in for the value of a Secret setting, unless that is empty.
+const Hidden Value = "(hidden)"
+
 // Whole returns the value with any secret in it. It is for use, never for showing.
-func (e *Entry) Whole() Value { return cmp.Or(e.whole, e.Value) }
+func (e *Entry) Whole() Value {
+	if e.whole != nil {
+		return *e.whole
+	}
+	return e.Value
+}
+
+func (s *Setting) holdsSecret() bool { return s.Secret || s.Conceal != nil }
+
+// shown returns a value of a setting that holds a secret, as it may be shown.
+func (s *Setting) shown(v Value) Value {
+	switch {
+	case v == "":
+		return v
+	case s.Secret:
+		return Hidden
+	}
+	return s.Conceal(v)
+}
 
 // conceal takes the secrets out of all that is shown, so that no view has to remember to.
 func (c *Config) conceal() *Config {
 	for i := range c.Entries {
-		if e := &c.Entries[i]; e.Conceal != nil {
-			e.whole, e.Value = e.Value, e.Conceal(e.Value)
+		if e := &c.Entries[i]; e.holdsSecret() {
+			e.whole, e.Value = new(e.Value), e.shown(e.Value)
 			for j := range e.Unapplied {
-				e.Unapplied[j].Value = e.Conceal(e.Unapplied[j].Value)
+				e.Unapplied[j].Value = e.shown(e.Unapplied[j].Value)
 			}
 		}
 	}

@@ -26,10 +26,11 @@ const (
 // The names in a document that are not settings.
 const (
 	versionName = "version"
-	lockedName  = "locked"
 	schemaName  = "$schema"
-	// policyName holds the policy in a store, which has no files.
-	policyName = "policyDocument"
+	// LockedName holds the list of keys to lock.
+	LockedName = "locked"
+	// PolicyName holds the policy in a store, which has no files.
+	PolicyName = "policyDocument"
 )
 
 // member is a name in a document. One in a group has the group's name before its own, so {"policy": {"mode": ...}}
@@ -121,7 +122,7 @@ func (d *document) readObject(decoder *jsontext.Decoder, group string) error {
 
 // isGroup reports whether an object holds settings, rather than being a value.
 func (d *document) isGroup(m member) bool {
-	return !m.is(policyName) && !m.is(lockedName) && !m.is(versionName) && d.table.index(d.key(m.name)) < 0
+	return !m.is(PolicyName) && !m.is(LockedName) && !m.is(versionName) && d.table.index(d.key(m.name)) < 0
 }
 
 // key returns the key that a name in the document stands for.

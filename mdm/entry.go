@@ -13,36 +13,11 @@ type Entry struct {
 	Unapplied []Unapplied
 	// Note is anything more that a person needs to know about the value.
 	Note string
-	// whole is Value before its secret was concealed.
-	whole Value
+	// whole is Value before its secret was concealed. Even a dump of the entry shows only its address.
+	whole *Value
 	// The layers above limitedBy may only tighten it, if limitedWhen says for how long.
 	limitedBy   Layer
 	limitedWhen string
-	// secret is a pointer so that even a dump of the entry shows only an address.
-	secret *Value
-}
-
-// Hidden stands in for the value of a secret setting, unless that is empty.
-const Hidden Value = "(hidden)"
-
-// Reveal returns the value, even a secret one. It is for the code that uses the secret, which must not print or log it.
-func (e *Entry) Reveal() Value {
-	if e.secret != nil {
-		return *e.secret
-	}
-	return e.Value
-}
-
-// hide takes a secret out of every field that is shown.
-func (e *Entry) hide() {
-	if value := e.Value; value != "" {
-		e.secret, e.Value = &value, Hidden
-	}
-	for i := range e.Unapplied {
-		if e.Unapplied[i].Value != "" {
-			e.Unapplied[i].Value = Hidden
-		}
-	}
 }
 
 // Unapplied is a value that a source gave in vain.

@@ -125,11 +125,6 @@ func (t Table) load(in Input, m machine, top Layer) *Config {
 			l.report(at, fmt.Errorf("%.60q is not KEY=VALUE", flag))
 		}
 	}
-	for i := range l.Entries {
-		if l.Entries[i].Secret {
-			l.Entries[i].hide()
-		}
-	}
 	return l.conceal()
 }
 

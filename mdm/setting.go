@@ -45,7 +45,7 @@ type Setting struct {
 	Relaxes bool
 	// Conceal is set if a value may hold a secret, and returns it without. Entry.Whole still has it.
 	Conceal func(Value) Value
-	// Secret is true for a String that is never shown. Its Entry holds Hidden, and gives the value only through Reveal.
+	// Secret is true for a String that is never shown. Its Entry holds Hidden, and gives the value only through Whole.
 	Secret bool
 }
 
@@ -134,10 +134,7 @@ func (s *Setting) parse(text string) (Value, error) {
 }
 
 func (s *Setting) refuse(text, want string, choices []string) error {
-	if s.Conceal != nil {
-		return fmt.Errorf("%s must be %s", s.Key, want)
-	}
-	if s.Secret {
+	if s.holdsSecret() {
 		return fmt.Errorf("%s must be %s", s.Key, want)
 	}
 	return fmt.Errorf("%s must be %s, not %.60q%s", s.Key, want, text, suggestion(typo.Nearest(text, choices)))

@@ -23,6 +23,7 @@ type logOptions struct {
 	filter       store.Filter
 	since, until string
 	json, follow bool
+	count        bool
 }
 
 const (
@@ -44,13 +45,14 @@ A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a mo
   beam log --verdict ask,deny --since 7d
   beam log --search 'git push'
   beam log --follow
+  beam log --count --since 14d
   beam log --kind all --agent codex
   beam log --json --rule loss.delete | jq -r .subject`,
 		Annotations: agentMayRun(true),
 		Args:        noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A program that reads JSON would not notice that it was given only the end.
-			if !cmd.Flags().Changed("limit") && (!opts.json || opts.follow) {
+			if !cmd.Flags().Changed("limit") && !opts.count && (!opts.json || opts.follow) {
 				opts.filter.Limit = defaultLogLimit
 			}
 			if err := opts.resolve(time.Now()); err != nil {
@@ -71,6 +73,7 @@ A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a mo
 	flags.IntVarP(&opts.filter.Limit, "limit", "n", 0,
 		fmt.Sprintf("only the latest `N`, or 0 for all (default %d; all with --json alone)", defaultLogLimit))
 	flags.BoolVarP(&opts.follow, "follow", "f", false, "go on printing decisions as they are made")
+	flags.BoolVar(&opts.count, "count", false, "count by rule what was stopped, or in observe mode would have been")
 	flags.BoolVar(&opts.json, "json", false, "print one JSON object a line")
 	for flag, values := range map[string][]string{"kind": kindNames(), "agent": agents.Names(), "verdict": verdictNames(), "rule": ruleIDs()} {
 		// The only error is a flag that does not exist.
@@ -137,6 +140,8 @@ func (o *logOptions) resolve(now time.Time) (err error) {
 		return fmt.Errorf("--since %s is later than --until %s; swap them", o.since, o.until)
 	case !o.filter.Until.IsZero() && o.follow:
 		return errors.New("--follow waits for new decisions and --until leaves them out; use one of the two")
+	case o.count && (o.follow || len(o.filter.Kinds) > 0):
+		return errors.New("--count sums up the decisions so far, so it goes with neither --follow nor --kind")
 	case o.filter.Limit < 0:
 		return fmt.Errorf("--limit: %d is below zero; give a count, or 0 for all", o.filter.Limit)
 	}
@@ -163,6 +168,9 @@ func (a *app) runLog(ctx context.Context, opts logOptions) (err error) {
 		if err = cmp.Or(err, choose("rule", opts.filter.Rules, ruleIDs(seen...))); err != nil {
 			return err
 		}
+	}
+	if opts.count {
+		return a.countLog(ctx, history, opts)
 	}
 	view := &logView{Streams: a.Streams, out: bufio.NewWriter(a.Out), json: opts.json}
 	filter := opts.filter
