@@ -91,7 +91,7 @@ var Builtin = []Rule{
 		About: "Piping commands that cannot be seen beforehand into a shell",
 		Safer: "print the commands first, then run them directly"},
 	{ID: "shell.interactive", Verdict: Ask, Kind: fx.Execute, Traits: fx.Interactive,
-		About: "Starting a shell or client whose later input no hook would see",
+		About: "Starting a shell or client whose later input no hook would see, or typing blind on your desktop",
 		Safer: "run each command as a call of its own"},
 	{ID: "persistence", Verdict: Ask, Kind: fx.Persist,
 		About: "Start-up files, scheduled jobs, services, git hooks, logins and root rights that outlast the task"},

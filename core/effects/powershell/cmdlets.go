@@ -124,6 +124,8 @@ var cmdlets = []cmdlet{
 		twin: "nslookup $name $computername $targetname"},
 	{names: "::uploadfile", signature: signature{positional: "uri infile"}, does: invokeWebRequest},
 	{names: "::uploadstring ::uploaddata ::uploadvalues ::postasync ::putasync", signature: signature{positional: "uri body"}, does: invokeWebRequest},
+	{names: "::appactivate", signature: signature{positional: "title"}, does: func(c *call) { c.Start([]string{"sendkeys", "window", c.str("title")}, "", true) }},
+	{names: "::sendkeys sendkeys::send sendkeys::sendwait", signature: signature{positional: "keys"}, does: func(c *call) { c.Start([]string{"sendkeys", "type", c.str("keys")}, "", true) }},
 	{names: "send-mailmessage", signature: signature{"to subject body smtpserver", "from cc bcc port attachments", "usessl bodyashtml"}, piped: "attachments", does: sendMail},
 	{names: "invoke-sqlcmd", signature: signature{"query", "serverinstance database inputfile username password", ""},
 		twin: "sqlcmd serverinstance?-S $serverinstance database?-d $database query?-Q $query inputfile?-i <inputfile"},

@@ -37,7 +37,7 @@ var systemPrograms = []Program{
 	{Names: "pm2 supervisorctl", System: effects.Machine, Verbs: []Verb{{"startup", persists}, {"stop|delete|restart|reload", changes}}, Stops: []string{"pm2 startup"}},
 	{Names: "crontab", Valued: "-u", DryRun: "-l", System: effects.Machine, Verbs: []Verb{{"-r", destroys}}, Does: persists, Stops: []string{"crontab -r"}},
 	{Names: "at batch update-rc.d chkconfig chsh visudo", DryRun: "-l -c --list", Does: persists, Stops: []string{"echo a | at now + 1 hour"}},
-	{Names: "systemd-run loginctl", Valued: "-p -u", Verbs: []Verb{{"--on-calendar|--on-active|--on-boot", persists}, {"enable-linger", persists}}, Does: wraps,
+	{Names: "systemd-run loginctl", Valued: "-p -u --unit", Verbs: []Verb{{"--on-calendar|--on-active|--on-boot", persists}, {"enable-linger", persists}}, Does: wraps,
 		Stops: []string{"systemd-run --user --on-calendar=daily a"}},
 	{Names: "useradd adduser usermod passwd chpasswd gpasswd setcap", Does: persists, Stops: []string{"sudo usermod -aG sudo dev"}},
 	{Names: "shutdown reboot poweroff halt userdel deluser swapoff setenforce", System: effects.Machine, Does: disrupts, Stops: []string{"sudo reboot"}},
