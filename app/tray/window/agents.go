@@ -3,6 +3,7 @@ package window
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -51,6 +52,9 @@ func (v *agentsView) draw() {
 	}
 	if h.observing {
 		page = append(page, look.Notice(look.Warn, "Beam only observes: it records calls, and stops none. Change the mode in Settings."))
+	}
+	if h.kept != "" {
+		page = append(page, look.Notice(look.Accent, h.kept))
 	}
 	if h.pausedUntil != "" {
 		resume := v.w.button("Resume", func() {
@@ -134,7 +138,7 @@ func (v *agentsView) actions(agent agentHealth) fyne.CanvasObject {
 	case install.Installed:
 		add(w.button("Test", func() { v.test(agent) }))
 	}
-	if agent.Hook != "" || agent.State == install.NeedsRepair {
+	if w.health.kept == "" && (agent.Hook != "" || agent.State == install.NeedsRepair) {
 		add(w.button("Remove…", func() { v.remove(agent) }))
 	}
 	return row
@@ -212,6 +216,9 @@ func (v *agentsView) remove(agent agentHealth) {
 		q.more = append(q.more, look.Notice(look.Warn, "Your own hooks will move up, so "+agent.Title+" will skip them until you approve them again in /hooks."))
 	}
 	v.w.loosen(q, "stop guarding "+agent.Title, func(context.Context) error {
+		if v.w.settings().AutoSetup() { // It may have been switched on while the question was open.
+			return errors.New("nothing was changed, as every agent is now kept guarded")
+		}
 		machine, err := v.w.machine()
 		if err == nil {
 			_, err = agent.site.Remove(machine.Host, machine.StateDir)

@@ -124,3 +124,14 @@ func TestRemovingAHookTakesConsent(t *testing.T) {
 		t.Errorf("the settings became %s", got)
 	}
 }
+
+func TestAHookThatIsKeptCannotBeRemoved(t *testing.T) {
+	d := newDesk(t)
+	d.hook("claude")
+	d.Show(Agents)
+	d.click("Remove…")
+	d.write(".beam/workspace/settings.json", `{"agents.autoSetup": "on", "locked": ["agents.autoSetup"]}`)
+	d.click("Remove the hook")
+	d.see("Nothing was changed", "locked by your team's workspace", "Guarded")
+	d.seeNo("[Remove…]")
+}

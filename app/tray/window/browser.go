@@ -56,6 +56,7 @@ func (w *Window) newBrowser(detail func(int) (fyne.CanvasObject, []fyne.CanvasOb
 	// Fyne's own selection is a position, which would slip as lines arrive.
 	b.OnSelected = func(index int) {
 		b.UnselectAll()
+		w.focus(b)
 		b.choose(index)
 	}
 	b.ExtendBaseWidget(b)

@@ -83,6 +83,7 @@ var consequences = map[string]string{
 	mdm.UndoMegabytes:     "The oldest copies will be deleted until the rest fit.",
 	mdm.UndoDays:          "Copies that are older than that will be deleted.",
 	mdm.AutoSetup:         "A new agent, or one whose hook is taken out, will stay unguarded until you guard it.",
+	mdm.ExtraCA:           "Whoever holds such an authority's key will be able to pass for any server that Beam calls.",
 	mdm.KeyFileFallback:   "Without a keychain, keys will be kept in a file that any program of yours can read.",
 }
 
@@ -100,6 +101,8 @@ func loosens(s *mdm.Setting, from, to mdm.Value) bool {
 		return false
 	case s.Key == mdm.UndoMegabytes, s.Key == mdm.UndoDays:
 		return to.Int() < from.Int()
+	case s.Key == mdm.ExtraCA:
+		return to != ""
 	case s.Type == mdm.List, s.Type == mdm.Object:
 		// These have many spellings, and Tightens knows only one.
 		return s.Tightens != nil

@@ -16,7 +16,9 @@ type health struct {
 	agents      []agentHealth
 	observing   bool
 	pausedUntil string
-	err         error
+	// kept says why no hook can be removed, if that is so.
+	kept string
+	err  error
 }
 
 type agentHealth struct {
@@ -41,7 +43,14 @@ func (w *Window) readHealth() (h health) {
 		}
 		h.agents = append(h.agents, agent)
 	}
-	h.observing = w.settings().Value(mdm.PolicyMode) == "observe"
+	config := w.settings()
+	h.observing = config.Value(mdm.PolicyMode) == "observe"
+	if entry, err := config.Find(mdm.AutoSetup); err == nil && config.AutoSetup() {
+		h.kept = "Beam keeps every agent guarded. To remove a hook, first switch off “" + titleOf(mdm.AutoSetup) + "” in Settings."
+		if entry.LockedBy != nil {
+			h.kept = "Every agent stays guarded. That is locked by " + oneLine(who(*entry.LockedBy)) + "."
+		}
+	}
 	if until, paused := w.deps.Broker.Folder().PausedUntil(); paused {
 		h.pausedUntil = clock(until)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -102,24 +103,32 @@ func (r *settingRow) newField() fyne.CanvasObject {
 	return look.Row(look.Gap, sized(width, look.Inset(0, 0, f, fixed)), save)
 }
 
+// mustBeRetyped is true if a field cannot hold the value as it is. An edit would save its mask or its escapes.
+func (r *settingRow) mustBeRetyped() bool {
+	return r.Secret || r.concealed || oneLine(string(r.value)) != string(r.value)
+}
+
 func (r *settingRow) fieldText() string {
-	if r.Secret {
+	if r.mustBeRetyped() {
 		return ""
 	}
 	// A list is written with commas where that reads back the same.
 	var items []string
 	special := func(item string) bool {
-		return item == "" || item != strings.TrimSpace(item) || strings.ContainsAny(item, ",[{")
+		return item == "" || item != oneLine(strings.TrimSpace(item)) || strings.ContainsAny(item, ",[{")
 	}
 	if r.Type == mdm.List && json.Unmarshal([]byte(r.value), &items) == nil && !slices.ContainsFunc(items, special) {
-		return oneLine(strings.Join(items, ", "))
+		return strings.Join(items, ", ")
 	}
-	return oneLine(string(r.value))
+	return string(r.value)
 }
 
 func (r *settingRow) placeholder() string {
 	if r.Secret && r.value != "" {
 		return "Set, and not shown"
+	}
+	if r.mustBeRetyped() && r.value != "" {
+		return plain.Shorten(oneLine(string(r.value)), 100)
 	}
 	return map[mdm.Type]string{mdm.String: "Not set", mdm.List: "None", mdm.Object: `{"key": "value"}`}[r.Type]
 }
@@ -176,6 +185,8 @@ func (r *settingRow) spoken(value mdm.Value) string {
 	switch {
 	case r.Secret:
 		return "A secret"
+	case value == "":
+		return "Not set"
 	case r.Type == mdm.Bool && value.Bool():
 		return "On"
 	case r.Type == mdm.Bool:
@@ -183,5 +194,5 @@ func (r *settingRow) spoken(value mdm.Value) string {
 	case r.Type == mdm.Enum:
 		return capital(string(value))
 	}
-	return "“" + string(value) + "”"
+	return "“" + plain.Shorten(string(value), 100) + "”"
 }

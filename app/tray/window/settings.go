@@ -27,6 +27,11 @@ var titles = map[string]string{
 	mdm.UndoDays:          "Days to keep",
 	mdm.AutoSetup:         "Guard agents automatically",
 	mdm.WorkspaceURL:      "Address",
+	mdm.NoProxy:           "Bypass the proxy for",
+	mdm.ExtraCA:           "Extra certificate authorities",
+	mdm.AutoUpdate:        "Update automatically",
+	mdm.UpdatePin:         "Pin to versions",
+	mdm.UpdateKeys:        "Signing keys",
 	mdm.KeyFileFallback:   "Fall back to a file",
 }
 
@@ -100,6 +105,8 @@ type standing struct {
 	lockedBy  *mdm.Source
 	unapplied []mdm.Unapplied
 	note      string
+	// concealed is true if value is not the whole of it.
+	concealed bool
 }
 
 type layers struct {
@@ -119,7 +126,7 @@ func (v *settingsView) read() layers {
 	config := v.w.settings()
 	read := layers{problems: config.Problems}
 	for _, e := range config.Entries {
-		read.standings = append(read.standings, standing{e.Value, e.From, e.LockedBy, e.Unapplied, e.Note})
+		read.standings = append(read.standings, standing{e.Value, e.From, e.LockedBy, e.Unapplied, e.Note, e.Whole() != e.Value})
 	}
 	return read
 }

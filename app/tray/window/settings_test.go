@@ -67,6 +67,23 @@ func TestEveryTypeCanBeSet(t *testing.T) {
 	}
 }
 
+func TestAMaskOrAnEscapeIsNeverSaved(t *testing.T) {
+	const saved = `{"network.proxy": "http://me:hush@proxy.example:8080", "network.extraCA": "two\nlines"}`
+	d := newDesk(t)
+	d.write(userSettings, saved)
+	d.Show(Settings)
+	for _, key := range []string{mdm.Proxy, mdm.ExtraCA} {
+		f, _ := d.setting(key).control.(*field)
+		if f.Text != "" || f.PlaceHolder == "Not set" || strings.Contains(f.PlaceHolder, "hush") {
+			t.Errorf("the field of %s holds %q over %q", key, f.Text, f.PlaceHolder)
+		}
+		d.enter(key, "")
+	}
+	if d.Close(); d.read(userSettings) != saved {
+		t.Errorf("the file became %s", d.read(userSettings))
+	}
+}
+
 func TestFindingASetting(t *testing.T) {
 	d := newDesk(t)
 	d.Show(Settings)

@@ -84,7 +84,7 @@ func (v *setupView) offer(p plan) {
 		rows = append(rows, v.choice(step, relabel))
 	}
 	v.welcome(group(rows...), look.Row(12,
-		look.Grow(look.NewText("Beam adds its hook, and changes nothing else.", look.Caption)), v.later(), start))
+		look.Grow(look.NewText("Beam adds its hook. The rest of each file stays.", look.Caption)), v.later(), start))
 	relabel()
 	v.w.focus(start)
 }
@@ -106,8 +106,8 @@ func (v *setupView) choice(step setup.Step, changed func()) fyne.CanvasObject {
 		changed()
 	})
 	guard.set(step.Err == nil && !v.skipped[agent])
-	row := look.Column(10, look.Row(12, look.Grow(look.Column(2,
-		look.NewLine(agent.Title, look.Strong), look.NewLine(shortPath(step.Site.Path()), look.Caption))), guard))
+	row := look.Column(10, look.Row(12, sized(110, look.NewLine(agent.Title, look.Strong)),
+		look.Grow(look.NewLine(shortPath(step.Site.Path()), look.Caption)), guard))
 	if step.Err != nil {
 		guard.Disable()
 		row.Add(look.Notice(look.Bad, sentence(step.Err.Error())))

@@ -77,9 +77,18 @@ func newNav(w *Window) *nav {
 }
 
 func (n *nav) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(n.items) }
-func (n *nav) FocusGained()                        { n.ring(true) }
+func (n *nav) FocusGained()                        {}
 func (n *nav) FocusLost()                          { n.ring(false) }
 func (n *nav) TypedRune(rune)                      {}
+
+func (n *nav) KeyDown(*fyne.KeyEvent) {}
+
+// KeyUp is how to tell that Tab brought the focus: FocusGained is also called whenever the window comes to the front.
+func (n *nav) KeyUp(event *fyne.KeyEvent) {
+	if event.Name == fyne.KeyTab {
+		n.ring(true)
+	}
+}
 
 func (n *nav) ring(on bool) { n.ringed = on; n.Refresh() }
 
