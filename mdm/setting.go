@@ -61,6 +61,12 @@ func (v Value) Int() int {
 	return n
 }
 
+// List returns the value of a List setting.
+func (v Value) List() []string {
+	items, _ := parseList(string(v)) // It was checked when it was read.
+	return items
+}
+
 // JSON returns one of the setting's values as a file holds it.
 func (s *Setting) JSON(v Value) jsontext.Value {
 	if s.Type != String && s.Type != Enum {

@@ -40,10 +40,11 @@ func (g *Gate) homes() []string {
 
 func (g *Gate) guarded(homes []string) places.Guarded {
 	guarded := places.Guarded{Beam: []string{files.RealPath(g.stateDir)}}
-	if self, err := os.Executable(); err == nil && strings.HasPrefix(filepath.Base(self), "beam") {
+	if self, err := paths.Executable(); err == nil && strings.HasPrefix(filepath.Base(self), "beam") {
 		for _, name := range []string{"beam-hook", "beam", "beam-tray"} {
 			guarded.Beam = append(guarded.Beam, filepath.Join(filepath.Dir(self), name+filepath.Ext(self)))
 		}
+		guarded.Beam = append(guarded.Beam, filepath.Join(filepath.Dir(self), paths.VersionsName))
 	}
 	for _, home := range homes {
 		for name := range strings.FieldsSeq(places.UserHooks) {

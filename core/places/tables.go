@@ -6,7 +6,7 @@ package places
 const macPrivate = "/private"
 
 const (
-	beamFolders = "/etc/beam /private/etc/beam /library/application*support/beam */.beam " +
+	beamFolders = "/etc/beam /private/etc/beam /library/application*support/beam */.beam */.beam-versions " +
 		"/library/managed*preferences/*io.github.beamguard.beam.plist " +
 		"/mnt/*/programdata/beam /mnt/*/program*files/beam"
 	beamPrograms = "beam beam-hook beam-tray"

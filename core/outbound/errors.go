@@ -1,0 +1,44 @@
+package outbound
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// ParseAddress reads an http or https address. Its error does not repeat the text, which may hold a password.
+func ParseAddress(text string) (*url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, errors.New("the address is not of the form https://HOST/PATH")
+	}
+	return address, nil
+}
+
+// describe names the address, without the parts that may be secret, and says what to do where that is known.
+func describe(address *url.URL, err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	switch {
+	case errors.As(err, new(x509.UnknownAuthorityError)):
+		err = fmt.Errorf("%w. If your network inspects traffic, put its authority in the setting network.extraCA", err)
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("no full answer came in time: %w", err)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = fmt.Errorf("the answer was cut short: %w", err)
+	}
+	return fmt.Errorf("%s://%s%s: %w", address.Scheme, address.Host, address.EscapedPath(), err)
+}
+
+func statusError(who string, status int) error {
+	if status == http.StatusProxyAuthRequired {
+		return errors.New("the proxy wants another user or password; put them in its address, in the setting network.proxy")
+	}
+	return fmt.Errorf("%s answered %d %s", who, status, http.StatusText(status))
+}
