@@ -2,11 +2,18 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/service/client"
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/platform/desktop"
 )
 
 // askLine returns the person's answer in lower case. It is empty if none comes.
@@ -24,21 +31,44 @@ func (a *app) nothingChanged() error {
 	return errRefused
 }
 
-// consent returns errRefused unless a person agrees to the consequence. Piped input and a process that an agent
-// started agree to nothing, and what cannot be undone takes a code typed back.
+// consent returns an error unless a person agrees to the consequence. Piped input and a process that an agent started
+// agree to nothing, what cannot be undone takes a code typed back, and the settings may ask for the system's word too.
 func (a *app) consent(m machine, consequence string, forGood bool) error {
-	if agent, ok := install.Caller(m.host); ok {
-		a.note("This needs a person's consent, and %s started it. Run it in a terminal of your own.", agent.Title)
-		return a.nothingChanged()
-	}
-	if !a.Interactive {
-		a.note("This needs a person's consent, and there is no terminal to ask on. Run it in one; no flag stands in for that.")
-		return a.nothingChanged()
+	const nothingRan = "%w. Nothing was changed, and nothing ran"
+	if err := a.checkPerson(m); err != nil {
+		return fmt.Errorf(nothingRan, err)
 	}
 	if !a.confirm(consequence, forGood) {
 		return a.nothingChanged()
 	}
+	// The hooks' folders count too, or --home would be a way round the setting.
+	if !slices.ContainsFunc(m.stateDirs(), func(dir string) bool { return settings.ForBroker(dir)("").Authenticate }) {
+		return nil
+	}
+	ctx := context.Background()
+	defer desktop.PromptInTerminal(ctx)()
+	if err := desktop.Authenticate(ctx, "remove some of its protection", 0); err != nil {
+		return fmt.Errorf(nothingRan, err)
+	}
 	return nil
+}
+
+func (a *app) checkPerson(m machine) error {
+	if agent, ok := install.Caller(m.host); ok {
+		return fmt.Errorf("%w, and %s started it. Run it in a terminal of your own", client.ErrNotPerson, agent.Title)
+	}
+	if !a.Interactive {
+		return fmt.Errorf("%w, and there is no terminal to ask on. Run it in one; no pipe or flag stands in for that", client.ErrNotPerson)
+	}
+	if !SystemStreams().Interactive {
+		return nil // The streams are not this process's, so its ancestors say nothing of who is at them.
+	}
+	return service.CheckPerson(os.Getpid())
+}
+
+// stateDirs returns this command's state folder and those that the hooks use, which may be others.
+func (m machine) stateDirs() []string {
+	return slices.Compact(slices.Sorted(slices.Values(append(install.StateDirs(m.host), m.stateDir))))
 }
 
 // confirm asks whoever is at the terminal to agree to a consequence.

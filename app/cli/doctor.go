@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/store"
 )
 
@@ -76,9 +78,10 @@ func (a *app) runDoctor(ctx context.Context, asJSON bool) error {
 		checks.fail("agents", "no agent has the hook", "run `beam setup`")
 	}
 	m.checkState(ctx, &checks)
-	if err := a.checkSettings(&checks); err != nil {
+	if err := cmp.Or(a.checkSettings(&checks), a.checkService(&checks, m.stateDir)); err != nil {
 		return err
 	}
+	a.checkKeychain(ctx, &checks)
 
 	if asJSON {
 		err = printJSON(a.Out, map[string]checkups{"checks": checks})
@@ -152,11 +155,7 @@ func (m machine) checkState(ctx context.Context, checks *checkups) {
 	if checks.add("folder", m.stateDir+" is writable", err, "make it a folder that you can write to"); err != nil {
 		return
 	}
-	log, err := store.Open(ctx, m.stateDir)
-	if err == nil {
-		_, err = log.Intake(ctx)
-		err = errors.Join(err, log.Close())
-	}
+	_, err = takeIn(ctx, m.stateDir)
 	checks.add("log", store.Path(m.stateDir)+" takes in the journal", err, "take that step; calls are guarded meanwhile")
 }
 
@@ -181,6 +180,24 @@ func (a *app) checkSettings(checks *checkups) error {
 		checks.pass("policy", "mode "+rules.Mode+", preset "+rules.Preset)
 	}
 	return nil
+}
+
+// checkKeychain says where each key is, or with none where one would go.
+func (a *app) checkKeychain(ctx context.Context, checks *checkups) {
+	before := len(*checks)
+	a.checkKeys(ctx, checks)
+	keychain, err := a.keyStore()
+	if err != nil || len(*checks) > before {
+		return
+	}
+	switch place, err := keychain.Where(ctx); {
+	case err != nil:
+		checks.pass("keys", "there are none, and none can be stored now: "+err.Error())
+	case place == keys.InFile:
+		checks.pass("keys", "there are none; this machine has no keychain, so they would go in "+keychain.Describe(place))
+	default:
+		checks.pass("keys", "there are none; they would go in "+keychain.Describe(place))
+	}
 }
 
 func (a *app) printCheckups(checks checkups) error {

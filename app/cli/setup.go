@@ -24,14 +24,17 @@ import (
 type setupOptions struct {
 	yes, dryRun, json bool
 	agents            []string
+	// service is false for a command that deals with agents alone.
+	service bool
 }
 
 func newSetup(a *app) *cobra.Command {
-	var opts setupOptions
+	opts := setupOptions{service: true}
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Register Beam's hook with the agents on this machine",
 		Long: `Register Beam's hook with the agents on this machine, and show it stopping a sample call.
+Then start the tray, or where there is none a headless service, now and at each login.
 
 Everything else in an agent's settings stays as it is. Running setup again changes nothing,
 unless Beam's entries need repair.`,
@@ -115,6 +118,9 @@ func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
 	var page bytes.Buffer
 	if opts.dryRun {
 		a.describeSetup(&page, m, hook, steps, false)
+		if err := a.describeServicePlan(&page, m.stateDir); err != nil {
+			return err
+		}
 		fmt.Fprintln(&page, "This was a dry run: nothing was changed.")
 		return a.finishSetup(&page, steps)
 	}
@@ -137,6 +143,11 @@ func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
 		}
 	} else {
 		a.describeSetup(&page, m, hook, steps, true)
+		if opts.service {
+			if err := a.setUpService(ctx, &page, m.stateDir); err != nil {
+				return err
+			}
+		}
 		a.describeSample(&page, answer, len(steps) > 0)
 	}
 	return a.finishSetup(&page, steps)
@@ -198,6 +209,9 @@ func (a *app) pickAgents(m machine, hook install.Hook, steps []step) ([]step, er
 			"see the change with `beam setup --dry-run`, and make it with `beam setup --yes`")
 	}
 	a.describeSetup(a.Err, m, hook, steps, false)
+	if err := a.describeServicePlan(a.Err, m.stateDir); err != nil {
+		return nil, err
+	}
 	question := "Go ahead? [y/N] "
 	if len(steps) > 1 {
 		question = "Go ahead? [y/N, or the numbers of the agents to guard] "

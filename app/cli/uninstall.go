@@ -1,17 +1,20 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/undo"
+	"github.com/beamguard/beam/platform/autostart"
 )
 
 func newUninstall(a *app) *cobra.Command {
@@ -19,39 +22,37 @@ func newUninstall(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Take Beam's hook out of every agent, and then delete Beam",
-		Long: `Take Beam's hook out of every agent, and then delete Beam's programs. It asks on a terminal;
-neither piped input nor a flag can agree for you.
+		Long: `Take Beam's hook out of every agent, stop the service, remove its login item, and then delete
+Beam's programs. It asks on a terminal; neither piped input nor a flag can agree for you.
 
 Each agent's files are left as they were before setup, with any edits that you have made since.
-The log stays, unless you purge it.`,
+The log, grants and undo copies stay, unless you purge them. Keys always stay.`,
 		Example: `  beam uninstall
   beam uninstall --purge`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(*cobra.Command, []string) error { return a.runUninstall(purge) },
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runUninstall(cmd.Context(), purge) },
 	}
-	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the log and what Beam remembers of sessions")
+	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the log, grants, undo copies and what Beam remembers of sessions")
 	return cmd
 }
 
 // history names what a purge deletes. The state folder is never deleted whole: it may be any folder that was named,
 // and the person's own settings and policy are in it.
-const history = "journal sessions fired device store.db store.db-wal store.db-shm store.lock settings.lock"
+const history = "journal sessions approvals " + undo.FolderName + " fired device store.db store.db-wal store.db-shm store.lock settings.lock"
 
-func (a *app) runUninstall(purge bool) error {
+func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	m, err := a.machine()
 	if err != nil {
 		return err
 	}
-	// The hooks may use another state folder than this command.
-	stateDirs := slices.Compact(slices.Sorted(slices.Values(append(install.StateDirs(m.host), m.stateDir))))
-	programs := m.ownPrograms()
+	stateDirs, programs := m.stateDirs(), m.ownPrograms()
 	consequence := "No agent will be guarded any more."
 	if len(programs) > 0 {
 		consequence += " This deletes " + strings.Join(programs, " and ") + "."
 	}
 	if purge {
-		consequence += " The log in " + strings.Join(stateDirs, " and ") + " will be gone for good."
+		consequence += " The log, grants and undo copies in " + strings.Join(stateDirs, " and ") + " will be gone for good."
 	}
 	if err := a.consent(m, consequence, purge); err != nil {
 		return err
@@ -60,6 +61,9 @@ func (a *app) runUninstall(purge bool) error {
 	// The hooks go first, because an agent refuses every tool while a registered hook is missing.
 	if err := a.removeHooks(m, install.Sites(m.host, stateDirs...)); err != nil {
 		return fmt.Errorf("%w. Beam stays installed until then", err)
+	}
+	if err := a.removeService(ctx, stateDirs); err != nil {
+		return fmt.Errorf("%w. The hooks are out; correct that and try again", err)
 	}
 	for _, dir := range stateDirs {
 		if err := a.clearState(dir, purge); err != nil {
@@ -87,7 +91,27 @@ func (m machine) ownPrograms() []string {
 	if hookErr != nil || err != nil {
 		return nil
 	}
-	return hook.Programs(executable)
+	programs := hook.Programs(executable)
+	if tray, installed := service.TrayProgram(); installed && len(programs) > 0 {
+		programs = append(programs, tray)
+	}
+	return programs
+}
+
+func (a *app) removeService(ctx context.Context, stateDirs []string) error {
+	item, found := autostart.Find()
+	if err := autostart.Remove(ctx); err != nil {
+		return err
+	}
+	if found {
+		a.note("Removed the login item %s.", item.Place)
+	}
+	for _, dir := range stateDirs {
+		if err := service.Remove(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *app) clearState(dir string, purge bool) error {

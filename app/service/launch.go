@@ -145,6 +145,18 @@ func Stop(ctx context.Context, stateDir string) error {
 	return fmt.Errorf("the service, process %d, does not stop", status.PID)
 }
 
+// Remove stops the service and deletes its own files.
+func Remove(ctx context.Context, stateDir string) error {
+	if err := Stop(ctx, stateDir); err != nil {
+		return err
+	}
+	// The state folder may be any that was named, so what else is in this one is not Beam's.
+	for _, path := range []string{wire.Address(stateDir), lockPath(stateDir), LogPath(stateDir), wire.Dir(stateDir)} {
+		_ = os.Remove(path)
+	}
+	return nil
+}
+
 // await gives a service the time that it has for shutting down, and a little more.
 func await(ctx context.Context, done func() bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, shutdownWithin+2*time.Second)

@@ -8,8 +8,8 @@ import (
 	"github.com/beamguard/beam/platform/process"
 )
 
-// checkPerson returns wire.ErrNotPerson unless the process could be a person's. It takes nothing from the request.
-func checkPerson(pid int) error {
+// CheckPerson returns wire.ErrNotPerson unless the process could be a person's. It takes nothing from the request.
+func CheckPerson(pid int) error {
 	lineage, err := process.Lineage(pid)
 	if err != nil {
 		return fmt.Errorf("%w, and the service cannot see which process is asking", wire.ErrNotPerson)

@@ -76,7 +76,7 @@ func Run(ctx context.Context, options Options) error {
 		s.Broker = NewBroker(s.StateDir)
 	}
 	if s.CheckPerson == nil {
-		s.CheckPerson = checkPerson
+		s.CheckPerson = CheckPerson
 	}
 	if err := os.MkdirAll(wire.Dir(s.StateDir), 0o700); err != nil {
 		return fmt.Errorf("make the service's folder: %w", err)

@@ -38,5 +38,5 @@ func Place(item Item) string { return place(item) }
 // Register makes an item the login item, and starts nothing. One that the person has switched off stays off.
 func Register(ctx context.Context, item Item) error { return register(ctx, item) }
 
-// Remove takes the login item away, if there is one.
+// Remove takes the login item away, if there is one. It stops nothing.
 func Remove(ctx context.Context) error { return remove(ctx) }

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/beamguard/beam/platform/files"
@@ -102,24 +104,28 @@ func remove(ctx context.Context) error {
 	var failures error
 	gone := func(path string) bool {
 		err := os.Remove(path)
-		if !errors.Is(err, fs.ErrNotExist) {
+		if err == nil {
+			removeEmptyAbove(path)
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			failures = errors.Join(failures, err)
 		}
 		return err == nil
 	}
 	for _, f := range forms() {
-		existed := gone(f.path())
-		switch {
-		case f == launchAgent && existed:
-			manage(ctx, "/bin/launchctl", "bootout", launchDomain()+"/"+agentLabel)
-		case f == systemdUnit && (gone(enablingLink()) || existed):
+		if existed := gone(f.path()); f == systemdUnit && (gone(enablingLink()) || existed) {
 			manage(ctx, "systemctl", "--user", "daemon-reload")
 		}
 	}
 	return failures
 }
 
-func launchDomain() string { return "gui/" + strconv.Itoa(os.Getuid()) }
+// removeEmptyAbove removes the folders within home that only held the item. A link to a folder is the person's.
+func removeEmptyAbove(path string) {
+	home := filepath.Clean(os.Getenv("HOME")) + "/"
+	for dir := filepath.Dir(path); strings.HasPrefix(dir, home) && syscall.Rmdir(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+}
 
 // startManaged reports whether a service manager has the command, and has started it.
 func startManaged(ctx context.Context, argv []string) bool {
@@ -130,9 +136,10 @@ func startManaged(ctx context.Context, argv []string) bool {
 	case item.form == systemdUnit:
 		return manage(ctx, "systemctl", "--user", "start", unitName)
 	case item.form == launchAgent:
-		// Loading it starts it, and fails if it is loaded already.
-		return manage(ctx, "/bin/launchctl", "bootstrap", launchDomain(), item.Place) ||
-			manage(ctx, "/bin/launchctl", "kickstart", launchDomain()+"/"+agentLabel)
+		// What launchd has loaded may be an older file. Loading this one starts it.
+		domain := "gui/" + strconv.Itoa(os.Getuid())
+		manage(ctx, "/bin/launchctl", "bootout", domain+"/"+agentLabel)
+		return manage(ctx, "/bin/launchctl", "bootstrap", domain, item.Place)
 	}
 	return false
 }
