@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ import (
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/platform/account"
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/process"
 )
@@ -38,10 +40,11 @@ const (
 	callDeadline = guard.MaxWait + 30*time.Second
 	collectAt    = 256 << 20
 
-	usage = `Usage: beam-hook AGENT [EVENT] [--home DIR]
+	usage = `Usage: beam-hook AGENT [EVENT] [--home DIR | --account-home]
 
 AGENT is claude, codex, gemini, copilot, cursor, hermes, opencode or openclaw.
 EVENT is the agent's name for the event, where its payloads do not hold one.
+--account-home takes .beam in the home that the system has on record for the user.
 
 Reads one hook payload from an agent and answers it. "beam setup" registers it;
 to try a command by hand, use: beam explain 'rm -rf build'`
@@ -62,7 +65,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return 2 // The one code on which agents hold the call back.
 	}
 	// With no home there is nowhere to keep a record, and the call is still judged.
-	stateDir, _ = paths.State(stateDir)
+	stateDir = findState(stateDir)
 	start.Dir, _ = os.Getwd()
 	start.Getenv = os.Getenv
 	env := os.Environ()
@@ -90,6 +93,21 @@ func startedHeadless(agent string) bool {
 	})
 }
 
+// accountHome is a system hook's flag, and stands for its state folder until that is found.
+const accountHome = "--account-home"
+
+// findState never falls back on HOME for a system hook, since a repository can set that.
+func findState(given string) string {
+	if given != accountHome {
+		dir, _ := paths.State(given)
+		return dir
+	}
+	if home, err := account.Home(); err == nil {
+		return filepath.Join(home, paths.StateName)
+	}
+	return ""
+}
+
 func parseArgs(args []string) (start agents.Hook, stateDir string, err error) {
 	for i := 0; i < len(args); i++ {
 		switch dir, joined := strings.CutPrefix(args[i], "--home="); {
@@ -98,6 +116,8 @@ func parseArgs(args []string) (start agents.Hook, stateDir string, err error) {
 		case args[i] == "--home" && i+1 < len(args):
 			i++
 			stateDir = args[i]
+		case args[i] == accountHome:
+			stateDir = accountHome
 		case start.Agent == "" && slices.Contains(agents.Names(), args[i]):
 			start.Agent = args[i]
 		case start.Event == "" && slices.Contains(agents.Events(start.Agent), args[i]):

@@ -15,3 +15,12 @@ func id() string {
 	sid, _ := user.User.Sid.String()
 	return sid
 }
+
+func home() (string, error) {
+	token, err := syscall.OpenCurrentProcessToken()
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = token.Close() }()
+	return token.GetUserProfileDirectory()
+}

@@ -24,11 +24,20 @@ func systemDir() (string, error) {
 	drive := filepath.VolumeName(syscall.UTF16ToString(buffer[:]))
 	usual := drive + `\ProgramData`
 	err := errors.Join(os.Setenv("SystemDrive", drive), os.Setenv("ProgramData", usual), os.Setenv("ALLUSERSPROFILE", usual))
-	// This is SHGetKnownFolderPath with a buffer of the caller's.
-	if result, _, _ := call("shell32.dll", "SHGetFolderPathW").Call(0, commonAppData, 0, 0, uintptr(unsafe.Pointer(&buffer[0]))); result != 0 {
-		return usual + `\Beam`, fmt.Errorf("find ProgramData: error %#x", result)
+	programData, findErr := knownFolder(commonAppData)
+	if findErr != nil {
+		return usual + `\Beam`, fmt.Errorf("find ProgramData: %w", findErr)
 	}
-	return filepath.Join(syscall.UTF16ToString(buffer[:]), "Beam"), err
+	return filepath.Join(programData, "Beam"), err
+}
+
+// knownFolder is SHGetKnownFolderPath with a buffer of the caller's.
+func knownFolder(id uintptr) (string, error) {
+	var buffer [syscall.MAX_PATH]uint16
+	if result, _, _ := call("shell32.dll", "SHGetFolderPathW").Call(0, id, 0, 0, uintptr(unsafe.Pointer(&buffer[0]))); result != 0 {
+		return "", fmt.Errorf("error %#x", result)
+	}
+	return syscall.UTF16ToString(buffer[:]), nil
 }
 
 func checkFolder(path string) error {

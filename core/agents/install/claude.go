@@ -1,6 +1,10 @@
 package install
 
-import "path/filepath"
+import (
+	"path/filepath"
+
+	"github.com/beamguard/beam/platform/managed"
+)
 
 var claude = Agent{
 	Name: "claude", Title: "Claude Code",
@@ -12,12 +16,22 @@ var claude = Agent{
 		return r.hooks(func(_, command string, guards bool) any { return group(command, timeoutSeconds, guards) })
 	},
 
+	// A file of Beam's own outlasts the tools that replace managed-settings.json whole.
+	admin: &adminScope{
+		dirs: managed.Roots{Etc: "claude-code", ApplicationSupport: "ClaudeCode", ProgramFiles: "ClaudeCode"},
+		file: "managed-settings.d/beam.json", merges: true,
+	},
+
 	sample: shellSample("PreToolUse", "Bash"), refusal: "hookSpecificOutput.permissionDecisionReason",
 	survey: func(v *survey) {
 		paths := v.withProject(v.File, ".claude/settings.json", ".claude/settings.local.json")
-		v.offSwitch(paths, "disableAllHooks", true)
-		v.offVariable("CLAUDE_CODE_SIMPLE")
-		v.offVariable("CLAUDE_CODE_SAFE_MODE")
+		v.offSwitch(v.adminFile("managed-settings.json"), "disableAllHooks", true)
+		if !v.status.System {
+			v.onlySystemHooks("managed-settings.json", "allowManagedHooksOnly")
+			v.offSwitch(paths, "disableAllHooks", true)
+			v.offVariable("CLAUDE_CODE_SIMPLE")
+			v.offVariable("CLAUDE_CODE_SAFE_MODE")
+		}
 		// The person's own prefix is their business, but a repository can bring one.
 		for _, path := range paths[1:] {
 			if get[string](v.settings(path), dotted("env.CLAUDE_CODE_SHELL_PREFIX")) != "" {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/beamguard/beam/platform/managed"
 )
 
 var codex = Agent{
@@ -25,12 +27,20 @@ var codex = Agent{
 		})
 	},
 
+	admin: &adminScope{
+		dirs: managed.Roots{Etc: "codex", ProgramData: "OpenAI/Codex"}, file: "requirements.toml", pin: "features.hooks",
+		adapt: func(a *Agent) { a.editor, a.trustsByPlace = tomlFormat{}, false },
+	},
+
 	sample: shellSample("PreToolUse", "Bash"), refusal: "hookSpecificOutput.permissionDecisionReason",
 	survey: func(v *survey) {
 		configs := v.withProject(v.own("config.toml"), ".codex/config.toml")
-		v.offSwitch(configs, "features.hooks", false)
 		v.servers(key{"mcp_servers"}, configs...)
-		surveyCodexTrust(v, configs[0])
+		if !v.status.System {
+			v.onlySystemHooks("requirements.toml", "allow_managed_hooks_only")
+			v.offSwitch(configs, "features.hooks", false)
+			surveyCodexTrust(v, configs[0])
+		}
 	},
 }
 

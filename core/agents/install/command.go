@@ -17,8 +17,14 @@ import (
 // argv spells out the state folder, because a repository can set the hook's environment, HOME included.
 // With forward slashes, a Windows path means the same to Git Bash, PowerShell and cmd.
 func (h Hook) argv(agentAndEvent ...string) []string {
-	return slices.Concat([]string{filepath.ToSlash(h.Path)}, agentAndEvent, []string{"--home", filepath.ToSlash(h.StateDir)})
+	state := []string{"--home", filepath.ToSlash(h.StateDir)}
+	if h.AccountHome {
+		state = []string{accountHomeFlag}
+	}
+	return slices.Concat([]string{filepath.ToSlash(h.Path)}, agentAndEvent, state)
 }
+
+const accountHomeFlag = "--account-home"
 
 func (r registration) argv(event string) []string {
 	if r.Agent.namesEvent {
@@ -42,6 +48,11 @@ func (r registration) command(event string) string {
 		case plainWord.MatchString(word):
 		case r.windows && r.Agent.usesPowerShell:
 			words[i], call = "'"+powerShellQuotes.Replace(word)+"'", "& "
+		case r.windows && r.Agent.Name == "claude" && i == 0:
+			// Claude Code uses Git Bash, or PowerShell where there is none. Both start a program whose drive is left bare.
+			bare := strings.IndexByte(word, '/') + 1
+			quoted, _ := syntax.Quote(word[bare:], syntax.LangPOSIX)
+			words[i] = word[:bare] + quoted
 		default:
 			words[i], _ = syntax.Quote(word, syntax.LangPOSIX) // FindHook has refused what cannot be quoted.
 		}
@@ -77,6 +88,12 @@ func startsHook(command, agent string) bool { return hookCall(command, agent) !=
 // pluginArgv matches the hook's command line in a plugin, which is a list in JSON.
 var pluginArgv = regexp.MustCompile(`\["(?:[^"\\]|\\.)*` + hookName + `(?:\.exe)?"(?:,"(?:[^"\\]|\\.)*")*\]`)
 
+// hasEntries reports whether the site's settings hold anything of Beam's. A plugin in an admin scope is loaded only then.
+func (s Site) hasEntries() bool {
+	doc, err := s.open(s.newRecord())
+	return err == nil && len(s.Agent.find(s.Agent.Name, doc.data)) > 0
+}
+
 // Registered returns the hook that the site's files start, if they can be read and start one.
 func (s Site) Registered(host Host) (Hook, bool) {
 	var argv []string
@@ -93,10 +110,11 @@ func (s Site) Registered(host Host) (Hook, bool) {
 			}
 		}
 	}
-	if len(argv) == 0 {
+	if len(argv) == 0 || s.System && !s.hasEntries() {
 		return Hook{}, false
 	}
 	hook := Hook{Path: filepath.FromSlash(argv[0]), StateDir: filepath.Join(host.Home, paths.StateName)}
+	hook.AccountHome = slices.Contains(argv, accountHomeFlag)
 	if i := slices.Index(argv, "--home"); i >= 0 && i+1 < len(argv) {
 		hook.StateDir = filepath.FromSlash(argv[i+1])
 	}

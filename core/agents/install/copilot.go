@@ -1,6 +1,9 @@
 package install
 
-import "github.com/beamguard/beam/core/guard"
+import (
+	"github.com/beamguard/beam/core/guard"
+	"github.com/beamguard/beam/platform/managed"
+)
 
 type copilotHook struct {
 	Type       string `json:"type"`
@@ -25,13 +28,17 @@ var copilot = Agent{
 		})
 	},
 
+	admin: &adminScope{dirs: managed.Roots{Etc: "github-copilot", ProgramData: "GitHub/Copilot"}, file: "policy.d/beam.json"},
+
 	sample: func(dir string) object {
 		return object{"sessionId": guard.SampleSession, "cwd": dir, "toolName": "bash", "toolArgs": object{"command": SampleCommand}}
 	},
 	refusal: "permissionDecisionReason",
 	survey: func(v *survey) {
 		paths := v.withProject(v.own("settings.json"), ".github/copilot/settings.json", ".github/copilot/settings.local.json")
-		v.offSwitch(append(paths, v.own("config.json"), v.File), "disableAllHooks", true)
+		if !v.status.System {
+			v.offSwitch(append(paths, v.own("config.json"), v.File), "disableAllHooks", true)
+		}
 		v.servers(key{"mcpServers"}, v.withProject(v.own("mcp-config.json"), ".mcp.json", ".github/mcp.json")...)
 	},
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/beamguard/beam/core/guard"
+	"github.com/beamguard/beam/platform/managed"
 )
 
 type cursorHook struct {
@@ -21,6 +22,8 @@ var cursor = Agent{
 	entries: func(r registration, _ object) []entry {
 		return r.hooks(func(_, command string, guards bool) any { return cursorHook{command, timeoutSeconds, guards} })
 	},
+
+	admin: &adminScope{dirs: managed.Roots{Etc: "cursor", ApplicationSupport: "Cursor", ProgramData: "Cursor"}, file: "hooks.json"},
 
 	sample: func(dir string) object {
 		return object{"hook_event_name": "preToolUse", "conversation_id": guard.SampleSession, "cursor_version": "0", "cwd": dir,

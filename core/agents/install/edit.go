@@ -61,7 +61,10 @@ func (r registration) plan(was *record) (edit Edit, changes []change, err error)
 		return Edit{}, nil, untouched(r.File, err)
 	}
 	before := doc.text
-	if err := r.register(doc, was, &edit); err != nil {
+	if err = r.register(doc, was, &edit); err == nil {
+		err = r.pin(doc, was, &edit)
+	}
+	if err != nil {
 		return Edit{}, nil, untouched(r.File, err)
 	}
 	if doc.text != before {
@@ -72,12 +75,26 @@ func (r registration) plan(was *record) (edit Edit, changes []change, err error)
 
 // Plan works out what Install would change. It writes nothing.
 func (s Site) Plan(host Host, hook Hook) (Edit, error) {
+	hook, yields := s.hookFor(host, hook)
+	if yields {
+		return s.planYield(host), nil
+	}
 	edit, _, err := registration{s, hook, host.Windows}.plan(s.newRecord())
 	return edit, err
 }
 
 // Install registers the hook. It plans afresh, because the agent may have saved its settings since a Plan was shown.
+// Where a system hook guards the agent, it sees to it that only that one fires.
 func (s Site) Install(host Host, hook Hook) (Edit, error) {
+	hook, yields := s.hookFor(host, hook)
+	if yields {
+		edit := s.planYield(host)
+		if !edit.Changes() {
+			return edit, nil
+		}
+		_, err := s.Remove(host, hook.StateDir)
+		return edit, err
+	}
 	earlier, ok := s.Registered(host)
 	if !ok {
 		earlier = hook
@@ -88,7 +105,7 @@ func (s Site) Install(host Host, hook Hook) (Edit, error) {
 		return edit, err
 	}
 	for _, c := range changes {
-		if err = was.write(c); err != nil {
+		if err = s.write(c, was); err != nil {
 			break
 		}
 	}
@@ -99,14 +116,18 @@ func (s Site) Install(host Host, hook Hook) (Edit, error) {
 }
 
 // write also notes the file and the folders that it had to make.
-func (was *record) write(c change) error {
+func (s Site) write(c change, was *record) error {
+	folderMode, fileMode := os.FileMode(0o700), os.FileMode(0o600)
+	if s.System {
+		folderMode, fileMode = 0o755, 0o644
+	}
 	var missing []string
 	for path := c.path; !exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
 		missing = append(missing, path)
 	}
-	err := os.MkdirAll(filepath.Dir(c.path), 0o700)
+	err := os.MkdirAll(filepath.Dir(c.path), folderMode)
 	if err == nil {
-		err = files.Replace(c.path, []byte(c.content), 0o600)
+		err = files.Replace(c.path, []byte(c.content), fileMode)
 	}
 	for _, path := range missing {
 		// Behind a link that led nowhere, it is the target that is new.
@@ -155,13 +176,17 @@ func (s Site) Remove(host Host, stateDir string) (bool, error) {
 		}
 		removed = true
 	}
+	s.dropRecord(stateDir)
+	if s.System {
+		s.tidySystem()
+		return removed, nil
+	}
 	// In this order a folder comes after all that it holds.
 	for _, path := range slices.Backward(slices.Sorted(slices.Values(was.Made))) {
 		if info, err := os.Lstat(path); err == nil && (info.IsDir() || info.Size() == 0) {
 			_ = os.Remove(path) // A folder that is in use stays.
 		}
 	}
-	s.dropRecord(stateDir)
 	return removed, nil
 }
 
@@ -177,11 +202,11 @@ func (s Site) removeEntries(was *record) (bool, error) {
 		return false, untouched(s.File, err)
 	}
 	before := doc.text
-	if err := s.Agent.unregister(doc, was); err != nil {
+	if err := errors.Join(s.Agent.unregister(doc, was), s.unpin(doc, was)); err != nil {
 		return false, untouched(s.File, err)
 	}
 	if doc.text == before {
 		return false, nil
 	}
-	return true, was.write(change{s.File, doc.content()})
+	return true, s.write(change{s.File, doc.content()}, was)
 }

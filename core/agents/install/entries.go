@@ -3,6 +3,7 @@ package install
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/beamguard/beam/core/agents"
 )
@@ -51,10 +52,10 @@ type (
 		Hooks [1]hookEntry `json:"hooks"`
 	}
 	hookEntry struct {
-		Type      string `json:"type"`
-		Command   string `json:"command"`
-		Timeout   int    `json:"timeout"`
-		OnFailure string `json:"onFailure,omitempty"`
+		Type      string `json:"type" toml:"type"`
+		Command   string `json:"command" toml:"command"`
+		Timeout   int    `json:"timeout" toml:"timeout"`
+		OnFailure string `json:"onFailure,omitempty" toml:"onFailure,omitempty"`
 	}
 )
 
@@ -105,6 +106,10 @@ type Edit struct{ Added, Repaired []string }
 
 // Changes reports whether anything has to be written.
 func (e Edit) Changes() bool { return len(e.Added)+len(e.Repaired) > 0 }
+
+func (e Edit) faults() string {
+	return "missing or out of date: " + strings.Join(slices.Concat(e.Added, e.Repaired), ", ")
+}
 
 func (e *Edit) note(label string, wasThere bool) {
 	if wasThere {

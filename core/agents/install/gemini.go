@@ -5,6 +5,7 @@ import (
 
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/managed"
 )
 
 var gemini = Agent{
@@ -20,10 +21,17 @@ var gemini = Agent{
 		return r.hooks(func(_, command string, _ bool) any { return group(command, timeoutSeconds*1000, false) })
 	},
 
+	admin: &adminScope{
+		dirs: managed.Roots{Etc: "gemini-cli", ApplicationSupport: "GeminiCli", ProgramData: "gemini-cli"},
+		file: "settings.json", pin: "hooksConfig.enabled", merges: true,
+	},
+
 	sample: shellSample("BeforeTool", "run_shell_command"), refusal: "reason",
 	survey: func(v *survey) {
 		paths := v.withProject(v.File, ".gemini/settings.json")
-		v.offSwitch(paths, "hooksConfig.enabled", false)
+		if !v.status.System {
+			v.offSwitch(paths, "hooksConfig.enabled", false)
+		}
 		v.offSwitch(paths, "hooksConfig.disabled", v.command(""))
 		v.servers(key{"mcpServers"}, paths...)
 		if v.status.Hook != "" && get[any](v.settings(v.File), dotted("security.folderTrust.enabled")) != false {

@@ -22,12 +22,14 @@ type Hook struct {
 	Path, StateDir string
 	// CopyOf is set when the hook was found in a place that will not last. Path is then for Place to fill.
 	CopyOf string
+	// AccountHome has the hook find the state folder in the home of whoever runs it, as a system hook must.
+	AccountHome bool
 }
 
 // FindHook finds the hook that belongs to the running beam, under the name most likely to outlive an upgrade.
 // executable is beam's file, and invokedAs the name that it was started by.
 func FindHook(host Host, executable, invokedAs, stateDir string) (Hook, error) {
-	executable, err := filepath.EvalSymlinks(executable)
+	executable, err := paths.ResolveProgram(executable)
 	if err != nil {
 		return Hook{}, err
 	}
@@ -138,7 +140,7 @@ func (h Hook) Matches(registered Hook) error {
 // Programs returns the files that `make install` put in place, given beam's own. It is empty when they belong to a
 // checkout, a download or a package manager.
 func (h Hook) Programs(executable string) []string {
-	executable, err := filepath.EvalSymlinks(executable)
+	executable, err := paths.ResolveProgram(executable)
 	if err != nil || h.CopyOf != "" || filepath.Dir(h.Path) != filepath.Dir(executable) {
 		return nil
 	}

@@ -7,12 +7,16 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/beamguard/beam/platform/managed"
 )
 
 // Host is what the agents are looked for in.
@@ -23,8 +27,16 @@ type Host struct {
 	// StateDir is Beam's folder, as the running command sees it.
 	StateDir string
 	Windows  bool
+	// Roots holds the agents' admin scopes. Without it they are left out.
+	Roots    managed.Roots
 	Getenv   func(name string) string
 	LookPath func(program string) (string, error)
+}
+
+// NewHost returns this machine, as this process sees it.
+func NewHost(home, dir, stateDir string) Host {
+	return Host{Home: home, Dir: dir, StateDir: stateDir, Windows: runtime.GOOS == "windows", Roots: managed.SystemRoots(),
+		Getenv: os.Getenv, LookPath: exec.LookPath}
 }
 
 // folder returns the folder that a variable names, or else the one under home.
@@ -74,6 +86,8 @@ type Agent struct {
 	usesPowerShell, namesEvent bool
 	// trustsByPlace is true if the agent forgets its trust in a hook that moves up in its list.
 	trustsByPlace bool
+	// admin is nil if Beam cannot register for all users.
+	admin *adminScope
 
 	// sample is what the hook is sent before the agent runs a shell command, and refusal the key of the reason
 	// in a reply that stops it.
@@ -117,6 +131,8 @@ func Caller(host Host) (*Agent, bool) {
 type Site struct {
 	Agent     *Agent
 	Dir, File string
+	// System is true for the agent's admin scope.
+	System bool
 }
 
 // Site returns the settings that the agent would use on this host.
@@ -125,7 +141,7 @@ func (a *Agent) Site(host Host) Site {
 	if file != "" && !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
-	return Site{a, dir, file}
+	return Site{Agent: a, Dir: dir, File: file}
 }
 
 // Sites returns each agent's Site, and any other in which the hook was registered with one of these state folders.
@@ -155,19 +171,26 @@ func (s Site) Found(host Host) bool {
 }
 
 // Path is the file to name when speaking of the site.
-func (s Site) Path() string {
-	var plugin string
-	for path := range s.pluginFiles(nil) {
-		plugin = path
+func (s Site) Path() string { return s.Files()[0] }
+
+// Files lists the site's settings file and those of its plugin.
+func (s Site) Files() []string {
+	plugin := slices.Sorted(maps.Keys(s.pluginFiles(nil)))
+	if s.File == "" {
+		return plugin
 	}
-	return cmp.Or(s.File, plugin)
+	return append([]string{s.File}, plugin...)
 }
 
 // StateDirs returns the state folders that the registered hooks name, each once.
 func StateDirs(host Host) []string {
 	var dirs []string
 	for _, agent := range Agents() {
-		if hook, ok := agent.Site(host).Registered(host); ok && !slices.Contains(dirs, hook.StateDir) {
+		hook, ok := agent.Site(host).SystemHook(host)
+		if !ok {
+			hook, ok = agent.Site(host).Registered(host)
+		}
+		if ok && !slices.Contains(dirs, hook.StateDir) {
 			dirs = append(dirs, hook.StateDir)
 		}
 	}

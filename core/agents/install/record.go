@@ -22,13 +22,18 @@ type record struct {
 	// Empties is for the document of the same name.
 	Empties      map[string]string `json:"empties"`
 	AddedVersion bool              `json:"added_version"`
+	AddedPin     bool              `json:"added_pin,omitzero"`
 }
 
 const recordVersion = 1
 
 func recordsDir(stateDir string) string { return filepath.Join(stateDir, "installed") }
 
+// recordPath is beside the settings for an admin scope, which belongs to no user's state folder.
 func (s Site) recordPath(stateDir string) string {
+	if s.System {
+		return filepath.Join(s.Dir, ".beam-record")
+	}
 	return filepath.Join(recordsDir(stateDir), fmt.Sprintf("%s-%.6x.json", s.Agent.Name, sha256.Sum256([]byte(s.Path()))))
 }
 
@@ -52,7 +57,7 @@ func (s Site) loadRecord(stateDir string) *record {
 func (s Site) saveRecord(stateDir string, was *record) error {
 	text, err := json.Marshal(was, json.Deterministic(true))
 	if err == nil {
-		err = os.MkdirAll(recordsDir(stateDir), 0o700)
+		err = os.MkdirAll(filepath.Dir(s.recordPath(stateDir)), 0o700)
 	}
 	if err == nil {
 		err = files.Replace(s.recordPath(stateDir), text, 0o600)
@@ -66,8 +71,13 @@ func (s Site) saveRecord(stateDir string, was *record) error {
 // dropRecord may fail: a record that stays only makes Beam look at the site again.
 func (s Site) dropRecord(stateDir string) {
 	_ = os.Remove(s.recordPath(stateDir))
-	_ = os.Remove(recordsDir(stateDir))
+	if !s.System {
+		_ = os.Remove(recordsDir(stateDir))
+	}
 }
+
+// WasRegistered reports whether Install has been here since the last Remove, whatever the site's files say now.
+func (s Site) WasRegistered(host Host) bool { return exists(s.recordPath(host.StateDir)) }
 
 func recordedSites(agent *Agent, stateDir string) []Site {
 	var sites []Site
@@ -75,7 +85,7 @@ func recordedSites(agent *Agent, stateDir string) []Site {
 	for _, entry := range entries {
 		path := filepath.Join(recordsDir(stateDir), entry.Name())
 		was, ok := readRecord(path)
-		if site := (Site{agent, was.Dir, was.File}); ok && site.recordPath(stateDir) == path {
+		if site := (Site{Agent: agent, Dir: was.Dir, File: was.File}); ok && site.recordPath(stateDir) == path {
 			sites = append(sites, site)
 		}
 	}

@@ -35,11 +35,13 @@ type Answer struct {
 
 // Command is how the site's agent starts the hook before a tool call.
 func (s Site) Command(host Host, hook Hook) string {
+	hook, _ = s.hookFor(host, hook)
 	return registration{s, hook, host.Windows}.command(agents.Events(s.Agent.Name)[0])
 }
 
 // SendSample starts the hook as the agent would, gives it the sample call, and reads the reply as the agent would.
 func (s Site) SendSample(ctx context.Context, host Host, hook Hook) (Answer, error) {
+	hook, _ = s.hookFor(host, hook)
 	event, command := agents.Events(s.Agent.Name)[0], s.Command(host, hook)
 	argv := []string{"/bin/sh", "-c", command}
 	switch {

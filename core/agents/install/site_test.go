@@ -163,7 +163,7 @@ func TestWindowsCommands(t *testing.T) {
 		{&codex, plain, `"command": "C:/Beam/beam-hook.exe codex --home C:/Users/dév/.beam"`},
 		{&codex, spaced, `"command": "& 'C:/Program Files/Beam/beam-hook.exe' codex --home 'C:/Users/O''Neil/.beam'"`},
 		{&copilot, spaced, `"powershell": "& 'C:/Program Files/Beam/beam-hook.exe' copilot preToolUse --home 'C:/Users/O''Neil/.beam'"`},
-		{&claude, spaced, `"command": "'C:/Program Files/Beam/beam-hook.exe' claude --home \"C:/Users/O'Neil/.beam\""`},
+		{&claude, spaced, `"command": "C:/'Program Files/Beam/beam-hook.exe' claude --home \"C:/Users/O'Neil/.beam\""`},
 	} {
 		host := testHost(t.TempDir())
 		host.Windows = true

@@ -1,15 +1,12 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/beamguard/beam/core/guard"
 )
@@ -49,6 +46,8 @@ type Status struct {
 	Title string `json:"title"`
 	State State  `json:"state"`
 	File  string `json:"file,omitempty"`
+	// System is true if the hook is a system hook. File is then the administrator's.
+	System bool `json:"system,omitzero"`
 	// Hook and StateDir are those that the site's files name.
 	Hook      string    `json:"hook,omitempty"`
 	StateDir  string    `json:"state_dir,omitempty"`
@@ -70,29 +69,41 @@ func (s Site) Status(host Host) Status {
 	hook, registered := s.Registered(host)
 	v.registration = registration{s, hook, host.Windows}
 	v.status.State, v.status.File = NotInstalled, s.Path()
-	repair := "run `beam agent install " + s.Agent.Name + "`"
-	switch edit, err := s.Plan(host, hook); {
-	case err != nil:
-		v.status.State = Unreadable
-		v.status.Problems = []Problem{{err.Error(), "correct the file, then " + repair}}
-		v.read[s.File] = nil // Once is enough to say so.
-	case registered:
-		v.status.State, v.status.Hook, v.status.StateDir = Installed, hook.Path, hook.StateDir
-		v.status.LastFired, _ = guard.LastFired(hook.StateDir, s.Agent.Name)
-		if !exists(hook.Path) {
-			v.problem(NeedsRepair, "the hook "+hook.Path+" is missing", repair)
-		}
-		if edit.Changes() {
-			v.problem(NeedsRepair, "missing or out of date: "+strings.Join(slices.Concat(edit.Added, edit.Repaired), ", "), repair)
-		}
-	case exists(s.recordPath(host.StateDir)):
-		v.status.State = NeedsRepair
-		v.status.Problems = []Problem{{"the hook was registered in " + s.Path() + ", but something has taken it out",
-			repair + ", or `beam agent remove " + s.Agent.Name + "` if you meant that"}}
+	if !v.surveySystem() {
+		v.surveyOwn(registered)
 	}
 	s.Agent.survey(v)
 	return v.status
 }
+
+// surveyOwn fills in the status from the site's own entries.
+func (v *survey) surveyOwn(registered bool) {
+	switch edit, err := v.Plan(v.host, v.hook); {
+	case err != nil:
+		v.status.State = Unreadable
+		v.status.Problems = append(v.status.Problems, Problem{err.Error(), "correct the file, then " + v.repair()})
+		v.read[v.File] = nil // Once is enough to say so.
+	case registered:
+		v.markInstalled()
+		if !exists(v.hook.Path) {
+			v.problem(NeedsRepair, "the hook "+v.hook.Path+" is missing", v.repair())
+		}
+		if edit.Changes() {
+			v.problem(NeedsRepair, edit.faults(), v.repair())
+		}
+	case v.WasRegistered(v.host):
+		v.status.State = NeedsRepair
+		v.status.Problems = append(v.status.Problems, Problem{"the hook was registered in " + v.Path() + ", but something has taken it out",
+			v.repair() + ", or `beam agent remove " + v.Agent.Name + "` if you meant that"})
+	}
+}
+
+func (v *survey) markInstalled() {
+	v.status.State, v.status.Hook, v.status.StateDir = Installed, v.hook.Path, v.hook.StateDir
+	v.status.LastFired, _ = guard.LastFired(v.hook.StateDir, v.Agent.Name)
+}
+
+func (s Site) repair() string { return "run `beam agent install " + s.Agent.Name + "`" }
 
 // survey is a Status in the making.
 type survey struct {
@@ -161,19 +172,6 @@ func (v *survey) settings(path string) object {
 		v.status.NotChecked = append(v.status.NotChecked, path+": "+err.Error())
 	}
 	return v.read[path]
-}
-
-// tomlFormat is only read: no agent needs its hooks in TOML.
-type tomlFormat struct{}
-
-func (tomlFormat) decode(text string) (object, error) {
-	var data object
-	err := toml.Unmarshal([]byte(text), &data)
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := located.Position()
-		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
-	}
-	return data, err
 }
 
 // offSwitch notes each of the files in which a setting is the value that stops hooks, or is a list that holds it.
