@@ -7,6 +7,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -171,7 +172,7 @@ func (s Site) Found(host Host) bool {
 }
 
 // Path is the file to name when speaking of the site.
-func (s Site) Path() string { return s.Files()[0] }
+func (s Site) Path() string { return cmp.Or(s.Files()...) }
 
 // Files lists the site's settings file and those of its plugin.
 func (s Site) Files() []string {

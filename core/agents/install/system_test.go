@@ -80,6 +80,9 @@ func TestNoCallFiresTwoHooks(t *testing.T) {
 		site := agent.Site(host)
 		mustInstall(t, site, host, own)
 		mustInstall(t, system, host, hook)
+		if sites := Sites(host, own.StateDir); len(sites) != len(Agents()) {
+			t.Errorf("the user's sites are %v", sites)
+		}
 		if status := site.Status(host); status.State != NeedsRepair || !strings.Contains(status.Problems[0].Cause, "twice") {
 			t.Errorf("with two hooks: %+v", status)
 		}
