@@ -36,7 +36,7 @@ func makeWindowsProject(t *testing.T, w *wine) {
 
 func TestSetupOnWindows(t *testing.T) {
 	// PowerShell starts a program in quotes only after "&". Claude Code's form has to suit Git Bash too.
-	const forPowerShell, forEither, state = `& 'C:/Program Files/Beam/beam-hook.exe' `, `'C:/Program Files/Beam/beam-hook.exe' `, " --home C:/users/dev/.beam"
+	const forPowerShell, forEither, state = `& 'C:/Program Files/Beam/beam-hook.exe' `, `C:/'Program Files/Beam/beam-hook.exe' `, " --home C:/users/dev/.beam"
 	w := newWine(t)
 	wants := map[string]string{
 		`.claude\settings.json`:            forEither + "claude" + state,
@@ -65,8 +65,8 @@ func TestSetupOnWindows(t *testing.T) {
 		t.Errorf("a second setup changed something:\n%s", again)
 	}
 	// Two agents await the person's trust, so doctor's exit code is not 0.
-	if found, _, _ := w.try("", wineBeam, "doctor"); strings.Count(found, "a sample call was stopped") != len(wants) {
-		t.Errorf("the hook does not answer for every agent:\n%s", found)
+	if found, problems, _ := w.try("", wineBeam, "doctor"); strings.Count(found, "a sample call was stopped") != len(wants) {
+		t.Errorf("the hook does not answer for every agent:\n%s%s", found, problems)
 	}
 }
 

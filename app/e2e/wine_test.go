@@ -124,13 +124,17 @@ func (w *wine) try(stdin, program string, args ...string) (stdout, stderr string
 	w.t.Helper()
 	ctx, cancel := context.WithTimeout(w.t.Context(), 2*time.Minute)
 	defer cancel()
-	var out, problems bytes.Buffer
+	// Wine leaves its standard error open in a detached program, such as the service, so a pipe would never end.
+	problems, err := os.CreateTemp(w.root, "stderr")
+	check(w.t, err)
+	defer func() { check(w.t, problems.Close()) }()
+	var out bytes.Buffer
 	cmd := w.command(ctx, append([]string{"wine", program}, args...)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(stdin), &out, &problems, 10*time.Second
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(stdin), &out, problems, 10*time.Second
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
 		check(w.t, err)
 	}
-	return out.String(), problems.String(), cmd.ProcessState.ExitCode()
+	return out.String(), read(w.t, problems.Name()), cmd.ProcessState.ExitCode()
 }
 
 // run runs a Windows program that must succeed, such as wineBeam or "reg", and returns its standard output.
