@@ -17,8 +17,9 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/mdm"
-	"github.com/beamguard/beam/platform/autostart"
 	"github.com/beamguard/beam/platform/ipc"
+	"github.com/beamguard/beam/platform/paths"
+	"github.com/beamguard/beam/platform/programs"
 )
 
 const (
@@ -66,8 +67,8 @@ func (s *service) onNews(work func(context.Context) error) func(context.Context)
 // intake takes the journal into the store in another process, as SQLite would keep 10 MB of this one's for good.
 // Killing an intake loses nothing.
 func (s *service) intake(ctx context.Context) error {
-	cmd := exec.CommandContext(ctx, beside("beam"), "service", "intake", "--home", s.StateDir)
-	cmd.SysProcAttr = autostart.Windowless()
+	cmd := exec.CommandContext(ctx, beside(programs.CLI), "service", "intake", "--home", s.StateDir)
+	programs.Hide(cmd)
 	printed, err := cmd.CombinedOutput()
 	said := strings.TrimPrefix(strings.TrimSpace(string(printed)), "beam: ")
 	switch {
@@ -110,7 +111,7 @@ type program struct {
 }
 
 func ownProgram() program {
-	path, _ := os.Executable()
+	path, _ := paths.Executable()
 	info, _ := os.Stat(path)
 	return program{path, info}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/beamguard/beam/app/service/client"
@@ -13,6 +12,7 @@ import (
 	"github.com/beamguard/beam/platform/autostart"
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/process"
+	"github.com/beamguard/beam/platform/programs"
 )
 
 // Connect returns a client of a service of this version. It starts a headless one if none runs, and replaces one that
@@ -77,7 +77,7 @@ func replace(ctx context.Context, stateDir string, old client.Status) (*client.C
 	var desktop []string
 	if lineage, err := process.Lineage(old.PID); err == nil {
 		// One that is stuck has not said what it is.
-		old.Tray, desktop = old.Tray || lineage[0].Name == paths.Program(trayName), lineage[0].Env
+		old.Tray, desktop = old.Tray || lineage[0].Name == paths.Program(programs.Tray), lineage[0].Env
 	}
 	if err := Stop(ctx, stateDir); err != nil {
 		return nil, err
@@ -169,25 +169,23 @@ func await(ctx context.Context, done func() bool) bool {
 	return true
 }
 
-const trayName = "beam-tray"
-
 // command returns the command that is the service.
 func command(stateDir string, tray bool) []string {
 	if tray {
-		return []string{beside(trayName), "--home", stateDir}
+		return []string{beside(programs.Tray), "--home", stateDir}
 	}
-	return []string{beside("beam"), "service", "run", "--home", stateDir}
+	return []string{beside(programs.CLI), "service", "run", "--home", stateDir}
 }
 
 // beside returns the path of one of Beam's programs. PATH has no say in it, as an agent may have set that.
 func beside(name string) string {
-	own, _ := os.Executable()
-	return filepath.Join(filepath.Dir(own), paths.Program(name))
+	folder, _ := programs.Own()
+	return folder.Path(name)
 }
 
 // TrayProgram returns where the tray would be, and whether it is there.
 func TrayProgram() (path string, installed bool) {
-	path = beside(trayName)
+	path = beside(programs.Tray)
 	_, err := os.Stat(path)
 	return path, err == nil
 }

@@ -93,7 +93,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	if errors.Is(context.Cause(ctx), errUpgraded) {
-		return autostart.Become(append([]string{s.program.path}, os.Args[1:]...))
+		return autostart.Become(append([]string{s.program.path}, command(s.StateDir, s.Tray)[1:]...))
 	}
 	return nil
 }

@@ -30,5 +30,3 @@ func detach(argv, desktop []string, errorsTo *os.File) (*exec.Cmd, error) {
 
 // become keeps the process's number, so a service manager sees no change.
 func become(argv []string) error { return syscall.Exec(argv[0], argv, os.Environ()) }
-
-func windowless() *syscall.SysProcAttr { return nil }

@@ -1,7 +1,7 @@
 package autostart
 
 import (
-	"os"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"syscall"
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func detach(argv, _ []string, errorsTo *os.File) (cmd *exec.Cmd, err error) {
+func detach(argv, _ []string, errorsTo io.Writer) (cmd *exec.Cmd, err error) {
 	var token windows.Token
 	if err := windows.OpenProcessToken(windows.CurrentProcess(), windows.TOKEN_QUERY|windows.TOKEN_DUPLICATE, &token); err != nil {
 		return nil, err
@@ -33,10 +33,6 @@ func detach(argv, _ []string, errorsTo *os.File) (cmd *exec.Cmd, err error) {
 }
 
 func become(argv []string) error {
-	_, err := detach(argv, nil, os.Stderr)
+	_, err := detach(argv, nil, nil)
 	return err
-}
-
-func windowless() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }

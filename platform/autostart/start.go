@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // Start runs a command that outlives this process and inherits nothing from it. The system's service manager runs it if
@@ -32,9 +31,6 @@ func Start(ctx context.Context, argv, desktop []string, log string) (ended <-cha
 
 // Become runs a command in place of this process. On Windows it returns once that has started, and the caller must end.
 func Become(argv []string) error { return become(argv) }
-
-// Windowless returns what keeps a child of a detached process from opening a console.
-func Windowless() *syscall.SysProcAttr { return windowless() }
 
 // desktopVariables returns the entries of an environment that lead to its desktop and say how to draw there.
 func desktopVariables(env []string) []string {
