@@ -10,6 +10,8 @@ BINDIR = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX)/bin)
 
 GOOS := $(shell go env GOOS)
 LDFLAGS = -s -w -X main.version=$(VERSION)
+# Fyne's own emoji font would take 18 MB of memory all day. The system's is used instead.
+BUILD_TRAY := go build -trimpath -tags tray,no_emoji
 
 # The tray needs a C compiler, and on Linux the headers of OpenGL and X11.
 TRAY_HEADERS := GL/glx.h X11/Xcursor/Xcursor.h X11/extensions/Xrandr.h X11/extensions/Xinerama.h X11/extensions/XInput2.h
@@ -51,17 +53,16 @@ AGENTS_INSTALLED := .tools/agents/installed-$(firstword $(shell echo $(AGENTS) |
 # With cgo the hook takes half as long again to start, and the programs are no longer static.
 export CGO_ENABLED := 0
 
-.PHONY: build tray install setup test e2e agents lint bench fuzz
+.PHONY: build tray windows-tray install setup test e2e agents lint bench fuzz
 .DELETE_ON_ERROR:
 
 build: $(if $(WITH_TRAY),tray)
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ $(PROGRAMS:%=./cmd/%)
 
-# Fyne's own emoji font would take 18 MB of memory all day. The system's is used instead.
 tray:
 	@$(if $(TRAY_COMPILES),test -e bin/beam-tray$(EXE) || echo 'Building the tray. The first time takes a few minutes.', \
 		printf 'The tray cannot be compiled here yet. Run this first:\n  %s\n' '$(GET_TRAY_TOOLS)' >&2; exit 1)
-	CGO_ENABLED=1 go build -trimpath -tags tray,no_emoji -ldflags '$(LDFLAGS)$(if $(filter windows,$(GOOS)), -H windowsgui)' -o bin/ ./cmd/beam-tray
+	CGO_ENABLED=1 $(BUILD_TRAY) -ldflags '$(LDFLAGS)$(if $(filter windows,$(GOOS)), -H windowsgui)' -o bin/ ./cmd/beam-tray
 
 # Each program is renamed into place: an agent that is running never finds the hook missing or half written.
 install: build
@@ -84,12 +85,17 @@ setup: install
 test:
 	$(if $(filter darwin,$(GOOS)),CGO_ENABLED=1 )go test ./...
 
+# The tray that runs under Wine. Its first build takes longer than a test may.
+windows-tray:
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc $(BUILD_TRAY) -ldflags '-s -w -H windowsgui' -o bin/windows/ ./cmd/beam-tray
+
 e2e: build tray agents
 	@command -v bwrap >/dev/null || { echo 'make e2e needs Linux and bubblewrap: install the package "bubblewrap".' >&2; exit 1; }
 	@for program in wine x86_64-w64-mingw32-gcc; do command -v $$program >/dev/null || { \
 		echo "make e2e needs $$program: install the packages wine, wine64 and gcc-mingw-w64-x86-64-win32." >&2; exit 1; }; done
 	@for program in Xvfb dbus-daemon openbox xdotool import zenity; do command -v $$program >/dev/null || { \
 		echo "make e2e needs $$program: install the packages xvfb, libgl1-mesa-dri, dbus, openbox, xdotool, imagemagick and zenity." >&2; exit 1; }; done
+	@$(MAKE) --no-print-directory windows-tray
 	BEAM_E2E_TOOLS="$(TOOLS)/agents" go test -tags e2e -count=1 -timeout 20m ./app/e2e
 
 agents: $(AGENTS_INSTALLED)

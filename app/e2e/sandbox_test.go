@@ -38,7 +38,7 @@ func check(t *testing.T, err error) {
 
 // sandboxed runs body in a new sandbox in which `make install` has put Beam in ~/.local/bin. It does so by running
 // the calling test again in there, so a test must do nothing outside of body.
-func sandboxed(t *testing.T, body func()) {
+func sandboxed(t *testing.T, body func(), makeArgs ...string) {
 	t.Helper()
 	if os.Getenv(insideVariable) != "" {
 		name, nameErr := os.Hostname()
@@ -56,7 +56,7 @@ func sandboxed(t *testing.T, body func()) {
 	t.Parallel() // Sandboxes share nothing.
 	root := t.TempDir()
 	// "-o build" installs what `make e2e` has built, so that every test has the same binaries.
-	run(t, "make", "-C", "../..", "-o", "build", "install", "DESTDIR="+root, "PREFIX="+home+"/.local")
+	run(t, "make", append([]string{"-C", "../..", "-o", "build", "install", "DESTDIR=" + root, "PREFIX=" + home + "/.local"}, makeArgs...)...)
 	for name, content := range map[string]string{
 		"passwd":        "dev:x:1000:1000::" + home + ":/bin/bash\n",
 		"group":         "dev:x:1000:\n",

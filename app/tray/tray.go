@@ -68,6 +68,11 @@ func (t *tray) run() {
 		return
 	}
 	app.Lifecycle().SetOnStarted(func() {
+		// Given a theme before it runs, Fyne would never ask whether the desktop is light or dark.
+		app.Settings().SetTheme(look.Theme())
+		if t.canDraw {
+			t.makeWindows(app)
+		}
 		close(t.started)
 		go t.followRequests()
 		go t.survey()
@@ -88,7 +93,6 @@ func (t *tray) startFyne() (app fyne.App, err error) {
 		}
 	}()
 	app = t.NewApp(about(t.Version))
-	app.Settings().SetTheme(look.Theme())
 	var ok bool
 	if t.panel, ok = app.(fynedesktop.App); !ok {
 		return nil, errors.New("this build has no desktop driver")
@@ -96,14 +100,17 @@ func (t *tray) startFyne() (app fyne.App, err error) {
 	t.change(func(s *status) { s.health = readHealth(t.stateDir) })
 
 	// For the tray Fyne makes a hidden window, which it can only where there is OpenGL. Showing another would end the process.
-	if t.canDraw = slices.ContainsFunc(app.Driver().AllWindows(), exists); t.canDraw {
-		t.approvals = dialog.NewApprovals(app, func(ctx context.Context, id string, reply approval.Reply) error {
-			return t.broker.Answer(ctx, id, reply, 0)
-		})
-		t.confirm = sync.OnceValue(func() *dialog.Confirm { return dialog.NewConfirm(app) })
-		t.window = window.New(app, t.deps())
-	}
+	t.canDraw = slices.ContainsFunc(app.Driver().AllWindows(), exists)
 	return app, nil
+}
+
+// makeWindows lays the approval dialog out now, so that the first request does not wait for fonts to load.
+func (t *tray) makeWindows(app fyne.App) {
+	t.approvals = dialog.NewApprovals(app, func(ctx context.Context, id string, reply approval.Reply) error {
+		return t.broker.Answer(ctx, id, reply, 0)
+	})
+	t.confirm = sync.OnceValue(func() *dialog.Confirm { return dialog.NewConfirm(app) })
+	t.window = window.New(app, t.deps())
 }
 
 // about agrees with FyneApp.toml.

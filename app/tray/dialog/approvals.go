@@ -16,7 +16,7 @@ import (
 const Title = "Beam: approval needed"
 
 // Approvals is the one window in which requests queue. It opens by itself for those that an agent waits on, and closes
-// when they are gone. The request on show changes only when it is gone or the person moves on.
+// when they are gone. A request that an agent waits on is never displaced by another.
 type Approvals struct {
 	*sheet
 	view
@@ -42,14 +42,25 @@ func NewApprovals(app fyne.App, give func(ctx context.Context, id string, reply 
 
 // Update takes the requests that have no answer, those that an agent waits on first.
 func (a *Approvals) Update(pending []approval.Pending) {
+	arrived := agentWaits(pending) && !agentWaits(a.pending)
 	a.pending = pending
 	queue := a.queue()
 	if len(queue) == 0 {
 		a.close()
 		return
 	}
-	a.present(queue[max(0, indexOf(queue, a.shown.ID))])
+	// A window that was opened for older requests may be buried. It comes forward, but keeps what the person is typing.
+	buried, i := arrived && a.visible, max(0, indexOf(queue, a.shown.ID))
+	if buried && a.note.Text+a.code.Text == "" {
+		i = 0
+	}
+	a.present(queue[i])
+	if buried {
+		a.raise()
+	}
 }
+
+func agentWaits(pending []approval.Pending) bool { return len(pending) > 0 && pending[0].Live }
 
 // Open shows a request that the person has picked, or else the first.
 func (a *Approvals) Open(id string) {
@@ -58,7 +69,7 @@ func (a *Approvals) Open(id string) {
 	}
 	a.browsing = true
 	a.present(a.pending[max(0, indexOf(a.pending, id))])
-	a.window.RequestFocus()
+	a.raise()
 }
 
 func (a *Approvals) queue() []approval.Pending {

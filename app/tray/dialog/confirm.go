@@ -63,7 +63,7 @@ func (c *Confirm) Ask(q Question) {
 		look.Grow(look.Inset(look.GapMargin, 20, look.TopRow(14, look.Picture(q.Icon.SVG, 40), look.Grow(words)))),
 		footer(c.problem, answers)))
 	c.show(c.size(), nil)
-	c.window.RequestFocus()
+	c.raise()
 }
 
 func (c *Confirm) size() fyne.Size {

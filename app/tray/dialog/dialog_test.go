@@ -329,6 +329,20 @@ func TestRequestsThatWereLeftOpenOnlyByHand(t *testing.T) {
 	r.wantGiven()
 }
 
+func TestAnAgentThatWaitsComesBeforeOlderRequests(t *testing.T) {
+	for typed, want := range map[string]string{"": "rm -rf new", "half a note": "rm -rf old"} {
+		r := armed(t, request("old", left))
+		r.Open("old")
+		r.clock.pass(armDelay)
+		r.press(fyne.KeyTab)
+		r.write(typed)
+		r.Update([]approval.Pending{request("new"), request("old", left)})
+		r.wantShown(true, want, typed)
+		test.Tap(r.once)
+		r.wantGiven()
+	}
+}
+
 func TestClosingTheWindowLeavesNoAgentWaiting(t *testing.T) {
 	r := armed(t, request("a"))
 	r.closed()

@@ -99,6 +99,12 @@ func (s *sheet) show(size fyne.Size, focus fyne.Focusable) {
 	s.disarm()
 }
 
+// raise takes the keyboard for a window that is on show already.
+func (s *sheet) raise() {
+	s.window.RequestFocus()
+	s.disarm()
+}
+
 func (s *sheet) hide() {
 	if s.visible {
 		s.visible = false

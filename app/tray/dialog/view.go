@@ -118,6 +118,9 @@ func (a *Approvals) setRequest(p approval.Pending) {
 	if p.ForGood {
 		a.once.Importance = widget.DangerImportance
 	}
+	for _, b := range []*button{a.deny, a.once, a.session, a.project} {
+		b.MouseOut() // Fyne does not see the pointer leave a window that has been hidden.
+	}
 	a.problem.Hide()
 	showIf(p.ForGood, a.codeRow)
 	showIf(p.Covers != "", a.coversRow, a.session.framed, a.project.framed)
