@@ -112,7 +112,11 @@ func (a *app) runAgentList(asJSON bool) error {
 		case install.NotFound, install.ListedOnly:
 			look = faint
 		}
-		fmt.Fprintln(&page, a.paint(bold, fmt.Sprintf("%-*s", labelWidth-1, status.Agent)), a.paint(look, string(status.State)))
+		state := string(status.State)
+		if status.System {
+			state += " (system hook, for every user)"
+		}
+		fmt.Fprintln(&page, a.paint(bold, fmt.Sprintf("%-*s", labelWidth-1, status.Agent)), a.paint(look, state))
 		a.field(&page, "  Settings", normal, status.File)
 		if status.Hook != "" {
 			a.field(&page, "  Fired", normal, lastFired(status))
@@ -159,6 +163,9 @@ func (a *app) runAgentRemove(names []string, asJSON bool) error {
 	var titles []string
 	for _, agent := range named {
 		titles = append(titles, agent.Title)
+	}
+	if err := a.refuseIfKept(m.host, sites, true); err != nil {
+		return err
 	}
 	if err := a.consent(m, "Beam will no longer guard "+strings.Join(titles, ", ")+".", false); err != nil {
 		return err

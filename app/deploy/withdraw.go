@@ -1,0 +1,62 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/platform/autostart"
+)
+
+// Withdraw takes the hook out of the admin scopes and of every user's files, so that the programs can be deleted.
+// A hook that starts another copy of Beam does not depend on them, so it stays.
+func Withdraw(ctx context.Context) (outcomes []Outcome) {
+	own, _ := Hook() // Even one that is unfit or missing is taken out.
+	for _, site := range install.SystemSites(Host()) {
+		outcomes = append(outcomes, remove(site, Host(), own))
+	}
+	unreached := EachUser(func(user string, host install.Host, sites []install.Site) {
+		if !slices.ContainsFunc(sites, func(site install.Site) bool { return otherCopy(site, host, own) != "" }) {
+			if err := retire(ctx, host); err != nil {
+				outcomes = append(outcomes, Outcome{User: user, Err: err})
+			}
+		}
+		for _, site := range sites {
+			outcome := remove(site, host, own)
+			outcome.User = user
+			outcomes = append(outcomes, outcome)
+		}
+	})
+	return append(outcomes, unreached...)
+}
+
+func remove(site install.Site, host install.Host, own install.Hook) Outcome {
+	if other := otherCopy(site, host, own); other != "" {
+		return Outcome{Site: site, Note: "left, as it starts another copy of Beam, " + other}
+	}
+	outcome := Outcome{Site: site, Note: trustNote(site)}
+	outcome.Removed, outcome.Err = site.Remove(host, host.StateDir)
+	return outcome
+}
+
+// otherCopy returns the path of the site's hook, if that exists and is not this program's.
+func otherCopy(site install.Site, host install.Host, own install.Hook) string {
+	hook, _ := site.Registered(host)
+	theirs, err := os.Stat(hook.Path)
+	if ours, _ := os.Stat(own.Path); err != nil || os.SameFile(theirs, ours) {
+		return ""
+	}
+	return hook.Path
+}
+
+// retire ends the user's service, which would put the hooks back, and takes away their own login item.
+func retire(ctx context.Context, host install.Host) (err error) {
+	for _, dir := range stateDirs(host) {
+		err = errors.Join(err, service.Dismiss(ctx, dir))
+	}
+	// Package autostart goes by these, and nothing else in this process does.
+	return errors.Join(err, os.Setenv("HOME", host.Home), os.Unsetenv("XDG_CONFIG_HOME"), autostart.Remove(ctx))
+}
