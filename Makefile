@@ -144,3 +144,5 @@ fuzz:
 	while read -r package target; do \
 		echo "$$package $$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "$$package"; \
 	done
+
+include installer/dist.mk

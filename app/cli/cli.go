@@ -94,6 +94,7 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.AddCommand(newService(a))
 	root.AddCommand(newMDM(a))
 	root.AddCommand(newUpdate(a), newRelease(a))
+	root.AddCommand(newPlaceHook())
 	root.SetHelpCommand(newHelp())
 	return root
 }
