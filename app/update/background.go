@@ -33,9 +33,10 @@ type diary struct {
 	NextCheck time.Time `json:"nextCheck,omitzero"`
 	// Told is the last change that the user has heard of.
 	Told update.Change `json:"told,omitzero"`
-	// News is what the last check has for the user, if it installed nothing. It is about the version NewsOf.
-	News   string `json:"news,omitempty"`
-	NewsOf string `json:"newsOf,omitempty"`
+	// CheckedBy is the version that made the last check. News is what that has for the user, and Failure why it failed.
+	CheckedBy string `json:"checkedBy,omitempty"`
+	News      string `json:"news,omitempty"`
+	Failure   string `json:"failure,omitempty"`
 }
 
 const diaryVersion = 1
@@ -133,7 +134,10 @@ func (i Install) InBackground(ctx context.Context, version string) error {
 		outcome, err = i.Apply(ctx, u)
 	}
 	return errors.Join(err, editDiary(ctx, i.stateDir, func(d *diary) {
-		d.News, d.NewsOf = "", version
+		d.CheckedBy, d.News, d.Failure = version, "", ""
+		if err != nil {
+			d.Failure = err.Error()
+		}
 		switch {
 		case outbound.Offline(err):
 			d.NextCheck = time.Now().Add(retryOffline)
@@ -144,6 +148,14 @@ func (i Install) InBackground(ctx context.Context, version string) error {
 			d.News = outcome.Describe()
 		}
 	}))
+}
+
+// LastFailure returns why the last daily check of this version failed, or "".
+func (i Install) LastFailure(version string) string {
+	if d := readDiary(i.stateDir); d.CheckedBy == version {
+		return d.Failure
+	}
+	return ""
 }
 
 // TakeNews returns what the user has not yet been told, once. version is the running program's.
@@ -158,7 +170,7 @@ func TakeNews(ctx context.Context, stateDir, version string) (news []string) {
 		if changed && d.Told != change {
 			news, d.Told = append(news, Describe(change)), change
 		}
-		if d.News != "" && d.NewsOf == version {
+		if d.News != "" && d.CheckedBy == version {
 			news, d.News = append(news, d.News), ""
 		}
 	}

@@ -192,3 +192,6 @@ func Describe(change update.Change) string {
 func (o Outcome) Describe() string {
 	return fmt.Sprintf("Beam %s is available (this is %s). %s", o.To, o.From, cmp.Or(o.Advice, "Run `beam update`."))
 }
+
+// RemoveVersions deletes what updates have kept in a folder whose programs have been uninstalled.
+func RemoveVersions(dir string) { programs.Folder(dir).RemoveVersions() }

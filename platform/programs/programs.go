@@ -42,7 +42,7 @@ type Folder string
 
 // Own returns the folder of the running program.
 func Own() (Folder, error) {
-	file, err := os.Executable()
+	file, err := paths.Executable()
 	if err == nil {
 		file, err = paths.ResolveProgram(file)
 	}
