@@ -77,10 +77,10 @@ $(DOCS): $(PACK) FORCE
 	cp LICENSE THIRD_PARTY_NOTICES.md $@/
 	cp -R $@/man $@-gzip && gzip -9n $@-gzip/* && mv $@-gzip/beam-tray.1.gz $(WORK)/
 
-$(DIST)/beam_$(RELEASE)_%.tar.gz: $(WORK)/%/bin $(DOCS) | $(DIST)
+$(DIST)/beam_$(RELEASE)_%.tar.gz: $(WORK)/%/bin $(DOCS) | $(DIST)/.
 	$(PACK) archive $@ $^
 
-$(DIST)/beam_$(RELEASE)_%.zip: $(WORK)/%/bin $(DOCS) | $(DIST)
+$(DIST)/beam_$(RELEASE)_%.zip: $(WORK)/%/bin $(DOCS) | $(DIST)/.
 	$(PACK) archive $@ $^
 
 # The tray runs on the C library that it was built with, or a later one.
@@ -88,34 +88,34 @@ nfpm = VERSION=$(RELEASE) PACKAGE_VERSION=$(subst -,~,$(RELEASE)) ARCH=$(call ar
 	GLIBC=$$(grep -aos 'GLIBC_2\.[0-9]*' $</beam-tray | cut -d_ -f2 | sort -V | tail -1) \
 	$(NFPM) package --config installer/linux/$(1).yaml --target $@
 
-$(DIST)/beam_$(RELEASE)_%.deb: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)
+$(DIST)/beam_$(RELEASE)_%.deb: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)/.
 	$(call nfpm,beam)
-$(DIST)/beam_$(RELEASE)_%.rpm: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)
+$(DIST)/beam_$(RELEASE)_%.rpm: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)/.
 	$(call nfpm,beam)
-$(DIST)/beam-tray_$(RELEASE)_%.deb: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)
+$(DIST)/beam-tray_$(RELEASE)_%.deb: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)/.
 	$(call nfpm,beam-tray)
-$(DIST)/beam-tray_$(RELEASE)_%.rpm: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)
+$(DIST)/beam-tray_$(RELEASE)_%.rpm: $(WORK)/%/bin $(DOCS) $(NFPM) | $(DIST)/.
 	$(call nfpm,beam-tray)
 
 # An MSI's version has only the three numbers.
-$(DIST)/beam_$(RELEASE)_%.msi: $(WORK)/%/bin $(DOCS) | $(DIST)
+$(DIST)/beam_$(RELEASE)_%.msi: $(WORK)/%/bin $(DOCS) | $(DIST)/.
 	$(call need,wixl,wixl)
 	$(call need,msibuild,msitools)
 	wixl --arch x64 -D Version=$(firstword $(subst -, ,$(RELEASE))) -D Bin=$< -D Docs=$(DOCS) --output $@ installer/windows/beam.wxs
 	grep '^[A-Z]' installer/windows/beam.sql | while read -r query; do msibuild $@ -q "$$query" || exit; done
 	installer/sign.sh windows $@
 
-$(DIST)/beam_$(RELEASE)_darwin_universal.pkg: $(WORK)/darwin_amd64/bin $(WORK)/darwin_arm64/bin $(DOCS) | $(DIST)
+$(DIST)/beam_$(RELEASE)_darwin_universal.pkg: $(WORK)/darwin_amd64/bin $(WORK)/darwin_arm64/bin $(DOCS) | $(DIST)/.
 	installer/macos/build.sh $(RELEASE) $(WORK) $@
 
-$(DIST)/beam-mdm_$(RELEASE).zip: $(PACK) FORCE | $(DIST)
+$(DIST)/beam-mdm_$(RELEASE).zip: $(PACK) FORCE | $(DIST)/.
 	$(PACK) archive $@ installer/mdm
 
-$(DIST)/beam-sbom_$(RELEASE).cdx.json: $(PACK) FORCE | $(DIST)
+$(DIST)/beam-sbom_$(RELEASE).cdx.json: $(PACK) FORCE | $(DIST)/.
 	$(PACK) sbom $(RELEASE) $@
 
-$(DIST):
-	mkdir -p $@
+$(DIST)/.:
+	mkdir -p $(DIST)
 
 $(PACK): FORCE
 	go build -trimpath -buildvcs=false -o $@ ./installer/pack
