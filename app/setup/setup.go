@@ -6,8 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"runtime"
 	"slices"
 
 	"github.com/beamguard/beam/app/settings"
@@ -31,8 +29,7 @@ func ThisMachine(stateDir, dir string) (Machine, error) {
 	if dir == "" {
 		dir = home
 	}
-	host := install.Host{Home: home, Dir: dir, StateDir: stateDir, Windows: runtime.GOOS == "windows", Getenv: os.Getenv, LookPath: exec.LookPath}
-	return Machine{host, stateDir}, nil
+	return Machine{install.NewHost(home, dir, stateDir), stateDir}, nil
 }
 
 // Sites lists every set of settings that has the hook or could have it.
@@ -104,8 +101,5 @@ func (m Machine) Apply(ctx context.Context, hook install.Hook, steps []Step) (sh
 
 // GuardsAny reports whether any agent has the hook.
 func (m Machine) GuardsAny() bool {
-	return slices.ContainsFunc(m.Sites(), func(site install.Site) bool {
-		_, registered := site.Registered(m.Host)
-		return registered
-	})
+	return slices.ContainsFunc(m.Sites(), func(site install.Site) bool { return site.Guarded(m.Host) })
 }

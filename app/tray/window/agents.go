@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -99,8 +100,10 @@ func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
 	if len(agent.Servers) > 0 {
 		servers = count(len(agent.Servers), "MCP server")
 	}
+	managed := look.NewBadge("Managed", look.Accent)
+	managed.Hidden = !agent.System
 	top := look.Row(12, tile(38, tone, icon(sign, tone, 20)), look.Grow(look.Column(2,
-		look.Row(look.Gap, look.NewLine(agent.Title, look.Strong), look.NewBadge(state, tone)),
+		look.Row(look.Gap, look.NewLine(agent.Title, look.Strong), look.NewBadge(state, tone), managed),
 		look.NewLine(dotted(fired, servers, shortPath(agent.File)), look.Caption))), v.actions(agent))
 	column := look.Column(10, top)
 	column.Objects = append(column.Objects, problems(tone, agent.Status)...)
@@ -110,6 +113,9 @@ func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
 	return column
 }
 
+// installCommand is the fix for which the window has a button.
+const installCommand = "run `beam agent install"
+
 // problems gives each one's cause, and under it what the person has to do by hand.
 func problems(tone look.Tone, status install.Status) (notices []fyne.CanvasObject) {
 	for i, problem := range status.Problems {
@@ -117,8 +123,7 @@ func problems(tone look.Tone, status install.Status) (notices []fyne.CanvasObjec
 			problem.Cause, _, _ = strings.Cut(problem.Cause, ": ") // One step approves all of the events that follow.
 		}
 		text := sentence(problem.Cause)
-		// Where the command line names its command, the window has a button.
-		fix, _, _ := strings.Cut(problem.Fix, "run `beam agent install")
+		fix, _, _ := strings.Cut(problem.Fix, installCommand)
 		if fix = strings.TrimSuffix(fix, ", then "); fix != "" {
 			text += "\n" + sentence(fix)
 		}
@@ -134,11 +139,16 @@ func (v *agentsView) actions(agent agentHealth) fyne.CanvasObject {
 	case install.NotInstalled:
 		add(w.mainButton("Guard", func() { v.install(agent) }))
 	case install.NeedsRepair:
-		add(w.mainButton("Repair", func() { v.install(agent) }))
+		// Only an administrator can mend a system hook.
+		if slices.ContainsFunc(agent.Problems, func(p install.Problem) bool { return strings.Contains(p.Fix, installCommand) }) {
+			add(w.mainButton("Repair", func() { v.install(agent) }))
+		}
 	case install.Installed:
-		add(w.button("Test", func() { v.test(agent) }))
+		if !agent.System {
+			add(w.button("Test", func() { v.test(agent) }))
+		}
 	}
-	if w.health.kept == "" && (agent.Hook != "" || agent.State == install.NeedsRepair) {
+	if w.health.kept == "" && !agent.System && (agent.Hook != "" || agent.State == install.NeedsRepair) {
 		add(w.button("Remove…", func() { v.remove(agent) }))
 	}
 	return row

@@ -22,7 +22,8 @@ func TestFirstRunByKeyboard(t *testing.T) {
 	d.write(".codex/config.toml", "")
 	d.write(".gemini/settings.json", "{}")
 	d.write(".cursor/hooks.json", "{broken")
-	if !NeedsSetup(d.deps) {
+	machine, err := d.machine()
+	if d.must(err); machine.GuardsAny() {
 		t.Error("a new home needs no setup")
 	}
 	d.Show(Setup)
@@ -31,7 +32,7 @@ func TestFirstRunByKeyboard(t *testing.T) {
 	d.see("[Guard 2 agents]")
 	d.press(fyne.KeyTab, fyne.KeyTab, fyne.KeyReturn)
 	d.see("The hook is in Claude Code and Codex.", "1 step left", "type /hooks", install.SampleCommand, "Stopped", "Beam (wipe)")
-	if !strings.Contains(d.read(claudeSettings), "beam-hook") || d.read(".gemini/settings.json") != "{}" || NeedsSetup(d.deps) {
+	if !strings.Contains(d.read(claudeSettings), "beam-hook") || d.read(".gemini/settings.json") != "{}" || !machine.GuardsAny() {
 		t.Errorf("Claude Code has %s and Gemini CLI %s", d.read(claudeSettings), d.read(".gemini/settings.json"))
 	}
 	if !d.atLogin.Load() {
@@ -134,4 +135,20 @@ func TestAHookThatIsKeptCannotBeRemoved(t *testing.T) {
 	d.click("Remove the hook")
 	d.see("Nothing was changed", "locked by your team's workspace", "Guarded")
 	d.seeNo("[Remove…]")
+}
+
+func TestASystemHookIsTheAdministrators(t *testing.T) {
+	d := newDesk(t)
+	d.roots.Etc = t.TempDir()
+	d.write(claudeSettings, ownSettings)
+	machine, err := d.machine()
+	d.must(err)
+	system, _ := install.Agents()[0].SystemSite(machine.Host)
+	_, err = system.Install(machine.Host, install.Hook{Path: builtHook, AccountHome: true})
+	d.must(err)
+	d.Show(Agents)
+	d.see("Guarded", "Managed")
+	if strings.Contains(d.text(), "[Remove…]") || !machine.GuardsAny() {
+		t.Errorf("the hook can be removed, or setup would open:\n%s", d.text())
+	}
 }

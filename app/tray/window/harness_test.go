@@ -25,6 +25,7 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/platform/keychain"
+	"github.com/beamguard/beam/platform/managed"
 	"github.com/beamguard/beam/platform/paths"
 )
 
@@ -56,6 +57,8 @@ type desk struct {
 	*Window
 	t    *testing.T
 	home string
+	// roots takes the place of the system's folders.
+	roots managed.Roots
 
 	mu    sync.Mutex
 	queue []func()
@@ -88,6 +91,11 @@ func newDeskIn(t *testing.T, variant fyne.ThemeVariant) *desk {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.queue = append(d.queue, run)
+	}
+	d.machine = func() (setup.Machine, error) {
+		machine, err := d.deps.machine()
+		machine.Host.Roots = d.roots
+		return machine, err
 	}
 	d.ownHook = func(setup.Machine) (install.Hook, error) {
 		return install.Hook{Path: builtHook, StateDir: stateDir}, nil

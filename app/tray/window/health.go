@@ -5,7 +5,6 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/mdm"
@@ -28,8 +27,6 @@ type agentHealth struct {
 	// voidsTrust is true if taking the hook out makes the agent distrust the person's own.
 	voidsTrust bool
 }
-
-func (w *Window) machine() (setup.Machine, error) { return setup.ThisMachine(w.deps.StateDir, "") }
 
 func (w *Window) readHealth() (h health) {
 	machine, err := w.machine()

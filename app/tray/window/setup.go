@@ -49,7 +49,7 @@ func (v *setupView) open(visit context.Context) {
 }
 
 func (v *setupView) draw(picture *look.Icon, title, text string, objects ...fyne.CanvasObject) {
-	column := look.Column(look.GapWide, look.Grow(), centred(look.Picture(picture.SVG, 60)),
+	column := look.Column(look.GapWide, look.Grow(), centred(look.Picture(picture.SVG, 52)),
 		look.Column(look.GapTight, centredText(title, look.Title, setupWidth), centredText(text, look.Muted, 520)), gap(0))
 	column.Objects = append(append(column.Objects, objects...), look.Grow())
 	v.set(look.Inset(margin, margin, column))

@@ -41,9 +41,11 @@ type Deps struct {
 	Broker            *approval.Broker
 }
 
+func (d Deps) machine() (setup.Machine, error) { return setup.ThisMachine(d.StateDir, "") }
+
 // NeedsSetup reports whether no agent has the hook. It reads files, so keep it off the UI thread.
 func NeedsSetup(deps Deps) bool {
-	machine, err := setup.ThisMachine(deps.StateDir, "")
+	machine, err := deps.machine()
 	return err == nil && !machine.GuardsAny()
 }
 
@@ -56,6 +58,7 @@ type Window struct {
 	rereadEvery  time.Duration
 	onUI         func(func())
 	authenticate func(ctx context.Context, reason string, pid int) error
+	machine      func() (setup.Machine, error)
 	ownHook      func(setup.Machine) (install.Hook, error)
 	keys         func(stateDir string, fileFallback bool) keys.Store
 	login        func(ctx context.Context, stateDir string, wanted bool) error
@@ -90,7 +93,7 @@ type view interface {
 // New returns the window, which costs nothing until it is first shown. Closing it hides it.
 func New(app fyne.App, deps Deps) *Window {
 	return &Window{app: app, deps: deps, views: map[Page]view{}, rereadEvery: 2 * time.Second,
-		onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, login: setLoginItem, table: mdm.Settings}
+		machine: deps.machine, onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, login: setLoginItem, table: mdm.Settings}
 }
 
 // Show brings the window to the front, at a page.
@@ -98,9 +101,12 @@ func (w *Window) Show(page Page) {
 	if w.window == nil {
 		w.build()
 	}
-	w.turnTo(page)
-	w.window.Show()
-	w.window.RequestFocus()
+	onShow := w.visit != nil
+	if w.turnTo(page); onShow {
+		w.window.RequestFocus() // Showing it again would move it back to where it first appeared.
+	} else {
+		w.window.Show()
+	}
 }
 
 // Close hides the window, and waits for a change that it has begun, such as a restore.
