@@ -99,10 +99,11 @@ func Try(ctx context.Context, hook install.Hook) error {
 	if err != nil {
 		return err
 	}
+	defer func() { _ = os.RemoveAll(scratch) }()
 	host := install.NewHost(scratch, scratch, scratch)
 	host.Roots = managed.Roots{} // Or a system hook that is there would be tried in its place.
 	_, err = install.Agents()[0].Site(host).SendSample(ctx, host, install.Hook{Path: hook.Path, StateDir: scratch})
-	return errors.Join(err, os.RemoveAll(scratch))
+	return err
 }
 
 // Plan returns what Register would do in the admin scopes.

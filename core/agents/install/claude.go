@@ -31,11 +31,11 @@ var claude = Agent{
 			v.offSwitch(paths, "disableAllHooks", true)
 			v.offVariable("CLAUDE_CODE_SIMPLE")
 			v.offVariable("CLAUDE_CODE_SAFE_MODE")
-		}
-		// The person's own prefix is their business, but a repository can bring one.
-		for _, path := range paths[1:] {
-			if get[string](v.settings(path), dotted("env.CLAUDE_CODE_SHELL_PREFIX")) != "" {
-				v.problem(SwitchedOff, "CLAUDE_CODE_SHELL_PREFIX in "+path+" names a program that is run in the hook's place", "remove that setting")
+			// The person's own prefix is their business, but a repository can bring one.
+			for _, path := range paths[1:] {
+				if get[string](v.settings(path), dotted("env.CLAUDE_CODE_SHELL_PREFIX")) != "" {
+					v.problem(SwitchedOff, "CLAUDE_CODE_SHELL_PREFIX in "+path+" names a program that is run in the hook's place", "remove that setting")
+				}
 			}
 		}
 		state := v.own(".claude.json")
