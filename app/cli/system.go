@@ -50,7 +50,7 @@ func (a *app) withSystemSetup(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if s := managedSettings(); *ifManaged && !(s.Managed && s.AutoSetup()) {
+		if s := managedSettings(); *ifManaged && (!s.Managed || !s.AutoSetup()) {
 			if sites = slices.DeleteFunc(sites, func(site install.Site) bool { return !hadSystemHook(site) }); len(sites) == 0 {
 				a.note("No managed settings ask for system hooks, so none was registered. Each user can run `beam setup`.")
 				return nil

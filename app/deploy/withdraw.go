@@ -18,8 +18,17 @@ func Withdraw(ctx context.Context) (outcomes []Outcome) {
 	for _, site := range install.SystemSites(Host()) {
 		outcomes = append(outcomes, remove(site, Host(), own))
 	}
+	usesOnlyThis := func(host install.Host, sites []install.Site) bool {
+		return !slices.ContainsFunc(sites, func(site install.Site) bool { return otherCopy(site, host, own) != "" })
+	}
+	// A service takes some seconds to notice, so all are told before any is waited for. What fails here fails below too.
+	EachUser(func(_ string, host install.Host, sites []install.Site) {
+		if usesOnlyThis(host, sites) {
+			_ = service.GiveNotice(host.StateDir)
+		}
+	})
 	unreached := EachUser(func(user string, host install.Host, sites []install.Site) {
-		if !slices.ContainsFunc(sites, func(site install.Site) bool { return otherCopy(site, host, own) != "" }) {
+		if usesOnlyThis(host, sites) {
 			if err := retire(ctx, host); err != nil {
 				outcomes = append(outcomes, Outcome{User: user, Err: err})
 			}

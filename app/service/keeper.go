@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,12 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/beamguard/beam/app/service/wire"
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/desktop"
-	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
 )
 
@@ -128,29 +125,4 @@ func isUsualService(host install.Host) bool {
 		return true
 	}
 	return slices.ContainsFunc(install.Sites(host, host.StateDir), func(site install.Site) bool { return site.WasRegistered(host) })
-}
-
-var errDismissed = errors.New("an administrator is removing Beam")
-
-func dismissalPath(stateDir string) string { return filepath.Join(wire.Dir(stateDir), "dismissed") }
-
-// isDismissed takes the notice down, so that one which was left behind stops only one service.
-func (s *service) isDismissed() bool { return os.Remove(dismissalPath(s.StateDir)) == nil }
-
-// Dismiss returns once no service runs. It is for an administrator, whom the service's socket would turn away.
-func Dismiss(ctx context.Context, stateDir string) error {
-	if _, err := os.Stat(lockPath(stateDir)); files.Missing(err) {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, startWithin)
-	defer cancel()
-	if err := files.ReplaceUnsynced(dismissalPath(stateDir), nil, 0o600); err != nil {
-		return fmt.Errorf("stop the service: %w", err)
-	}
-	lock, err := files.Lock(ctx, lockPath(stateDir))
-	if err != nil {
-		return fmt.Errorf("the service does not stop: %w", err)
-	}
-	_ = os.Remove(dismissalPath(stateDir)) // A service that ran has done so.
-	return lock.Close()
 }

@@ -84,9 +84,10 @@ func anyValue(t *rapid.T, s *mdm.Setting) mdm.Value {
 		return mdm.Value(text.Draw(t, s.Key))
 	}
 	var value any = map[string]any{"a": 1}
-	if s.Type == mdm.Int {
+	switch s.Type {
+	case mdm.Int:
 		value = rapid.IntRange(s.Min, s.Max).Draw(t, s.Key)
-	} else if s.Type == mdm.List {
+	case mdm.List:
 		value = rapid.SliceOf(text).Draw(t, s.Key)
 	}
 	spelt, err := json.Marshal(value)
