@@ -82,6 +82,7 @@ func (a *app) runDoctor(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	a.checkKeychain(ctx, &checks)
+	a.checkUpdates(&checks)
 
 	if asJSON {
 		err = printJSON(a.Out, map[string]checkups{"checks": checks})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/update"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/platform/autostart"
@@ -39,7 +40,7 @@ The log, grants and undo copies stay, unless you purge them. Keys always stay.`,
 
 // history names what a purge deletes. The state folder is never deleted whole: it may be any folder that was named,
 // and the person's own settings and policy are in it.
-const history = "journal sessions approvals " + undo.FolderName + " fired device store.db store.db-wal store.db-shm store.lock settings.lock"
+const history = "journal sessions approvals " + undo.FolderName + " fired device store.db store.db-wal store.db-shm store.lock settings.lock update.json update.lock"
 
 func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	m, err := a.machine()
@@ -80,6 +81,8 @@ func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	}
 	if len(programs) == 0 {
 		a.note("Beam's programs are not where `make install` puts them. Delete them, or have your package manager do so.")
+	} else {
+		update.RemoveVersions(filepath.Dir(programs[0]))
 	}
 	a.note("Restart the agents that are running: they still call the hook.")
 	return nil

@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/network"
 	"github.com/beamguard/beam/app/update"
+	"github.com/beamguard/beam/core/outbound"
 	core "github.com/beamguard/beam/core/update"
 	"github.com/beamguard/beam/mdm"
 )
@@ -155,6 +157,30 @@ func (a *app) printUpdate(install update.Install, outcome update.Outcome, asJSON
 		return errRefused
 	}
 	return err
+}
+
+// checkUpdates is doctor's look at the settings for updates and the network. It sends nothing.
+func (a *app) checkUpdates(checks *checkups) {
+	const fix = "correct that setting; `beam config show` says where it comes from"
+	install, err := a.ownInstall(false)
+	if err != nil || len(install.Problems) > 0 {
+		return // Either has been reported.
+	}
+	if _, err := outbound.New(network.Config(install.Settings)); err != nil {
+		checks.fail("network", err.Error(), fix)
+		return
+	}
+	if !install.Configured() {
+		return
+	}
+	detail := "automatic, on the " + string(install.Value(mdm.UpdateChannel)) + " channel"
+	if why := install.WhyNotAutomatic(); why != "" {
+		detail = "not automatic, as " + why
+	} else if failure := install.LastFailure(a.versionName()); failure != "" {
+		detail += "; the last check failed: " + failure
+	}
+	_, err = install.Updater(true)
+	checks.add("updates", detail, err, fix)
 }
 
 // quietCommands never start an update or tell of one: they run for long, serve a program, or change the programs themselves.

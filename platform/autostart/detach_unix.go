@@ -21,7 +21,7 @@ func detach(argv, desktop []string, errorsTo *os.File) (*exec.Cmd, error) {
 			syscall.CloseOnExec(fd)
 		}
 	}
-	kept := only(os.Environ(), "HOME USER LOGNAME LANG LC_ALL TZ DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR XDG_CONFIG_HOME XDG_DATA_HOME")
+	kept := only(os.Environ(), "HOME USER LOGNAME LANG LC_ALL TZ DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR XDG_CONFIG_HOME XDG_DATA_HOME BEAM_DISABLE_AUTOUPDATE")
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = "/", slices.Concat(kept, desktop, []string{systemPath}), errorsTo
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
