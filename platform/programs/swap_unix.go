@@ -48,7 +48,9 @@ func (f Folder) activate(_ context.Context, version Folder) error {
 	return f.makeCurrent(version)
 }
 
-func linkTarget(program string) string { return filepath.Join(paths.VersionsName, currentName, program) }
+func linkTarget(program string) string {
+	return filepath.Join(paths.VersionsName, currentName, program)
+}
 
 func (f Folder) isLinked() bool {
 	return !slices.ContainsFunc(f.Installed(), func(program string) bool {
