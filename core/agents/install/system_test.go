@@ -138,6 +138,7 @@ func TestRequirementsThatAreLeftAlone(t *testing.T) {
 	for content, cause := range map[string]string{
 		"[features]\nhooks = false\n":  `"features.hooks" is not true`,
 		"features = {apps = false}\n":  "features is written in a form",
+		"[[hooks]]\n":                  "hooks is written in a form",
 		"hooks.PreToolUse = []\n":      "hooks is written in a form",
 		"# Ours\nallowed = [\"a\", \n": "line 2",
 	} {

@@ -97,7 +97,12 @@ func (f tomlFormat) put(text string, at key, value any) (edited string, err erro
 	default:
 		err = notOnItsOwnLines(at)
 	}
-	if _, invalid := f.decode(edited); invalid != nil {
+	// What was added must not clash with a table that is there, nor land in another.
+	data, invalid := f.decode(edited)
+	if at[len(at)-1] == any(end) {
+		at = at.parent().with(max(0, len(get[[]any](data, at.parent()))-1))
+	}
+	if invalid != nil || !same(get[any](data, at), value) {
 		err = notOnItsOwnLines(at)
 	}
 	return edited, err
