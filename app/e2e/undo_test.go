@@ -217,3 +217,47 @@ func TestUndoAfterARealAgent(t *testing.T) {
 		wantExists(t, home+"/.beam/undo", false)
 	})
 }
+
+// hookSays sends a command through both of the hook's events, running it in between, and returns the first reply.
+func hookSays(t *testing.T, command string) string {
+	t.Helper()
+	event := func(name string) string {
+		return run(t, "sh", "-c", `printf %s "$1" | beam-hook claude`, "sh", encode(object{"session_id": "s", "cwd": project,
+			"permission_mode": "default", "hook_event_name": name, "tool_name": "Bash", "tool_input": object{"command": command}}))
+	}
+	reply := event("PreToolUse")
+	run(t, "sh", "-c", command)
+	event("PostToolUse")
+	return reply
+}
+
+func TestUndoAsAUserWithoutRights(t *testing.T) {
+	sandboxed(t, func() {
+		makeProject(t, project)
+		write(t, "archive/2020/report.md", "The report.\n")
+		write(t, "sealed.txt", "Nobody may read this.\n")
+		run(t, "sh", "-c", "chmod -R a-w archive && chmod 0 sealed.txt")
+		wantContains(t, hookSays(t, "chmod -R u+w archive && rm -rf archive sealed.txt"), "does not cover what could not be copied")
+		wantContains(t, run(t, "beam", "undo"), "sealed.txt: permission denied")
+		wantContains(t, run(t, "stat", "-c", "%a", "archive", "archive/2020", "archive/2020/report.md"), "555\n555\n444\n")
+		run(t, "chmod", "-R", "u+w", "archive")
+	})
+}
+
+func TestUndoSparesTheEndOfTheDisk(t *testing.T) {
+	sandboxed(t, func() {
+		makeProject(t, project)
+		check(t, os.Mkdir(home+"/.beam", 0o700))
+		script := `for name in a b c; do
+			head -c 4000000 /dev/urandom > $name.csv
+			printf '{"cwd": "%s", "permission_mode": "default", "tool_name": "Bash", "tool_input": {"command": "rm %s.csv"}}' "$PWD" $name | beam-hook claude
+		done
+		beam undo list; echo; cat a.csv b.csv c.csv > all.csv
+		printf '{"cwd": "%s", "permission_mode": "default", "tool_name": "Bash", "tool_input": {"command": "rm all.csv"}}' "$PWD" | beam-hook claude`
+		out := run(t, "bwrap", "--dev-bind", "/", "/", "--size", "10000000", "--tmpfs", home+"/.beam", "sh", "-c", script)
+		if strings.Count(out, "Saved for") != 3 || strings.Contains(out, "\trm a.csv") || !strings.Contains(out, "\trm b.csv") {
+			t.Errorf("the oldest did not make room:\n%s", out)
+		}
+		wantContains(t, out, "does not cover all.csv (11.4 MB), as the disk is nearly full")
+	})
+}

@@ -9,8 +9,8 @@ import (
 	"github.com/beamguard/beam/platform/files"
 )
 
-// staged counts the staged files at or below path that the query takes.
-func (w *walk) staged(r *repo.Repo, path string, choice Choice) {
+// staged counts the staged files at or below path that the query takes, and reports whether there are any.
+func (w *walk) staged(r *repo.Repo, path string, choice Choice) (found bool) {
 	var paths []string
 	var err error
 	locked(&w.shared, func() { paths, err = r.Staged(path) })
@@ -33,11 +33,13 @@ func (w *walk) staged(r *repo.Repo, path string, choice Choice) {
 	for _, file := range paths {
 		if takes(file) {
 			w.loseEdit(file)
+			found = true
 		}
 	}
 	if w.query.Stock != nil && w.query.Scope&Staged != 0 {
 		w.resets(r, path, takes)
 	}
+	return found
 }
 
 // gitDir handles a git directory, or a path inside one, that is met in a place.
@@ -55,7 +57,7 @@ type damage struct {
 }
 
 // history counts what goes when path, which is a git directory or is inside one, is taken or looked into.
-// It reports whether there are commits or stashes among that.
+// It reports whether any of that is lost.
 func (w *walk) history(gitDir, path string, dir bool, choice Choice) bool {
 	if w.made(filepath.Join(gitDir, "description")) {
 		return false
@@ -86,10 +88,8 @@ func (w *walk) history(gitDir, path string, dir bool, choice Choice) bool {
 	if commits >= repo.MaxCount {
 		w.partial()
 	}
-	if r != nil && d.index {
-		w.staged(r, r.Root, Take)
-	}
-	return commits+stashes > 0
+	staged := r != nil && d.index && w.staged(r, r.Root, Take)
+	return staged || commits+stashes > 0
 }
 
 func (d damage) count(r *repo.Repo) (commits, stashes int, err error) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -206,6 +207,9 @@ func (w *walk) list(p place) {
 	}
 	w.each(p.path, func(dir files.Dir, entries []os.DirEntry) bool {
 		describe := dir.Describe
+		if p.shelf != nil && tracked && p.taken && w.takesTracked(&p) {
+			p.shelf.Items = slices.Grow(p.shelf.Items, len(entries))
+		}
 		taken := func(name string) bool { return p.taken || w.choose(false, p.join(name), false) == Take }
 		for _, entry := range entries {
 			switch name := entry.Name(); {

@@ -13,7 +13,7 @@ import (
 	"github.com/beamguard/beam/core/loss"
 )
 
-// A record is one file: a head, the copied content, the call, the table of files and refs, and later what was found
+// A record is one file: a head, the copied content, the table of files and refs, the call, and later what was found
 // after the call. The head is written last, so a record that was cut short has none. It is not JSON because the hook
 // writes one for each edit, and because a path may be any bytes.
 const (
@@ -43,7 +43,7 @@ func (h *head) bytes() []byte {
 	return data
 }
 
-// end is where the table ends.
+// end is where the call ends.
 func (h *head) end() int64 { return headSize + h.content + h.call + h.table }
 
 func checksum(data []byte) int64 { return int64(crc32.ChecksumIEEE(data)) }
@@ -63,7 +63,7 @@ func (r *Record) readCall(size int64) error {
 	if min(h.content, h.call, h.table, h.after) < 0 || max(h.content, h.call, h.table, h.after) > size || h.end() > size {
 		return ErrDamaged
 	}
-	c := r.part(headSize+h.content, h.call)
+	c := r.part(h.end()-h.call, h.call)
 	if checksum(c.data) != h.callSum {
 		return ErrDamaged
 	}
@@ -91,7 +91,7 @@ func (r *Record) part(at, size int64) *codec {
 
 // load reads the rest of a record.
 func (r *Record) load() error {
-	c := r.part(r.head.end()-r.head.table, r.head.table)
+	c := r.part(headSize+r.head.content, r.head.table)
 	if checksum(c.data) != r.head.tableSum {
 		return ErrDamaged
 	}
@@ -114,13 +114,13 @@ func (r *Record) readTable(c *codec) {
 			break
 		}
 		codeShelf(c, &shelf)
-		for !c.failed {
+		for last := int64(0); !c.failed; {
 			var item loss.Item
 			var kept Copy
 			if c.flag(&more); !more {
 				break
 			}
-			codeItem(c, &item, &kept)
+			codeItem(c, &item, &kept, &last)
 			r.Saved = append(r.Saved, File{Path: filepath.Join(shelf.Dir, item.Name), Mode: item.Mode, Size: item.Size, Modified: item.Modified,
 				Changed: item.Changed, Blob: item.Blob.String(), Objects: shelf.Objects, InGit: shelf.InGit, Copy: kept})
 		}
@@ -200,11 +200,13 @@ func codeShelf(c *codec, shelf *loss.Shelf) {
 	c.flag(&shelf.InGit)
 }
 
-func codeItem(c *codec, item *loss.Item, kept *Copy) {
-	mode := int64(item.Mode)
+// codeItem writes times as steps from the last, which in one folder are mostly short.
+func codeItem(c *codec, item *loss.Item, kept *Copy, last *int64) {
+	mode, modified, changed := int64(item.Mode), item.Modified-*last, item.Changed-item.Modified
 	c.texts(&item.Name, (*string)(&item.Blob))
-	c.numbers(&mode, &item.Size, &item.Modified, &item.Changed)
-	item.Mode = fs.FileMode(mode)
+	c.numbers(&mode, &item.Size, &modified, &changed)
+	*last += modified
+	item.Mode, item.Modified, item.Changed = fs.FileMode(mode), *last, *last+changed
 	kept.code(c)
 }
 

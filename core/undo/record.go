@@ -129,7 +129,7 @@ func (r *Record) MarkUndone() error {
 	return err
 }
 
-// maxChecked bounds the list of files that is gone through after a call, which is some 40,000.
+// maxChecked bounds the list of files that is gone through after a call, which is some 50,000.
 const maxChecked = 2 << 20
 
 // MarkRan notes that the latest call saved under a key has run, and which of its files and refs it really changed.

@@ -29,8 +29,7 @@ type promise struct {
 }
 
 func (f Folder) promise(s *Survey, limits Limits) promise {
-	content, table := s.size()
-	p := promise{bytes: content + table, gap: s.gap}
+	p := promise{bytes: s.content + s.table, gap: s.gap}
 	if s.Empty() {
 		return p
 	}
@@ -40,17 +39,17 @@ func (f Folder) promise(s *Survey, limits Limits) promise {
 	if routine := limits.MaxBytes / routineShare; !s.Precious && routine < room {
 		room, why = routine, "a routine call may take "+Size(routine)
 	}
-	if table > room {
+	if s.table > room {
 		p.nothing, p.gap = true, "this, as "+why
 	} else if p.bytes > room {
 		var bytes int64
 		var largest string
-		p.leftOut, bytes, largest = s.leaveOut(room - table)
+		p.leftOut, bytes, largest = s.leaveOut(room - s.table)
 		if len(p.leftOut) > 1 {
 			largest = Count(len(p.leftOut), "", "files") + " such as " + largest
 		}
 		p.bytes, p.gap = p.bytes-bytes, largest+" ("+Size(bytes)+"), as "+why
-		p.nothing = len(s.repos) == 0 && len(p.leftOut) == s.files()
+		p.nothing = len(s.repos) == 0 && len(p.leftOut) == s.files
 	}
 	return p
 }
@@ -59,7 +58,7 @@ func (s *Survey) coverage(p promise, saved string) Coverage {
 	if s.Empty() && p.gap == "" {
 		return Coverage{}
 	}
-	c := Coverage{Destroys: true, Whole: p.gap == "", Bytes: p.bytes, Digest: s.digest()}
+	c := Coverage{Destroys: true, Whole: p.gap == "", Bytes: p.bytes, Digest: s.digest}
 	switch {
 	case s.Empty() || p.nothing:
 		c.Bytes, c.Text = 0, "`beam undo` does not cover "+p.gap+"."
@@ -103,8 +102,7 @@ func (f Folder) Save(key string, call Call, s *Survey, limits Limits) (Coverage,
 // SaveReplaced copies all that an undo is about to write over, or fails. It drops no other call.
 func (f Folder) SaveReplaced(key string, call Call, s *Survey) (Call, error) {
 	s.Precious, call.ByUndo = true, true
-	content, table := s.size()
-	f.count(content + table)
+	f.count(s.content + s.table)
 	call, err := f.write(keyName(key), call, s, promise{gap: s.gap})
 	if err == nil && call.NotCovered != "" {
 		err = errors.Join(errors.New("could not copy "+call.NotCovered), f.remove(call))

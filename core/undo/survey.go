@@ -26,6 +26,12 @@ type Survey struct {
 	deletes bool
 	// staged holds the content of the index entries that no commit has.
 	staged map[string][]byte
+
+	// content is the bytes to copy, and table about how many more the record takes.
+	content, table int64
+	// files counts the files and links.
+	files  int
+	digest string
 }
 
 // maxStaged bounds the staged content that is copied out of git. Past it, git's own copy has to do.
@@ -57,6 +63,7 @@ func Look(assessor *loss.Assessor, takes loss.Takings) *Survey {
 	}
 	s.repos = slices.DeleteFunc(s.repos, func(r *Repository) bool { return len(r.Refs)+len(r.Stashes)+len(r.Index) == 0 })
 	s.mergeShelves()
+	s.measure()
 	return s
 }
 
@@ -144,8 +151,7 @@ func (s *Survey) noteIndex(assessor *loss.Assessor, index loss.Index) {
 	}
 }
 
-// mergeShelves sorts the shelves and leaves one for each folder, with each item once. It drops them all if they hold
-// only folders.
+// mergeShelves sorts the shelves and leaves one for each folder, with each item once.
 func (s *Survey) mergeShelves() {
 	slices.SortStableFunc(s.shelves, func(a, b loss.Shelf) int { return strings.Compare(a.Dir, b.Dir) })
 	var merged []loss.Shelf
@@ -171,9 +177,7 @@ func (s *Survey) mergeShelves() {
 			}
 		}
 	}
-	if s.shelves = merged; s.files() == 0 {
-		s.shelves = nil
-	}
+	s.shelves = merged
 }
 
 // Empty reports whether there is nothing to save.
@@ -193,9 +197,10 @@ func (s *Survey) Where() string {
 	return ""
 }
 
-// digest stands for the work that would be lost. What changes by itself, as a log or git's own files do, is no part
-// of it, or a person's approval would never hold.
-func (s *Survey) digest() string {
+// measure works out the sizes and the digest. What changes by itself, as a log or git's own files do, is no part of the
+// digest, or a person's approval would never hold. Folders with nothing in them are not worth a record.
+func (s *Survey) measure() {
+	const perItem = 48
 	var sum uint64
 	add := func(parts ...string) {
 		hash := fnv.New64a()
@@ -204,10 +209,21 @@ func (s *Survey) digest() string {
 	}
 	for _, shelf := range s.shelves {
 		for i := range shelf.Items {
-			if item := &shelf.Items[i]; item.Lost || !s.deletes {
+			item := &shelf.Items[i]
+			if item.Lost || !s.deletes {
 				add(shelf.Dir, item.Name, strconv.FormatInt(item.Size, 10), strconv.FormatInt(item.Modified, 10))
 			}
+			if s.table += perItem + int64(len(item.Name)); copied(item) {
+				s.content += item.Size
+			}
+			if !item.Dir {
+				s.files++
+			}
 		}
+		s.table += int64(len(shelf.Dir) + len(shelf.Objects))
+	}
+	if s.files == 0 {
+		s.shelves = nil
 	}
 	for _, r := range s.repos {
 		for _, ref := range r.Refs {
@@ -218,41 +234,14 @@ func (s *Survey) digest() string {
 		}
 		for _, entry := range r.Index {
 			add(r.GitDir, entry.Name, entry.Hash)
+			s.table += perItem + int64(len(entry.Name)+len(s.staged[entry.Hash]))
 		}
 	}
-	return strconv.FormatUint(sum, 16)
+	s.digest = strconv.FormatUint(sum, 16)
 }
 
 // copied reports whether an item's content has to be copied.
 func copied(item *loss.Item) bool { return item.Blob == "" && !item.Dir }
-
-// size returns the bytes to copy, and about how many more the record takes.
-func (s *Survey) size() (content, table int64) {
-	const perItem = 48
-	for _, shelf := range s.shelves {
-		for i := range shelf.Items {
-			if table += perItem + int64(len(shelf.Items[i].Name)); copied(&shelf.Items[i]) {
-				content += shelf.Items[i].Size
-			}
-		}
-	}
-	for _, data := range s.staged {
-		table += int64(len(data))
-	}
-	return content, table
-}
-
-// files counts the files and links.
-func (s *Survey) files() (n int) {
-	for _, shelf := range s.shelves {
-		for i := range shelf.Items {
-			if !shelf.Items[i].Dir {
-				n++
-			}
-		}
-	}
-	return n
-}
 
 // leaveOut picks the files that must go unsaved for the rest to fit. Unsaved work is kept first, then the smaller files.
 func (s *Survey) leaveOut(room int64) (out map[*loss.Item]bool, bytes int64, largest string) {

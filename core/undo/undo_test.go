@@ -209,7 +209,7 @@ func FuzzRecord(f *testing.F) {
 	record := r.latest()
 	r.Must(record.Close())
 	f.Add(whole[:headSize+64])
-	f.Add(whole[record.head.end()-record.head.table:])
+	f.Add(whole[headSize+record.head.content:])
 	f.Fuzz(func(t *testing.T, data []byte) {
 		// The checksums would keep nearly every input from the table's reader.
 		var table Record

@@ -18,7 +18,7 @@ import (
 const (
 	// minClone is the size from which a clone is cheaper than a copy.
 	minClone = 128 << 10
-	chunk    = 1 << 20
+	chunk    = 256 << 10
 	// syncEvery keeps the last wait for the disk short.
 	syncEvery = 64 << 20
 	// maxTime bounds the copying, as agents run the call when the hook is late.
@@ -47,24 +47,19 @@ func (f Folder) write(name string, call Call, s *Survey, p promise) (Call, error
 	}
 	call.ID, call.name, call.Time, call.NotCovered = newID(), name, time.Now(), p.gap
 	const slack = 2 << 10
-	w := &writer{folder: f, call: call, file: file, deadline: call.Time.Add(maxTime), buffer: make([]byte, headSize, headSize+min(p.bytes, chunk)+slack)}
-	table := w.table(s, p.leftOut)
-	h := head{content: w.size() - headSize, table: int64(len(table)), tableSum: checksum(table)}
-	w.call.Bytes += w.size() + h.table
+	w := &writer{folder: f, call: call, file: file, deadline: call.Time.Add(maxTime), buffer: make([]byte, headSize, headSize+min(p.bytes, 2*chunk)+slack)}
+	copies := w.content(s, p.leftOut)
+	h := head{content: w.size() - headSize}
+	h.tableSum = w.table(s, copies)
+	h.table, w.call.Bytes = w.size()-headSize-h.content, w.call.Bytes+w.size()
 	var summary codec
 	w.call.code(&summary)
 	h.call, h.callSum = int64(len(summary.data)), checksum(summary.data)
-	w.buffer = append(w.buffer, summary.data...)
-	if w.written == 0 && len(table) < chunk {
+	if w.buffer = append(w.buffer, summary.data...); w.written == 0 {
 		copy(w.buffer, h.bytes())
-		w.buffer = append(w.buffer, table...)
 		w.flush()
-	} else {
-		w.flush()
-		w.buffer = table
-		if w.flush(); w.err == nil {
-			_, w.err = file.WriteAt(h.bytes(), 0)
-		}
+	} else if w.flush(); w.err == nil {
+		_, w.err = file.WriteAt(h.bytes(), 0)
 	}
 	// A file that is edited stays where it is, and waiting for the disk would cost more than the rest of the hook.
 	if w.err == nil && (s.Precious || s.deletes && h.content+w.clones > 0) {
@@ -91,35 +86,20 @@ func (w *writer) flush() {
 	}
 }
 
-// table copies the content, and returns the list of what was saved.
-func (w *writer) table(s *Survey, leftOut map[*loss.Item]bool) []byte {
-	_, size := s.size()
-	c, more, end := &codec{data: make([]byte, 0, size+size/4+256)}, true, false
+// content makes the copies, and returns those of the items. Of one that could not be copied there is none.
+func (w *writer) content(s *Survey, leftOut map[*loss.Item]bool) map[*loss.Item]Copy {
+	copies := map[*loss.Item]Copy{}
 	for _, shelf := range s.shelves {
-		c.flag(&more)
-		codeShelf(c, &shelf)
-		for i, item := range shelf.Items {
-			var kept Copy
-			if leftOut[&shelf.Items[i]] {
-				continue
-			}
-			if copied(&item) {
-				var err error
-				if kept, err = w.copy(&shelf, &item); err != nil {
-					if !files.Missing(err) {
-						w.call.NotCovered = cmp.Or(w.call.NotCovered, "what could not be copied ("+err.Error()+")")
-					}
-					continue
+		for i := range shelf.Items {
+			if item := &shelf.Items[i]; copied(item) && !leftOut[item] {
+				if kept, err := w.copy(&shelf, item); err == nil {
+					copies[item] = kept
+				} else if !files.Missing(err) {
+					w.call.NotCovered = cmp.Or(w.call.NotCovered, "what could not be copied ("+err.Error()+")")
 				}
 			}
-			if c.flag(&more); !item.Dir {
-				w.call.Files++
-			}
-			codeItem(c, &item, &kept)
 		}
-		c.flag(&end)
 	}
-	c.flag(&end)
 	for _, r := range s.repos {
 		w.call.Refs += int64(len(r.Refs) + len(r.Stashes))
 		for i, entry := range r.Index {
@@ -131,8 +111,43 @@ func (w *writer) table(s *Survey, leftOut map[*loss.Item]bool) []byte {
 			}
 		}
 	}
-	codeRepositories(c, &s.repos)
-	return c.data
+	return copies
+}
+
+// table lists what was saved, and returns the list's checksum.
+func (w *writer) table(s *Survey, copies map[*loss.Item]Copy) int64 {
+	var c codec
+	var sum uint32
+	add := func() {
+		sum, w.buffer, c.data = crc32.Update(sum, crc32.IEEETable, c.data), append(w.buffer, c.data...), c.data[:0]
+		if len(w.buffer) >= chunk {
+			w.flush()
+		}
+	}
+	more, end := true, false
+	for _, shelf := range s.shelves {
+		c.flag(&more)
+		codeShelf(&c, &shelf)
+		var last int64
+		for i := range shelf.Items {
+			item, kept := &shelf.Items[i], Copy{}
+			if copied(item) {
+				if kept = copies[item]; !kept.Exists() {
+					continue
+				}
+			}
+			if c.flag(&more); !item.Dir {
+				w.call.Files++
+			}
+			codeItem(&c, item, &kept, &last)
+		}
+		c.flag(&end)
+		add()
+	}
+	c.flag(&end)
+	codeRepositories(&c, &s.repos)
+	add()
+	return int64(sum)
 }
 
 func (w *writer) put(data []byte) Copy {

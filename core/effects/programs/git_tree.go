@@ -162,6 +162,8 @@ func gitReset(c *Call) {
 		if to, r := operand(c.Operands, 0), c.repo(); r != nil && len(c.Operands) == 1 && to != "HEAD" && !c.isPathspec(to) {
 			if _, exists := r.Resolve(to); exists && c.orphaned(r, c.branch(), to).Any() {
 				c.Restore(c.top())
+				c.takeRefs(true, c.refOf(c.branch()))
+				c.overwrite([]string{c.top()}, loss.Staged, false)
 			}
 		}
 		return
