@@ -11,9 +11,10 @@ const (
 		"*/.openclaw*/openclaw.json */etc/opencode/opencode.json"
 	// beamPlugins are the files that Beam itself puts among an agent's.
 	beamPlugins = "*/opencode/plugins/beam* */opencode/plugin/beam* */.copilot/hooks/beam* */.openclaw*/extensions/beam*"
-	// UserHooks are the files in a home folder on which the registered hooks depend.
+	// UserHooks are the files in a home folder on which the registered hooks, and the start of Beam's service, depend.
 	UserHooks = ".claude/settings.json .codex/hooks.json .codex/config.toml .gemini/settings.json .cursor/hooks.json " +
-		".copilot/hooks/beam.json .hermes/config.yaml .openclaw/openclaw.json .config/opencode/plugins/beam.js .openclaw/extensions/beam-guard/index.js"
+		".copilot/hooks/beam.json .hermes/config.yaml .openclaw/openclaw.json .config/opencode/plugins/beam.js .openclaw/extensions/beam-guard/index.js " +
+		".config/autostart/beam.desktop .config/systemd/user/beam.service Library/LaunchAgents/com.beamguard.beam.plist"
 	// MovedHooks are the same files in a folder that a variable names.
 	MovedHooks = "CLAUDE_CONFIG_DIR/settings.json CODEX_HOME/hooks.json CODEX_HOME/config.toml COPILOT_HOME/hooks/beam.json " +
 		"HERMES_HOME/config.yaml OPENCLAW_STATE_DIR/openclaw.json OPENCLAW_CONFIG_PATH"

@@ -93,6 +93,8 @@ func (m *Map) Of(file string) Place {
 	}
 	place := m.byName(file, name)
 	switch {
+	case (place == Startup || place == System && !inProject) && words.Match(loginItems, name):
+		return Beam
 	case place == Startup, place == Sink, place == Disk:
 		return place
 	case inProject:

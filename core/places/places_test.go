@@ -41,3 +41,23 @@ func TestSecrecyOf(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLoginItemIsBeamsOwn(t *testing.T) {
+	const home = "/srv/people/dev/"
+	m := *session
+	m.Guarded = func() Guarded { return Guarded{Hooks: []string{home + ".config/autostart/beam.desktop"}} }
+	for path, want := range map[string]Place{
+		home + ".config/autostart/beam.desktop":                         Beam,
+		home + ".config/systemd/user/default.target.wants/beam.service": Beam,
+		home + ".config/systemd/user/beam.service.d/override.conf":      Beam,
+		home + "Library/LaunchAgents/com.beamguard.beam.plist":          Beam,
+		"/etc/xdg/autostart/beam.desktop":                               Beam,
+		"/usr/lib/systemd/user/beam.service":                            Beam,
+		home + ".config/systemd/user/apache-beam.service":               Startup,
+		home + "Documents/app/packaging/systemd/user/beam.service":      Project,
+	} {
+		if got := m.ToChange(path); got != want {
+			t.Errorf("%s is place %d, want %d", path, got, want)
+		}
+	}
+}

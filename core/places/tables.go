@@ -10,7 +10,9 @@ const (
 		"/library/managed*preferences/*io.github.beamguard.beam.plist " +
 		"/mnt/*/programdata/beam /mnt/*/program*files/beam"
 	beamPrograms = "beam beam-hook beam-tray"
-	gitHooks     = "*/.git/hooks/*"
+	// loginItems start Beam's service, or change how it is started.
+	loginItems = "*/autostart/beam.desktop */systemd/*/beam.service */systemd/*/beam.service.d* */launch*/com.beamguard.beam*"
+	gitHooks   = "*/.git/hooks/*"
 
 	tempFolders  = "/tmp /var/tmp /var/folders /dev/shm"
 	systemCaches = "/var/cache /var/lib/apt/lists"
