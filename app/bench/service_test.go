@@ -52,7 +52,9 @@ func TestIdleService(t *testing.T) {
 	before := spent()
 	time.Sleep(idle)
 	percent, megabytes := 100*float64(spent()-before)/float64(idle), float64(numberAfter(t, proc+"/status", "VmRSS:"))*1024/1e6
-	fmt.Printf("%-44s %7.1f MB, %.3f%% of a core (targets %d MB, %g%%)\n", "the headless service, idle", megabytes, percent, maxMegabytes, maxPercent)
+	own := float64(numberAfter(t, proc+"/status", "RssAnon:")) * 1024 / 1e6
+	fmt.Printf("%-44s %7.1f MB (%.1f MB not the program's file), %.3f%% of a core (targets %d MB, %g%%)\n",
+		"the headless service, idle", megabytes, own, percent, maxMegabytes, maxPercent)
 	if megabytes > maxMegabytes || percent > maxPercent || before == 0 {
 		t.Error("the idle service is over its targets, or could not be measured")
 	}

@@ -152,7 +152,7 @@ func (a *app) runServiceStatus(stateDir string, asJSON bool) error {
 	if !running && !errors.Is(err, client.ErrNotRunning) {
 		return err
 	}
-	item, _ := autostart.Find()
+	item := findLoginItem(stateDir)
 	if asJSON {
 		report := struct {
 			Running        bool `json:"running"`

@@ -30,6 +30,15 @@ func (a *app) loginItem(stateDir string) (item autostart.Item, wanted bool, err 
 	return service.LoginItem(stateDir, tray), s.Value(mdm.StartAtLogin).Bool(), nil
 }
 
+// findLoginItem returns the user's own, which takes the place of an installer's.
+func findLoginItem(stateDir string) autostart.Registered {
+	item, found := autostart.Find()
+	if !found {
+		item, _ = service.InstallersLoginItem(stateDir)
+	}
+	return item
+}
+
 const noLoginItem = "nothing starts it, as " + mdm.StartAtLogin + " is off"
 
 func (a *app) describeServicePlan(out io.Writer, stateDir string) error {
@@ -43,6 +52,9 @@ func (a *app) describeServicePlan(out io.Writer, stateDir string) error {
 	}
 	if wanted {
 		login = "to be started by " + autostart.Place(item)
+	}
+	if _, found := service.InstallersLoginItem(stateDir); found {
+		login = describeLogin(findLoginItem(stateDir))
 	}
 	fmt.Fprintln(out, a.paint(bold, "The service"))
 	a.field(out, "  To start", normal, kind)
@@ -61,10 +73,11 @@ func (a *app) setUpService(ctx context.Context, out io.Writer, stateDir string) 
 	defer a.sayIfSlow("Starting the service…")()
 	var loginErr error
 	login := noLoginItem
-	if wanted {
+	if _, found := service.InstallersLoginItem(stateDir); found {
+		login = describeLogin(findLoginItem(stateDir))
+	} else if wanted {
 		loginErr = autostart.Register(ctx, item)
-		registered, _ := autostart.Find()
-		login = describeLogin(registered)
+		login = describeLogin(findLoginItem(stateDir))
 	} else {
 		loginErr = autostart.Remove(ctx)
 	}
@@ -134,7 +147,10 @@ func (a *app) checkService(checks *checkups, stateDir string) error {
 	checks.pass("asks", describeAsks(status))
 
 	_, wanted, err := a.loginItem(stateDir)
+	_, isShared := service.InstallersLoginItem(stateDir)
 	switch item, found := autostart.Find(); {
+	case isShared:
+		checks.pass("login", describeLogin(findLoginItem(stateDir)))
 	case !found && !wanted:
 		checks.pass("login", noLoginItem)
 	case !found:

@@ -257,7 +257,16 @@ func TestServiceStartsOnceAndYieldsToTheTray(t *testing.T) {
 		r, w := wineRig(t)
 		startsOnceAndYields(r)
 
-		r.beam("service", "start")
+		const runKey = `\Software\Microsoft\Windows\CurrentVersion\Run`
+		r.beam("setup", "--yes")
+		wantContains(t, w.run("reg", "query", "HKCU"+runKey), `"`+wineBeam+`" "service" "start" "--headless" "--home" "`+r.stateDir+`"`)
+		r.beam("setup", "--yes", "--set", "service.startAtLogin=false")
+		w.run("reg", "add", "HKLM"+runKey, "/v", "Beam", "/d", `"`+wineBeam+`" service start`)
+		wantContains(t, r.beam("setup", "--yes"), "started by HKLM")
+		if _, _, code := w.try("", "reg", "query", "HKCU"+runKey, "/v", "Beam"); code == 0 {
+			t.Error("the user has a login item beside the machine's")
+		}
+
 		knock := []string{"/c", winePrograms + `\presenter.exe`, "--knock", "--home", r.stateDir}
 		wantContains(t, w.run("cmd", knock...), "no terminal")
 		w.run("cmd", "/c", "copy", `C:\windows\system32\cmd.exe`, `C:\codex.exe`)
@@ -329,13 +338,17 @@ func TestServiceHealsAfterAnUpgrade(t *testing.T) {
 	waitUntil(t, "a service with no folder ends", func() bool { return !last.Running() })
 }
 
-// No hook is registered here, so only the service stands between the agent and a pause.
+// No hook is registered here, so only the look at a process's ancestors stands in the agent's way.
 func TestServiceTellsAPersonFromAnAgent(t *testing.T) {
 	sandboxed(t, func() {
 		makeProject(t, project)
 		const pause = "beam pause --for 1h"
-		seen := claude.run(t, unchecked, claude.shell(`echo y | env -i HOME="$HOME" PATH="$PATH" script -qec '`+pause+`' /dev/null`))
+		inOwnTerminal := func(command string) call {
+			return claude.shell(`echo y | env -i HOME="$HOME" PATH="$PATH" script -qec '` + command + `' /dev/null`)
+		}
+		seen := claude.run(t, unchecked, inOwnTerminal(pause), inOwnTerminal("beam uninstall"))
 		wantContains(t, seen.results[0], "Claude Code started it")
+		wantContains(t, seen.results[1], "Claude Code started it")
 		wantContains(t, failing(t, 1, "echo y | script -qec 'setsid -w "+pause+"' /dev/null"), "no terminal")
 		if _, paused := approval.Folder(home + "/.beam").PausedUntil(); paused {
 			t.Fatal("it is paused")

@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/beamguard/beam/platform/autostart"
+	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/programs"
 )
 
@@ -14,4 +15,13 @@ func LoginItem(stateDir string, tray bool) autostart.Item {
 		return autostart.Item{Argv: []string{beside(programs.CLI), "service", "start", "--headless", "--home", stateDir}}
 	}
 	return autostart.Item{Argv: command(stateDir, tray), Desktop: tray}
+}
+
+// InstallersLoginItem returns the item that a package has put in for every user, if that starts this service. A user
+// then needs none of their own.
+func InstallersLoginItem(stateDir string) (autostart.Registered, bool) {
+	if usual, _ := paths.State(""); stateDir != usual {
+		return autostart.Registered{}, false
+	}
+	return autostart.ForEveryone(beside(programs.Tray), beside(programs.CLI))
 }

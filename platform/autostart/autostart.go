@@ -4,7 +4,10 @@
 // key. Its file is all Beam's, so it is written whole.
 package autostart
 
-import "context"
+import (
+	"context"
+	"os"
+)
 
 // Item is what starts at login.
 type Item struct {
@@ -31,6 +34,19 @@ func (r Registered) Runs(argv []string) bool {
 
 // Find returns the login item, if there is one.
 func Find() (Registered, bool) { return find() }
+
+// ForEveryone returns the item by which an installer has one of the programs start for every user, if there is one.
+func ForEveryone(programs ...string) (Registered, bool) {
+	for _, item := range systemItems() {
+		started, err := os.Stat(item.form.program(item.content))
+		for _, program := range programs {
+			if own, ownErr := os.Stat(program); err == nil && ownErr == nil && os.SameFile(started, own) {
+				return item, true
+			}
+		}
+	}
+	return Registered{}, false
+}
 
 // Place returns where Register would put an item.
 func Place(item Item) string { return place(item) }

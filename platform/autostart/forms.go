@@ -109,6 +109,23 @@ func (f form) command(content string) string {
 	return content
 }
 
+// program returns the file that an installer's item starts. Their paths need no escapes.
+func (f form) program(content string) string {
+	if f == launchAgent {
+		var agent struct{ ProgramArguments []string }
+		if _, err := plist.Unmarshal([]byte(content), &agent); err != nil || len(agent.ProgramArguments) == 0 {
+			return ""
+		}
+		return agent.ProgramArguments[0]
+	}
+	line, end := f.command(content), " "
+	if rest, quoted := strings.CutPrefix(line, `"`); quoted {
+		line, end = rest, `"`
+	}
+	path, _, _ := strings.Cut(line, end)
+	return path
+}
+
 // switchedOff reports whether a desktop's settings have disabled an entry.
 func switchedOff(entry string) bool {
 	return value(entry, "Hidden") == "true" || value(entry, "X-GNOME-Autostart-enabled") == "false"

@@ -39,3 +39,21 @@ func TestWhatCannotBeWrittenIsRefused(t *testing.T) {
 		t.Error("a command that Windows would skip was taken")
 	}
 }
+
+func TestTheProgramOfAnInstallersItem(t *testing.T) {
+	agent, _ := launchAgent.render([]string{"/Applications/Beam.app/beam-tray", "--home"})
+	for _, c := range []struct {
+		form          form
+		content, want string
+	}{
+		{desktopEntry, "[Desktop Entry]\nTryExec=/other\nExec=/usr/bin/beam-tray\n", "/usr/bin/beam-tray"},
+		{systemdUnit, "[Service]\nExecStart=/usr/bin/beam service run\n", "/usr/bin/beam"},
+		{launchAgent, agent, "/Applications/Beam.app/beam-tray"},
+		{launchAgent, "<plist>", ""},
+		{runValue, `"C:\Program Files\Beam\beam-tray.exe"`, `C:\Program Files\Beam\beam-tray.exe`},
+	} {
+		if got := c.form.program(c.content); got != c.want {
+			t.Errorf("got %q from %s", got, c.content)
+		}
+	}
+}

@@ -19,6 +19,8 @@ import (
 	"github.com/beamguard/beam/platform/files"
 )
 
+const maxItem = 1 << 20
+
 func forms() []form {
 	if runtime.GOOS == "darwin" {
 		return []form{launchAgent}
@@ -65,13 +67,27 @@ func place(item Item) string { return formFor(item).path() }
 
 func find() (Registered, bool) {
 	for _, f := range forms() {
-		if content, err := files.ReadLimited(f.path(), 1<<20); err == nil {
+		if content, err := files.ReadLimited(f.path(), maxItem); err == nil {
 			_, linkErr := os.Lstat(enablingLink())
 			disabled := f == desktopEntry && switchedOff(string(content)) || f == systemdUnit && linkErr != nil
 			return Registered{Place: f.path(), Disabled: disabled, form: f, content: string(content)}, true
 		}
 	}
 	return Registered{}, false
+}
+
+func systemItems() (items []Registered) {
+	for _, item := range []Registered{
+		{Place: "/etc/xdg/autostart/" + entryName, form: desktopEntry},
+		{Place: "/usr/lib/systemd/user/" + unitName, form: systemdUnit},
+		{Place: "/Library/LaunchAgents/" + agentLabel + ".plist", form: launchAgent},
+	} {
+		if content, err := files.ReadLimited(item.Place, maxItem); err == nil {
+			item.content = string(content)
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func register(ctx context.Context, item Item) error {

@@ -12,12 +12,22 @@ const (
 	// approvedKey is where Task Manager notes what it has switched off, with an odd first byte.
 	approvedKey = `Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run`
 	valueName   = "Beam"
+	inHive      = `\` + runKey + `\` + valueName
 )
 
-func place(Item) string { return `HKCU\` + runKey + `\` + valueName }
+func place(Item) string { return "HKCU" + inHive }
 
-func find() (Registered, bool) {
-	key, err := registry.OpenKey(registry.CURRENT_USER, runKey, registry.QUERY_VALUE)
+func find() (Registered, bool) { return findIn(registry.CURRENT_USER, "HKCU") }
+
+func systemItems() []Registered {
+	if item, found := findIn(registry.LOCAL_MACHINE, "HKLM"); found {
+		return []Registered{item}
+	}
+	return nil
+}
+
+func findIn(hive registry.Key, hiveName string) (Registered, bool) {
+	key, err := registry.OpenKey(hive, runKey, registry.QUERY_VALUE)
 	if err != nil {
 		return Registered{}, false
 	}
@@ -26,8 +36,8 @@ func find() (Registered, bool) {
 	if err != nil {
 		return Registered{}, false
 	}
-	item := Registered{Place: place(Item{}), form: runValue, content: content}
-	if approved, err := registry.OpenKey(registry.CURRENT_USER, approvedKey, registry.QUERY_VALUE); err == nil {
+	item := Registered{Place: hiveName + inHive, form: runValue, content: content}
+	if approved, err := registry.OpenKey(hive, approvedKey, registry.QUERY_VALUE); err == nil {
 		defer approved.Close()
 		state, _, _ := approved.GetBinaryValue(valueName)
 		item.Disabled = len(state) > 0 && state[0]&1 == 1
