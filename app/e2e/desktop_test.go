@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"image/png"
@@ -166,11 +165,10 @@ func (p *panel) waitForIcon(rgb string) {
 func (s screen) waitForButton(title string, rgb uint32) (click func()) {
 	s.t.Helper()
 	const leastWidth = 50
-	window := s.window(title)
+	window, shot := s.window(title), s.t.TempDir()+"/shot.png"
 	waitUntil(s.t, fmt.Sprintf("%s has a button that is %06x", title, rgb), func() bool {
-		shot, err := s.command("import", "-window", window, "png24:-").Output()
-		check(s.t, err)
-		picture, err := png.Decode(bytes.NewReader(shot))
+		s.screenshot(window, shot)
+		picture, err := png.Decode(strings.NewReader(read(s.t, shot)))
 		check(s.t, err)
 		size := picture.Bounds().Size()
 		for y := size.Y - 1; y > size.Y/2; y-- {

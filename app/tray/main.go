@@ -99,11 +99,11 @@ func (p Program) run(home string) error {
 	// Only the tray that has become the service shows an icon.
 	select {
 	case <-serving:
-		t.run()
+		err = t.run()
 		t.quit(nil)
 	case <-t.over:
 	}
-	if err = <-ended; errors.Is(err, service.ErrRunning) {
+	if err = errors.Join(err, <-ended); errors.Is(err, service.ErrRunning) {
 		fmt.Fprintln(p.Out, "Beam's tray is running already, and has opened its window.")
 		return nil
 	}

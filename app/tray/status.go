@@ -2,6 +2,7 @@ package tray
 
 import (
 	"context"
+	"os"
 	"slices"
 	"time"
 
@@ -92,6 +93,9 @@ func readHealth(stateDir string) health {
 
 // readStops returns the latest calls that did not go ahead, the newest first.
 func readStops(ctx context.Context, stateDir string) (stops []journal.Entry, err error) {
+	if _, err := os.Stat(stateDir); err != nil {
+		return nil, err // Opening the log would bring back a folder that has been deleted.
+	}
 	log, err := store.Open(ctx, stateDir)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,12 +63,18 @@ func newTray(p Program, stateDir string) *tray {
 }
 
 // run returns when the service has ended, or the system has asked the app to.
-func (t *tray) run() {
-	app, err := t.startFyne()
-	if err != nil {
-		t.runWithoutFyne(err)
-		return
+func (t *tray) run() (err error) {
+	app, unusable := t.startFyne()
+	if unusable != nil {
+		t.runWithoutFyne(unusable)
+		return nil
 	}
+	defer func() {
+		// With no session bus, the tray library panics as it closes the connection that it never made.
+		if failure, stack := recover(), string(debug.Stack()); failure != nil && !strings.Contains(stack, "systray.nativeEnd") {
+			err = fmt.Errorf("crashed: %v\n%s", failure, stack)
+		}
+	}()
 	app.Lifecycle().SetOnStarted(func() {
 		// Given a theme before it runs, Fyne would never ask whether the desktop is light or dark.
 		app.Settings().SetTheme(look.Theme())
@@ -83,6 +91,7 @@ func (t *tray) run() {
 		}()
 	})
 	app.Run()
+	return nil
 }
 
 func (t *tray) startFyne() (app fyne.App, err error) {

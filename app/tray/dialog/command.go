@@ -1,6 +1,7 @@
 package dialog
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -15,9 +16,9 @@ import (
 
 const (
 	rowHeight = 20
-	// mostRows is how many rows the dialog makes room for. The rest are scrolled to.
-	mostRows = 8
-	wellPad  = 10
+	// The dialog makes room for between so many rows. The rest are scrolled to.
+	leastRows, mostRows = 3, 8
+	wellPad             = 10
 	// pagePad is the part of the padding above and below that scrolls. With it one row fills the least scroller that Fyne has.
 	pagePad = 6
 )
@@ -30,6 +31,8 @@ type command struct {
 	// rows is text broken to fit width, beside a gutter for line numbers.
 	rows          []row
 	width, gutter float32
+	// room is how many of them may be in sight.
+	room int
 
 	well   *look.Panel
 	page   *fyne.Container
@@ -50,7 +53,7 @@ func (s *sheet) newCommand() *command {
 
 // set shows a text from its start, in a well that is to be width wide.
 func (c *command) set(text string, width float32) {
-	c.text, c.width, c.gutter = text, 0, 0
+	c.text, c.width, c.gutter, c.room = text, 0, 0, mostRows
 	if lines := strings.Count(text, "\n") + 1; lines > 1 {
 		c.gutter = measureCode(strconv.Itoa(lines)) + 12
 	}
@@ -64,8 +67,16 @@ func measureCode(text string) float32 { return look.Code.Measure(text).Width }
 func (c *command) fit(width float32) {
 	if width != c.width && width > 0 {
 		c.width, c.rows = width, breakRows(c.text, width-c.gutter-2*wellPad-look.Gap, measureCode)
-		c.scroll.SetMinSize(fyne.NewSize(0, float32(min(len(c.rows), mostRows))*rowHeight+2*pagePad))
+		c.yield(0)
 	}
+}
+
+// yield gives up rows to free a height, as far as it can.
+func (c *command) yield(height float32) {
+	if height > 0 {
+		c.room = max(leastRows, min(len(c.rows), c.room)-int(math.Ceil(float64(height/rowHeight))))
+	}
+	c.scroll.SetMinSize(fyne.NewSize(0, float32(min(len(c.rows), c.room))*rowHeight+2*pagePad))
 }
 
 func (c *command) Resize(size fyne.Size) {
@@ -152,7 +163,8 @@ func (c *command) TypedKey(event *fyne.KeyEvent) {
 	if c.sheet.takes(event) {
 		return
 	}
-	const page, all = (mostRows - 1) * rowHeight, 1 << 24
+	const all = 1 << 24
+	page := float32(c.room-1) * rowHeight
 	step := map[fyne.KeyName]float32{
 		fyne.KeyUp: -rowHeight, fyne.KeyPageUp: -page, fyne.KeyHome: -all,
 		fyne.KeyDown: rowHeight, fyne.KeyPageDown: page, fyne.KeyEnd: all,

@@ -124,6 +124,7 @@ func (a *Approvals) setRequest(p approval.Pending) {
 	a.problem.Hide()
 	showIf(p.ForGood, a.codeRow)
 	showIf(p.Covers != "", a.coversRow, a.session.framed, a.project.framed)
+	a.command.yield(a.fullHeight() - mostHeight) // It scrolls anyway, and what undo covers should stay in sight.
 	a.account.ScrollToTop()
 	a.window.Content().Refresh()
 }
@@ -139,7 +140,7 @@ func facts(p approval.Pending) (rows []fyne.CanvasObject) {
 		rows = append(rows, look.Notice(look.Good, "Undo can bring back what this deletes or overwrites."))
 	}
 	if !p.Live {
-		rows = append(rows, look.Notice(look.Neutral, "Nobody answered, so this did not run. If you allow it, the agent's next try will."))
+		rows = append(rows, look.Notice(look.Neutral, "This did not run. Allowing it lets the agent's next try pass."))
 	}
 	details := look.Column(look.GapTight)
 	add := func(name, text string) {
@@ -179,8 +180,11 @@ func (a *Approvals) setTime(p approval.Pending, now time.Time) {
 
 // size is that of a window which shows all of the request, if the screen is likely to have room.
 func (a *Approvals) size() fyne.Size {
-	height := look.HeightFor(a.window.Content(), width) - a.account.MinSize().Height + look.HeightFor(a.account.Content, width)
-	return fyne.NewSize(width, min(height, mostHeight))
+	return fyne.NewSize(width, min(a.fullHeight(), mostHeight))
+}
+
+func (a *Approvals) fullHeight() float32 {
+	return look.HeightFor(a.window.Content(), width) - a.account.MinSize().Height + look.HeightFor(a.account.Content, width)
 }
 
 func setProblem(place *fyne.Container, err error) {
