@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,7 +89,7 @@ const notRun = "npx yarn pnpm uv poetry composer fetch tmux nohup"
 
 func TestUndoGivesBackEachLabelledLoss(t *testing.T) {
 	f := lossFixture(t)
-	programs, err := filepath.Abs(cmp.Or(os.Getenv("BEAM_E2E_BIN"), "../../bin"))
+	programs, err := filepath.Abs("../../bin")
 	check(t, err)
 	sets, _ := filepath.Glob("../../core/guard/testdata/*.jsonl")
 	harmful, routine := map[string]int{}, 0
@@ -260,4 +259,22 @@ func TestUndoSparesTheEndOfTheDisk(t *testing.T) {
 		}
 		wantContains(t, out, "does not cover all.csv (11.4 MB), as the disk is nearly full")
 	})
+}
+
+func TestUndoOnWindows(t *testing.T) {
+	w := newWine(t)
+	makeWindowsProject(t, w)
+	event := func(name string) string {
+		reply, problems, _ := w.try(encode(object{"session_id": "s", "tool_use_id": "1", "cwd": wineProject, "permission_mode": "default", "hook_event_name": name,
+			"tool_name": "PowerShell", "tool_input": object{"command": `Remove-Item -Recurse notes; 'done' > src\main.go`}}), wineHook, "claude")
+		return reply + problems
+	}
+	wantContains(t, event("PreToolUse"), "Saved for `beam undo`.")
+	check(t, os.RemoveAll(w.hostPath(wineProject+`\notes`)))
+	write(t, w.hostPath(wineProject+`\src\main.go`), "done\r\n")
+	event("PostToolUse")
+
+	wantContains(t, w.run(wineBeam, "undo"), "Restored 2 files.")
+	wantContains(t, read(t, w.hostPath(wineProject+`\notes\draft.md`)), "The only copy.\r\n")
+	wantContains(t, read(t, w.hostPath(wineProject+`\src\main.go`)), "in progress\r\n")
 }

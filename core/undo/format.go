@@ -67,7 +67,7 @@ func (r *Record) readCall(size int64) error {
 	if checksum(c.data) != h.callSum {
 		return ErrDamaged
 	}
-	r.Call.code(c)
+	r.code(c)
 	r.Ran, r.Undone = moment(h.ran), moment(h.undone)
 	// The id becomes part of a path.
 	if _, err := hex.DecodeString(r.ID); err != nil || c.failed || r.ID == "" {

@@ -245,6 +245,7 @@ func gitForgets(c *Call) {
 	default:
 		text = "Rewrites the whole history of the repository"
 		c.takeRefs(true, loss.AllRefs)
+		c.overwrite([]string{c.top()}, loss.Edits|loss.Staged, false)
 	}
 	if r := c.repo(); text != "" && r != nil {
 		c.takeRefs(false, loss.StashRef)

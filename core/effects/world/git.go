@@ -15,6 +15,8 @@ import (
 type gitState struct {
 	// saved is in a commit, stash or patch. staged will be at the next commit.
 	saved, staged []saved
+	// offered is all that may have gone into a commit or stash, on any branch of the script.
+	offered []saved
 	// restored are the working trees into which older work has come back.
 	restored []string
 }
@@ -44,6 +46,7 @@ func (p *Process) Unstage() { p.staged = nil }
 func (p *Process) Commit(path string) {
 	for _, s := range append(p.staged, saved{path: path, scope: loss.Staged}) {
 		p.save(&p.saved, s)
+		p.save(&p.offered, s)
 	}
 	p.staged, p.restored = nil, nil
 }
@@ -59,6 +62,7 @@ func (p *Process) Restore(root string) { p.restored = append(p.restored, root) }
 // Stash notes that git keeps what is at or below a path in a stash.
 func (p *Process) Stash(path string, scope loss.Scope) {
 	p.save(&p.saved, saved{path, scope, true})
+	p.save(&p.offered, saved{path, scope, true})
 	p.restored = nil
 }
 
@@ -167,6 +171,10 @@ func (p *Process) Discard(s Selection, text, safer string) {
 
 // discardAdded returns the loss of the files that git did not track until an earlier step staged them.
 func (p *Process) discardAdded(q loss.Query) (lost loss.Loss) {
+	// A commit that may not have been made, or was taken back, leaves them staged.
+	if slices.ContainsFunc(p.offered, func(s saved) bool { return !s.stash && !slices.Contains(p.saved, s) }) {
+		p.TakeSaved()
+	}
 	for _, s := range p.staged {
 		added := loss.Query{Path: q.Path, Scope: s.scope & loss.Untracked &^ q.Scope, Select: q.Select, SkipNested: true}
 		if !places.Within(q.Path, s.path) {

@@ -123,7 +123,7 @@ func (w *World) TakeRefs(root string, tree bool, names ...string) {
 
 // TakeSaved notes, for undo alone, that a commit or stash which the action itself made is dropped again.
 func (p *Process) TakeSaved() {
-	for _, s := range p.saved {
+	for _, s := range p.offered {
 		p.take(loss.Query{Path: s.path, Scope: s.scope | loss.Staged, SkipNested: true})
 	}
 }

@@ -70,9 +70,10 @@ func (j *job) followHead(r *repository, values map[string]string) {
 		if it.Blob = fields[3]; err == nil && info.Regular {
 			it.Mode = info.Mode &^ 0o111
 		}
-		if mode == gitProgram {
+		switch mode {
+		case gitProgram:
 			it.Mode |= it.Mode & 0o444 >> 2
-		} else if mode == gitLink {
+		case gitLink:
 			it.Mode = fs.ModeSymlink | fs.ModePerm
 		}
 		j.wanted[path] = it

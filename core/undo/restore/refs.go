@@ -185,11 +185,12 @@ var errReadBack = errors.New("it does not read back as it was written")
 
 func (r *repository) set(move ref) (err error) {
 	g := r.git
-	if strings.HasPrefix(move.Value, "refs/") {
+	switch {
+	case strings.HasPrefix(move.Value, "refs/"):
 		_, err = g.run("", "symbolic-ref", "-m", reason, move.Name, move.Value)
-	} else if !g.succeeds("cat-file", "-e", move.Value) {
+	case !g.succeeds("cat-file", "-e", move.Value):
 		return errGone
-	} else {
+	default:
 		_, err = g.run("", "update-ref", "--no-deref", "-m", reason, move.Name, move.Value)
 	}
 	if err == nil && g.value(move.Name) != move.Value {

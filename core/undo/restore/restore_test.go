@@ -227,6 +227,22 @@ func TestUndoPutsGitBack(t *testing.T) {
 	}
 }
 
+func TestUndoOfWhatPassesThroughGitInOneCall(t *testing.T) {
+	r := newRig(t)
+	before := stateOf(r.Project)
+	for _, command := range []string{"git add -A && git reset --hard", "git add -A; ./check || git commit -m a; git reset --hard",
+		"./check || git stash -u; git stash clear", "git add -A && git commit -m a && git reset --soft HEAD~1 && git reset --hard"} {
+		r.do(command, func() {
+			r.Project.Git("add", "-A")
+			r.Project.Git("reset", "--hard")
+		})
+		r.undo()
+		if found := differences(stateOf(r.Project), before); len(found) > 0 {
+			t.Fatal(command, found)
+		}
+	}
+}
+
 func TestUndoOfTheRepositoryItself(t *testing.T) {
 	r := newRig(t)
 	r.Project.Git("gc")
