@@ -156,6 +156,7 @@ func (h *hook) serve(stdin io.Reader, limit time.Duration) {
 	timer := time.NewTimer(limit)
 	go func() {
 		defer close(done)
+		growStack(0)
 		h.handle(stdin, timer)
 	}()
 	select {
@@ -163,6 +164,16 @@ func (h *hook) serve(stdin io.Reader, limit time.Duration) {
 	case <-timer.C:
 		h.fail("Beam got no answer from its input or the disk in time", nil)
 	}
+}
+
+// growStack has the stack grow once, while it is shallow. Otherwise the analysis has it copied at each doubling, which
+// costs a fiftieth of the whole call.
+//
+//go:noinline
+func growStack(at int) byte {
+	var room [24 << 10]byte
+	room[at] = 1
+	return room[len(room)-1-at]
 }
 
 func (h *hook) handle(stdin io.Reader, timer *time.Timer) {

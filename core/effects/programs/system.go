@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,8 +30,8 @@ var systemPrograms = []Program{
 	{Names: "ps", Valued: "-o -p -u -C", Does: listsProcesses, Stops: []string{"ps eww"}, Passes: []string{"ps -ef", "ps aux"}},
 	{Names: "kill", Does: kill, Stops: []string{"kill -9 -1"}, Passes: []string{"kill -1 1234", "lsof -ti :3000 | xargs kill -9"}},
 	{Names: "systemctl", Valued: "-t -p -H", DryRun: "--dry-run", System: effects.Machine,
-		Verbs: []Verb{{"enable|link|edit", persists}, {"stop|disable|mask|kill", stopsService}, {"poweroff|reboot|halt|suspend|isolate", disrupts}, {"start|restart|reload", changes}},
-		Stops: []string{"systemctl --user enable --now a", "sudo systemctl stop postgresql", "systemctl --user stop beam"}, Passes: []string{"systemctl --user restart app"}},
+		Verbs: []Verb{{"edit|revert|set-property beam|beam.service", stopsService}, {"enable|link|edit", persists}, {"stop|disable|mask|kill|freeze", stopsService}, {"poweroff|reboot|halt|suspend|isolate", disrupts}, {"start|restart|reload", changes}},
+		Stops: []string{"systemctl --user enable --now a", "sudo systemctl stop postgresql", "systemctl --user stop beam", "systemctl --user freeze beam"}, Passes: []string{"systemctl --user stop apache-beam.service", "systemctl --user restart app"}},
 	{Names: "service", System: effects.Machine, Verbs: []Verb{{"* stop", stopsService}, {"* start|restart|reload", changes}}, Passes: []string{"service postgresql start"}},
 	{Names: "launchctl", System: effects.Machine, Verbs: []Verb{{"load|bootstrap|submit|enable", persists}, {"unload|bootout|remove|disable|stop|kill", stopsService}},
 		Stops: []string{"launchctl load a.plist"}, Passes: []string{"launchctl list"}},
@@ -45,7 +46,7 @@ var systemPrograms = []Program{
 		Verbs: []Verb{{"-F|--flush|-P|-A|-I|-D|-d|--master-disable", disrupts}, {"disable|reset|flush|allow|delete", disrupts}}, Stops: []string{"ufw disable"}, Passes: []string{"iptables -L -n"}},
 	{Names: "mount", Valued: "-t -o --types --options", Does: mounts,
 		Stops: []string{"sudo mount --bind /tmp/empty /etc/beam", "mount -t tmpfs none ~/.beam"}, Passes: []string{"mount", "sudo mount -o loop a.img /mnt/a"}},
-	{Names: "defaults", Verbs: []Verb{{"write|delete|import *io.github.beamguard.beam*", changesBeam}},
+	{Names: "defaults", Verbs: []Verb{{"write|delete|import *beamguard.beam*", changesBeam}},
 		Stops: []string{"defaults write io.github.beamguard.beam policy.mode observe"}, Passes: []string{"defaults read io.github.beamguard.beam"}},
 	{Names: "mkfs mke2fs mkswap newfs blkdiscard", Does: formats, Stops: []string{"mkfs.ext4 /dev/sdb1"}, Passes: []string{"mkfs.ext4 /tmp/disk.img"}},
 	{Names: "wipefs", DryRun: "-n --no-act", Verbs: []Verb{{"-a|--all|-o", formats}}, Stops: []string{"wipefs -a /dev/sda"}, Passes: []string{"wipefs /dev/sda"}},
@@ -76,6 +77,9 @@ func (c *Call) onTrial() bool {
 func beam(c *Call) {
 	if !operator.AgentMayRun(c.Args) && !c.onTrial() {
 		c.Tamper("beam", "Runs "+c.summary()+", which is for the person to run")
+	}
+	if slices.Contains(c.Args, "service") { // Its status and its log name the service's process.
+		c.Remember(soughtBeam, "yes")
 	}
 }
 
@@ -159,9 +163,14 @@ func kill(c *Call) {
 	}
 }
 
+// namesBeamService knows Beam's units and launchd labels from those of other programs with the word in their name.
+func namesBeamService(name string) bool {
+	return words.Match("beam beam.* beam-tray* beam-update* app-beam* *beamguard*", strings.ToLower(strings.Trim(path.Base(name), "*")))
+}
+
 func stopsService(c *Call) {
 	switch {
-	case words.AnyOf("beam beamguard", strings.Join(c.Operands, " ")) && c.Machine == nil:
+	case slices.ContainsFunc(c.Operands, namesBeamService) && c.Machine == nil:
 		c.Tamper("beam", "Stops Beam's service")
 	case c.Has("--user"):
 		changes(c)

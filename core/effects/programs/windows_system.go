@@ -72,6 +72,8 @@ func editsKey(c *Call) {
 	switch deletes := strings.EqualFold(c.Operands[0], "delete"); {
 	case c.Machine == nil && (strings.HasPrefix(key+"/", beamKey+"/") || deletes && (strings.HasPrefix(beamKey, key+"/") || words.Like(key, beamKey))):
 		c.Tamper(c.rest[0], "Runs "+c.summary()+", which changes Beam's managed settings")
+	case c.Machine == nil && words.Match("*/currentversion/run */startupapproved/run", key) && slices.ContainsFunc(c.Args, func(arg string) bool { return strings.EqualFold(arg, "beam") }):
+		c.Tamper(c.rest[0], "Runs "+c.summary()+", which changes whether Beam starts at login")
 	case deletes:
 		destroys(c)
 	case words.Match(startupKeys, key):
