@@ -87,7 +87,7 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default $BEAM_HOME, or ~/.beam)")
 	root.PersistentFlags().StringArrayVar(&a.set, "set", nil, "override a setting for this command, as `KEY=VALUE`")
 	root.AddCommand(newConfig(a), newPolicy(a))
-	root.AddCommand(a.withSystemSetup(newSetup(a)), newAgent(a), newDoctor(a), a.withSystemUninstall(newUninstall(a)), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
+	root.AddCommand(a.withSystemSetup(newSetup(a)), newAgent(a), a.withSystemDoctor(newDoctor(a)), a.withSystemUninstall(newUninstall(a)), newLog(a), newExplain(a), newVersion(a), newCompletion(a))
 	root.AddCommand(newKey(a))
 	root.AddCommand(newUndo(a))
 	root.AddCommand(newApprovals(a), newApprove(a), newDeny(a), newAllow(a), newGrants(a), newPause(a), newResume(a))

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/store"
@@ -70,39 +70,56 @@ func (a *app) runDoctor(ctx context.Context, asJSON bool) error {
 		err = own.CheckVersion()
 	}
 	checks.add("hook", "beam-hook is beside beam, and of the same version", err, reinstall)
+	s, err := a.settings()
+	if err != nil {
+		return err
+	}
 	guarded := false
 	for _, site := range install.Sites(m.host, m.stateDir) {
-		guarded = m.checkSite(ctx, &checks, site, own) || guarded
+		guarded = m.checkSite(ctx, &checks, site, own, s.AutoSetup()) || guarded
 	}
 	if !guarded {
 		checks.fail("agents", "no agent has the hook", "run `beam setup`")
 	}
 	m.checkState(ctx, &checks)
-	if err := cmp.Or(a.checkSettings(&checks), a.checkService(&checks, m.stateDir)); err != nil {
+	checks.addSettings(s)
+	if err := a.checkService(&checks, m.stateDir); err != nil {
 		return err
 	}
 	a.checkKeychain(ctx, &checks)
 	a.checkUpdates(&checks)
 
+	return a.reportCheckups(checks, asJSON)
+}
+
+func (a *app) reportCheckups(checks checkups, asJSON bool) (err error) {
+	report := struct {
+		OK      bool     `json:"ok"`
+		Version string   `json:"version"`
+		Checks  checkups `json:"checks"`
+	}{!slices.ContainsFunc(checks, func(c checkup) bool { return !c.OK }), a.versionName(), checks}
 	if asJSON {
-		err = printJSON(a.Out, map[string]checkups{"checks": checks})
+		err = printJSON(a.Out, report)
 	} else {
 		err = a.printCheckups(checks)
 	}
-	if err == nil && slices.ContainsFunc(checks, func(c checkup) bool { return !c.OK }) {
+	if err == nil && !report.OK {
 		return errRefused
 	}
 	return err
 }
 
-// checkSite reports whether the site has a hook at all. An agent that the person has left out is no fault.
-func (m machine) checkSite(ctx context.Context, checks *checkups, site install.Site, own install.Hook) bool {
+// checkSite reports whether the site has a hook at all. An agent that the person has left out is no fault, unless
+// every agent is required to have one.
+func (m machine) checkSite(ctx context.Context, checks *checkups, site install.Site, own install.Hook, required bool) bool {
 	name, status := site.Agent.Name, site.Status(m.host)
 	repair := "run `beam agent install " + name + "`"
 	for _, problem := range status.Problems {
 		checks.fail(name, problem.Cause, problem.Fix)
 	}
-	if status.State == install.NotInstalled {
+	if status.State == install.NotInstalled && required {
+		checks.fail(name, "not guarded, though automatic setup is on", repair)
+	} else if status.State == install.NotInstalled {
 		checks.pass(name, "not guarded; to change that, "+repair)
 	}
 	if status.Hook == "" {
@@ -112,7 +129,7 @@ func (m machine) checkSite(ctx context.Context, checks *checkups, site install.S
 		checks.fail(name, "not checked: "+file, "correct that file")
 	}
 	if status.State == install.Installed {
-		checks.pass(name, "registered in "+status.File+"; last fired: "+lastFired(status))
+		checks.pass(name, describeScope(status)+" in "+status.File+"; last fired: "+lastFired(status))
 		if status.Trust != "" {
 			checks.pass(name, "trust: "+status.Trust)
 		}
@@ -160,27 +177,22 @@ func (m machine) checkState(ctx context.Context, checks *checkups) {
 	checks.add("log", store.Path(m.stateDir)+" takes in the journal", err, "take that step; calls are guarded meanwhile")
 }
 
-func (a *app) checkSettings(checks *checkups) error {
-	s, err := a.settings()
-	if err != nil {
-		return err
-	}
+func (c *checkups) addSettings(s settings.Settings) {
 	for _, problem := range s.Problems {
-		checks.fail("settings", problem.String(), "correct it; `beam config show` gives what applies meanwhile")
+		c.fail("settings", problem.String(), "correct it; `beam config show` gives what applies meanwhile")
 	}
 	if len(s.Problems) == 0 {
-		checks.pass("settings", "every layer can be read")
+		c.pass("settings", "every layer can be read")
 	}
-	before, rules := len(*checks), s.Gate().Policy
+	before, rules := len(*c), s.Gate().Policy
 	for _, file := range rules.Files {
 		for _, problem := range file.Problems {
-			checks.fail("policy", problem.String(), "correct it, then run `beam policy check`")
+			c.fail("policy", problem.String(), "correct it, then run `beam policy check`")
 		}
 	}
-	if len(*checks) == before {
-		checks.pass("policy", "mode "+rules.Mode+", preset "+rules.Preset)
+	if len(*c) == before {
+		c.pass("policy", "mode "+rules.Mode+", preset "+rules.Preset)
 	}
-	return nil
 }
 
 // checkKeychain says where each key is, or with none where one would go.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,7 +57,7 @@ type machine struct {
 }
 
 func (a *app) machine() (m machine, err error) {
-	m.host = install.Host{Windows: runtime.GOOS == "windows", Getenv: os.Getenv, LookPath: exec.LookPath}
+	m.host = install.NewHost("", "", "")
 	if m.host.Home, err = os.UserHomeDir(); err != nil {
 		return m, fmt.Errorf("find the agents' settings: %w; set it to your home folder", err)
 	}

@@ -47,6 +47,9 @@ func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	if err != nil {
 		return err
 	}
+	if err := a.refuseIfKept(m.host, install.Sites(m.host), false); err != nil {
+		return err
+	}
 	stateDirs, programs := m.stateDirs(), m.ownPrograms()
 	consequence := "No agent will be guarded any more."
 	if len(programs) > 0 {

@@ -31,14 +31,17 @@ type Outcome struct {
 	Err  error
 }
 
-// Host returns the machine as it is for no user in particular.
-func Host() install.Host { return install.NewHost("", "", "") }
-
-// hostOf leaves out this process's variables and PATH, which are not the user's.
-func hostOf(user admin.User) install.Host {
-	host := install.NewHost(user.Home, user.Home, filepath.Join(user.Home, paths.StateName))
+// Host returns the machine as it is for no user in particular. It leaves out this process's variables and PATH.
+func Host() install.Host {
+	host := install.NewHost("", "", "")
 	host.Getenv = func(string) string { return "" }
 	host.LookPath = func(string) (string, error) { return "", exec.ErrNotFound }
+	return host
+}
+
+func hostOf(user admin.User) install.Host {
+	host := Host()
+	host.Home, host.Dir, host.StateDir = user.Home, user.Home, filepath.Join(user.Home, paths.StateName)
 	return host
 }
 
@@ -78,6 +81,7 @@ func Hook() (install.Hook, error) {
 	if err != nil {
 		return install.Hook{}, fmt.Errorf("find beam's own file: %w", err)
 	}
+	// A link on PATH is not taken: the path must be the same whoever asks, and /usr/local/bin may be a user's.
 	hook, err := install.FindHook(Host(), executable, os.Args[0], "")
 	if err != nil {
 		return hook, err
