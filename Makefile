@@ -95,7 +95,7 @@ e2e: build tray agents
 		echo "make e2e needs $$program: install the packages wine, wine64 and gcc-mingw-w64-x86-64-win32." >&2; exit 1; }; done
 	@for program in Xvfb dbus-daemon openbox xdotool import zenity; do command -v $$program >/dev/null || { \
 		echo "make e2e needs $$program: install the packages xvfb, libgl1-mesa-dri, dbus, openbox, xdotool, imagemagick and zenity." >&2; exit 1; }; done
-	@$(MAKE) --no-print-directory windows-tray
+	@$(MAKE) --no-print-directory windows-tray e2e-packages
 	BEAM_E2E_TOOLS="$(TOOLS)/agents" go test -tags e2e -count=1 -timeout 20m ./app/e2e
 
 agents: $(AGENTS_INSTALLED)
@@ -115,7 +115,7 @@ $(NODE):
 	micromamba create --yes --quiet --prefix "$(TOOLS)/agents/node" --channel conda-forge nodejs=$(NODE_VERSION)
 
 # The build tags and the linters are in .golangci.yml. Fyne cannot be built for macOS from elsewhere, so what uses it is left out there.
-lint: $(LINT) $(JS_TOOLS)
+lint: $(LINT) $(JS_TOOLS) lint-installer
 	$(LINT) run ./...
 	cd extension/plugins && PATH="$(TOOLS)/agents/node/bin:$$PATH" npm run --silent lint
 	GOOS=darwin GOARCH=arm64 go vet -tags e2e,bench \

@@ -25,6 +25,9 @@ SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null)
 $(WORK)/% $(DIST)/%: export SOURCE_DATE_EPOCH := $(SOURCE_DATE_EPOCH)
 $(WORK)/% $(DIST)/%: VERSION := $(RELEASE)
 
+# Otherwise what is compiled from C would need the macOS that built it.
+$(WORK)/darwin_%: export MACOSX_DEPLOYMENT_TARGET := 12.0
+
 os = $(word 1,$(subst _, ,$(1)))
 arch = $(word 2,$(subst _, ,$(1)))
 released = $(patsubst %,$(DIST)/$(1)_$(RELEASE)_%.$(2),$(3))
@@ -76,6 +79,7 @@ $(DOCS): $(PACK) FORCE
 	$(PACK) licences $@/THIRD_PARTY_LICENSES.txt
 	cp LICENSE THIRD_PARTY_NOTICES.md $@/
 	cp -R $@/man $@-gzip && gzip -9n $@-gzip/* && mv $@-gzip/beam-tray.1.gz $(WORK)/
+	gzip -9n <CHANGELOG.md >$(WORK)/changelog.gz
 
 $(DIST)/beam_$(RELEASE)_%.tar.gz: $(WORK)/%/bin $(DOCS) | $(DIST)/.
 	$(PACK) archive $@ $^
@@ -134,5 +138,5 @@ e2e-packages:
 
 lint-installer: $(ACTIONLINT)
 	$(call need,shellcheck,shellcheck)
-	shellcheck .ci/run installer/*.sh installer/*/*.sh installer/macos/scripts/*
+	shellcheck .ci/run .github/*.sh installer/*.sh installer/*/*.sh installer/macos/scripts/*
 	$(ACTIONLINT)

@@ -38,6 +38,7 @@ contents:
 
   - {dst: /usr/share/doc/beam-tray, type: dir}
   - {dst: /usr/share/doc/beam-tray/, src: "${WORK}/docs/THIRD_PARTY_*", expand: true}
+  - {dst: /usr/share/doc/beam-tray/changelog.gz, src: "${WORK}/changelog.gz", expand: true}
   - {dst: /usr/share/doc/beam-tray/copyright, src: installer/linux/copyright, packager: deb}
   - {dst: /usr/share/doc/beam-tray/LICENSE, src: LICENSE, type: license, packager: rpm}
 deb:

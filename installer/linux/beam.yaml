@@ -10,7 +10,7 @@ description: |-
   guard that keeps AI agents from losing work or secrets
   Beam judges each tool call of a coding agent by what it would do, asks before
   something is lost or leaked, and can undo a deletion.
-  .
+
   This package has the command and the hook, and needs no desktop.
 suggests: [beam-tray]
 scripts:
@@ -39,6 +39,7 @@ contents:
 
   - {dst: /usr/share/doc/beam, type: dir}
   - {dst: /usr/share/doc/beam/, src: "${WORK}/docs/THIRD_PARTY_*", expand: true}
+  - {dst: /usr/share/doc/beam/changelog.gz, src: "${WORK}/changelog.gz", expand: true}
   - {dst: /usr/share/doc/beam/copyright, src: installer/linux/copyright, packager: deb}
   - {dst: /usr/share/doc/beam/LICENSE, src: LICENSE, type: license, packager: rpm}
 deb:

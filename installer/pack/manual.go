@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -49,21 +50,26 @@ func writeManual(dir, version string, made time.Time) error {
 func toMarkdown(cmd *cobra.Command) {
 	cmd.DisableAutoGenTag = true
 	cmd.Use = escape(cmd.Use)
-	paragraphs := strings.Split(cmd.Long, "\n\n")
+	paragraphs := strings.Split(cmp.Or(cmd.Long, cmd.Short+"."), "\n\n")
 	for i, paragraph := range paragraphs {
 		if paragraphs[i] = escape(paragraph); strings.HasPrefix(paragraph, " ") || strings.Contains(paragraph, "\n ") {
 			paragraphs[i] = "```\n" + paragraph + "\n```"
 		}
 	}
+	// The flags are shown as --help shows them. Cobra's own form for a page reads "--yes[=false]".
+	if flags := cmd.LocalFlags().FlagUsagesWrapped(flagsWidth) + cmd.InheritedFlags().FlagUsagesWrapped(flagsWidth); flags != "" {
+		paragraphs = append(paragraphs, "# OPTIONS\n```\n"+flags+"```")
+	}
 	cmd.Long = strings.Join(paragraphs, "\n\n")
-	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		_, usage := pflag.UnquoteUsage(flag)
-		flag.Usage = escape(usage)
-	})
 	for _, sub := range cmd.Commands() {
 		toMarkdown(sub)
 	}
+	cmd.InitDefaultHelpFlag()
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 }
+
+// flagsWidth fits a terminal of 80 columns once man has indented it.
+const flagsWidth = 72
 
 // escape leaves alone what is between backquotes, which is shown as it is.
 func escape(text string) string {

@@ -3,7 +3,7 @@
 
 -- The properties reach the elevated half of the installation. Either spelling of the token's will do.
 DELETE FROM Property WHERE Property = 'SecureCustomProperties'
-INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'OTHER_BUILDS;WORKSPACE_URL;ENROLMENT_TOKEN;ENROLLMENT_TOKEN;WROTE_URL;WROTE_TOKEN')
+INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'OTHER_BUILDS;WORKSPACE_URL;ENROLMENT_TOKEN;ENROLLMENT_TOKEN;LAST_INSTALLED;WROTE_URL;WROTE_TOKEN')
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RespellToken', 51, 'ENROLMENT_TOKEN', '[ENROLLMENT_TOKEN]')
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RespellToken', 'ENROLLMENT_TOKEN', 10)
 
@@ -30,16 +30,19 @@ INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('AddUpd
 INSERT INTO InstallExecuteSequence (Action, Sequence) VALUES ('RemoveExistingProducts', 6610)
 
 -- Removal. The hooks go first, and of the managed settings only those that an MSI wrote.
+-- A version that is being replaced does none of this. Wine does not set UPGRADINGPRODUCTCODE, so the registry is asked too.
+INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('NoteLeaving', 51, 'Leaving', '1')
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('NoteLeaving', 'REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE AND (NOT LAST_INSTALLED OR LAST_INSTALLED~=ProductCode)', 1410)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveHooks', 3106, 'System64Folder', '"[BeamFolder]beam.exe" uninstall --system')
-INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveHooks', 'REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE', 1510)
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveHooks', 'Leaving', 1510)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveUpdater', 3170, 'System64Folder', '"[System64Folder]schtasks.exe" /Delete /F /TN "Beam Update"')
-INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveUpdater', 'REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE', 1520)
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveUpdater', 'Leaving', 1520)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveURL', 3170, 'System64Folder', '"[System64Folder]reg.exe" delete HKLM\Software\Policies\Beam /v workspace.url /f')
-INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveURL', 'WROTE_URL AND REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE', 1530)
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveURL', 'WROTE_URL AND Leaving', 1530)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveToken', 3170, 'System64Folder', '"[System64Folder]reg.exe" delete HKLM\Software\Policies\Beam /v workspace.enrolmentToken /f')
-INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveToken', 'WROTE_TOKEN AND REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE', 1540)
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveToken', 'WROTE_TOKEN AND Leaving', 1540)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveRecord', 3170, 'System64Folder', '"[System64Folder]reg.exe" delete HKLM\Software\Beam /f')
-INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveRecord', 'REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE', 1550)
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveRecord', 'Leaving', 1550)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveVersions', 3170, 'System64Folder', '"[System64Folder]cmd.exe" /d /c rmdir /s /q "[BeamFolder].beam-versions"')
-INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveVersions', 'REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE', 1560)
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveVersions', 'Leaving', 1560)
 INSERT INTO RemoveFile (FileKey, Component_, FileName, DirProperty, InstallMode) VALUES ('Hook', 'Hook', 'BEAM-H~1.EXE|beam-hook.exe', 'BeamFolder', 2)
