@@ -46,9 +46,11 @@ func (a *app) stateDir() (string, error) { return paths.State(cmp.Or(a.home, os.
 
 // Main runs beam with the arguments after the program's name, and returns the exit code.
 func Main(ctx context.Context, version string, args []string, streams Streams) int {
-	root := newRoot(&app{Streams: streams, version: version})
+	a := &app{Streams: streams, version: version}
+	root := newRoot(a)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
-	err := root.ExecuteContext(ctx)
+	ran, err := root.ExecuteContextC(ctx)
+	defer a.keepCurrent(ctx, ran)
 	switch {
 	case err == nil:
 		return exitFine

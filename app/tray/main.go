@@ -16,6 +16,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/update"
 	"github.com/beamguard/beam/platform/desktop"
 	"github.com/beamguard/beam/platform/paths"
 )
@@ -88,7 +89,7 @@ func (p Program) run(home string) error {
 	serving, ended := make(chan struct{}), make(chan error, 1)
 	go func() {
 		err := service.Run(t.ctx, service.Options{StateDir: stateDir, Version: p.Version, Tray: true, Broker: t.broker,
-			OnReady: func() { close(serving) }, OnShow: t.comeForward})
+			OnReady: func() { close(serving) }, OnShow: t.comeForward, Tasks: []service.Task{{Name: "update", Run: update.Watch(stateDir)}}})
 		if err == nil && errors.Is(context.Cause(t.ctx), errQuit) {
 			err = p.goHeadless(stateDir)
 		}
