@@ -21,5 +21,5 @@ func main() {
 
 func newApp(about fyne.AppMetadata) fyne.App {
 	app.SetMetadata(about)
-	return app.NewWithID("") // With an id, Fyne would load and watch preferences, of which Beam keeps none.
+	return app.NewWithID(about.ID)
 }
