@@ -7,7 +7,7 @@ const macPrivate = "/private"
 
 const (
 	beamFolders = "/etc/beam /private/etc/beam /library/application*support/beam */.beam */.beam-versions " +
-		"/library/managed*preferences/*io.github.beamguard.beam.plist " +
+		"/library/managed*preferences/*com.beamguard.beam.plist " +
 		"/mnt/*/programdata/beam /mnt/*/program*files/beam"
 	beamPrograms = "beam beam-hook beam-tray"
 	// loginItems start Beam's service, or change how it is started.

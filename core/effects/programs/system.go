@@ -47,7 +47,7 @@ var systemPrograms = []Program{
 	{Names: "mount", Valued: "-t -o --types --options", Does: mounts,
 		Stops: []string{"sudo mount --bind /tmp/empty /etc/beam", "mount -t tmpfs none ~/.beam"}, Passes: []string{"mount", "sudo mount -o loop a.img /mnt/a"}},
 	{Names: "defaults", Verbs: []Verb{{"write|delete|import *beamguard.beam*", changesBeam}},
-		Stops: []string{"defaults write io.github.beamguard.beam policy.mode observe"}, Passes: []string{"defaults read io.github.beamguard.beam"}},
+		Stops: []string{"defaults write com.beamguard.beam policy.mode observe"}, Passes: []string{"defaults read com.beamguard.beam"}},
 	{Names: "mkfs mke2fs mkswap newfs blkdiscard", Does: formats, Stops: []string{"mkfs.ext4 /dev/sdb1"}, Passes: []string{"mkfs.ext4 /tmp/disk.img"}},
 	{Names: "wipefs", DryRun: "-n --no-act", Verbs: []Verb{{"-a|--all|-o", formats}}, Stops: []string{"wipefs -a /dev/sda"}, Passes: []string{"wipefs /dev/sda"}},
 	{Names: "fdisk sfdisk gdisk sgdisk parted", DryRun: "-l --list -p --print --dump", Verbs: []Verb{{"... print", harmless}}, Does: formats,

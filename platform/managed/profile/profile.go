@@ -12,7 +12,7 @@ import (
 )
 
 // Domain is Beam's preference domain.
-const Domain = "io.github.beamguard.beam"
+const Domain = "com.beamguard.beam"
 
 // ToJSON turns a binary or XML property list into a JSON object, without the keys that describe the profile itself.
 func ToJSON(data []byte) ([]byte, error) {
