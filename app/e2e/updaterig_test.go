@@ -1,0 +1,205 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"compress/gzip"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/beamguard/beam/core/update"
+)
+
+const (
+	oldVersion, newVersion = "1.0.0", "1.1.0"
+	// feedHost is on the sandbox's own loopback.
+	feedHost = "127.0.0.1:8417"
+	// builds has a folder of programs for each version, and the key that they trust.
+	builds  = home + "/builds"
+	feedDir = home + "/feed"
+	userBin = home + "/.local/bin"
+)
+
+// buildVersions builds both versions for a system. Their hooks differ too, if only by an id.
+func buildVersions(t *testing.T, system string) (dir string) {
+	dir = t.TempDir()
+	key, err := update.MakeKey(dir+"/key", "")
+	check(t, err)
+	const stamp = " -X github.com/beamguard/beam/app/update."
+	for _, version := range []string{oldVersion, newVersion} {
+		flags := "-ldflags=-s -w -buildid=" + version + " -X main.version=" + version + stamp + "builtFeed=http://" + feedHost + stamp + "builtKeys=" + key.String()
+		run(t, "env", "CGO_ENABLED=0", "GOOS="+system, "go", "build", "-trimpath", flags, "-o", dir+"/"+version+"/", "../../cmd/beam", "../../cmd/beam-hook")
+	}
+	return dir
+}
+
+// updateRig is a sandbox with the old version in bin, and a server for the feed.
+type updateRig struct {
+	t        *testing.T
+	bin      string
+	server   *http.Server
+	requests atomic.Int64
+	// cutDownloads has the server hang up halfway through an archive.
+	cutDownloads atomic.Bool
+}
+
+func newUpdateRig(t *testing.T) *updateRig {
+	r := &updateRig{t: t, bin: userBin}
+	r.install(oldVersion)
+	listener, err := net.Listen("tcp", feedHost)
+	check(t, err)
+	r.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.requests.Add(1)
+		if r.cutDownloads.Load() && strings.HasSuffix(request.URL.Path, ".gz") {
+			data, _ := os.ReadFile(feedDir + request.URL.Path)
+			_, _ = w.Write(data[:len(data)/2])
+			panic(http.ErrAbortHandler)
+		}
+		http.ServeFile(w, request, feedDir+request.URL.Path)
+	})}
+	go func() { _ = r.server.Serve(listener) }()
+	t.Cleanup(func() { check(t, r.server.Close()) })
+	return r
+}
+
+// install does what make and the packages do: it renames a new file over each name.
+func (r *updateRig) install(version string) {
+	run(r.t, "sh", "-ec", `mkdir -p "$2"; for p in "$1"/*; do cp "$p" "$2/.new"; mv -f "$2/.new" "$2/${p##*/}"; done`, "sh", builds+"/"+version, r.bin)
+}
+
+func archiveName(version string) string { return "beam_" + version + "_" + update.Platform + ".tar.gz" }
+
+// publish adds a folder of programs to the feed as a version.
+func (r *updateRig) publish(version, programs string, flags ...string) {
+	dist := r.t.TempDir()
+	file, err := os.Create(filepath.Join(dist, archiveName(version)))
+	check(r.t, err)
+	packed, _ := gzip.NewWriterLevel(file, gzip.NoCompression) // Unpacking would take most of each test's time.
+	archive := tar.NewWriter(packed)
+	check(r.t, errors.Join(archive.AddFS(os.DirFS(programs)), archive.Close(), packed.Close(), file.Close()))
+	r.release(append([]string{"add", feedDir, dist}, flags...)...)
+}
+
+func zipFolder(t *testing.T, dir, to string) {
+	file, err := os.Create(to)
+	check(t, err)
+	archive := zip.NewWriter(file)
+	check(t, errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), file.Close()))
+}
+
+func (r *updateRig) release(args ...string) {
+	run(r.t, builds+"/"+newVersion+"/beam", slices.Concat([]string{"release", "--key", builds + "/key"}, args)...)
+}
+
+func (r *updateRig) beam(args ...string) string {
+	r.t.Helper()
+	return run(r.t, r.bin+"/beam", args...)
+}
+
+func (r *updateRig) version() string {
+	return strings.TrimSpace(strings.TrimPrefix(r.beam("version"), "beam"))
+}
+
+// wantWorking checks that every program is of the version, and that the hook guards.
+func (r *updateRig) wantWorking(version string) {
+	r.t.Helper()
+	for _, program := range []string{"/beam", "/beam-hook"} {
+		if read(r.t, r.bin+program) != read(r.t, builds+"/"+version+program) {
+			r.t.Fatalf("%s is not of version %s", program, version)
+		}
+	}
+	check(r.t, wantDenial(exec.Command(r.bin+"/beam-hook", "claude"), wipeCall(r.t, home)))
+}
+
+func wantDenial(hook *exec.Cmd, call string) error {
+	hook.Stdin = strings.NewReader(call)
+	if reply, err := hook.CombinedOutput(); err != nil || !strings.Contains(string(reply), `"deny"`) {
+		return errors.Join(errors.New("the hook replied: "+string(reply)), err)
+	}
+	return nil
+}
+
+// withoutPause repeats each call, side by side, from before work until after it. No call may fail.
+func withoutPause(t *testing.T, work func(), calls ...func() error) {
+	var stop atomic.Bool
+	var done atomic.Int64
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop.Store(true)
+	for _, call := range calls {
+		running.Go(func() {
+			for ; !stop.Load(); done.Add(1) {
+				if err := call(); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	waitUntil(t, "the calls have begun", func() bool { return done.Load() > 0 })
+	work()
+	last := done.Load()
+	waitUntil(t, "a call has come after", func() bool { return done.Load() > last+int64(len(calls)) })
+}
+
+// killAtStep runs a program, and kills it as it is about to change a name on the disk, or flush one, for the nth time.
+// It reports false if the program ended first.
+func killAtStep(t *testing.T, n int, argv ...string) (killed bool) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true, Setpgid: true}
+	check(t, cmd.Start())
+	defer func() { _ = cmd.Process.Release() }()
+	steps := []uint64{unix.SYS_MKDIRAT, unix.SYS_LINKAT, unix.SYS_SYMLINKAT, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2, unix.SYS_FSYNC}
+	for {
+		var status unix.WaitStatus
+		thread, err := unix.Wait4(-cmd.Process.Pid, &status, unix.WALL, nil)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		check(t, err)
+		if !status.Stopped() {
+			if thread == cmd.Process.Pid {
+				return status.Signaled()
+			}
+			continue
+		}
+		// Any of these calls fails if the thread has been killed meanwhile, which the next wait shows.
+		signal := 0
+		switch status.StopSignal() {
+		case unix.SIGTRAP, unix.SIGSTOP:
+			_ = unix.PtraceSetOptions(thread, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL)
+		case unix.SIGTRAP | 0x80:
+			var call struct {
+				op     uint8
+				_      [23]byte
+				number uint64
+			}
+			_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(thread), unsafe.Sizeof(call), uintptr(unsafe.Pointer(&call)), 0, 0)
+			if call.op == unix.PTRACE_SYSCALL_INFO_ENTRY && slices.Contains(steps, call.number) {
+				if n--; n == 0 {
+					check(t, cmd.Process.Kill())
+				}
+			}
+		default:
+			signal = int(status.StopSignal())
+		}
+		_ = unix.PtraceSyscall(thread, signal)
+	}
+}
