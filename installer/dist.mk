@@ -58,8 +58,8 @@ sbom: $(DIST)/beam-sbom_$(RELEASE).cdx.json
 install-script:
 	installer/stamp.sh '$(RELEASE)' '$(RELEASE_URL)' $(DIST)
 
-checksums: install-script
-	cd $(DIST) && shasum -a 256 beam*_$(RELEASE)[_.]* install.sh >checksums.txt
+checksums: $(if $(filter-out windows_%,$(PLATFORMS)),install-script)
+	cd $(DIST) && shasum -a 256 beam*_$(RELEASE)[_.]* $(if $^,install.sh) >checksums.txt
 	installer/sign.sh checksums $(DIST)/checksums.txt
 
 notices: $(PACK)
