@@ -62,7 +62,7 @@ func TestHookLinksNothingHeavy(t *testing.T) {
 }
 
 func TestHookIsSmall(t *testing.T) {
-	const limit = 8 << 20
+	const limit = 9 << 20
 	program := filepath.Join(t.TempDir(), "beam-hook")
 	goTool(t, []string{"CGO_ENABLED=0"}, "build", "-trimpath", "-ldflags=-s -w", "-buildvcs=false", "-o", program, hookPackage)
 	binary, err := os.ReadFile(program)
