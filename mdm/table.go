@@ -86,7 +86,7 @@ var Settings = Table{
 	},
 	{
 		Key: OSAuthentication, Type: Bool, Default: "false",
-		Description: "Whether the system's own authentication is needed for what undo cannot cover, lasting grants, pausing and uninstalling.",
+		Description: "Whether the system must confirm that it is you for what undo cannot cover, lasting grants, pausing, removing a hook or a saved copy, and loosening a setting in the window.",
 		Layers:      Personal, Tightens: turnsOn,
 	},
 	{
@@ -102,12 +102,12 @@ var Settings = Table{
 	{
 		Key: UndoMegabytes, Type: Int, Min: 1, Max: 1 << 20, Default: "2048",
 		Description: "How much disk the saved copies may take. The oldest go first.",
-		Layers:      Personal,
+		Layers:      Personal, Tightens: grows,
 	},
 	{
 		Key: UndoDays, Type: Int, Min: 1, Max: 365, Default: "7",
 		Description: "How many days the saved copies are kept.",
-		Layers:      Personal,
+		Layers:      Personal, Tightens: grows,
 	},
 	{
 		Key: KeyFileFallback, Type: Bool, Default: "true", Fallback: "false",
@@ -116,7 +116,7 @@ var Settings = Table{
 	},
 	{
 		Key: StartAtLogin, Type: Bool, Default: "true",
-		Description: "Whether setup has Beam start at login.",
+		Description: "Whether Beam starts at login. The window applies a change at once; otherwise run beam setup.",
 		Layers:      Personal,
 	},
 	{
@@ -147,7 +147,7 @@ var Settings = Table{
 	{
 		Key: ExtraCA, Type: String,
 		Description: "Certificate authorities to trust beside the system's: PEM text, or the absolute path of a PEM file.",
-		Layers:      Personal,
+		Layers:      Personal, Tightens: func(_, to Value) bool { return to == "" },
 	},
 	{
 		Key: AutoUpdate, Type: Bool, Default: "true",
@@ -193,3 +193,10 @@ var Settings = Table{
 
 func turnsOn(_, to Value) bool  { return to.Bool() }
 func turnsOff(_, to Value) bool { return !to.Bool() }
+func grows(from, to Value) bool { return to.Int() >= from.Int() }
+
+// Loosens reports whether a value, as a person typed it, would make Beam less safe. One that will be refused does not.
+func (s *Setting) Loosens(from Value, typed string) bool {
+	to, err := s.parse(typed)
+	return err == nil && s.Tightens != nil && !s.tightens(from, to)
+}

@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/mdm"
 )
 
 var completeAgents = cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp)
@@ -82,14 +84,6 @@ func agentsNamed(names []string) ([]*install.Agent, error) {
 	return named, nil
 }
 
-func (m machine) statuses(sites []install.Site) []install.Status {
-	var statuses []install.Status
-	for _, site := range sites {
-		statuses = append(statuses, site.Status(m.host))
-	}
-	return statuses
-}
-
 func printStatuses(out io.Writer, statuses []install.Status) error {
 	return printJSON(out, map[string][]install.Status{"agents": statuses})
 }
@@ -99,7 +93,7 @@ func (a *app) runAgentList(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	statuses := append(m.statuses(install.Sites(m.host, m.stateDir)), install.JevStatus(m.host))
+	statuses := append(m.Statuses(m.Sites()), install.JevStatus(m.Host))
 	if asJSON {
 		return printStatuses(a.Out, statuses)
 	}
@@ -159,12 +153,12 @@ func (a *app) runAgentRemove(names []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	sites := slices.DeleteFunc(install.Sites(m.host, m.stateDir), func(s install.Site) bool { return !slices.Contains(named, s.Agent) })
+	sites := slices.DeleteFunc(m.Sites(), func(s install.Site) bool { return !slices.Contains(named, s.Agent) })
 	var titles []string
 	for _, agent := range named {
 		titles = append(titles, agent.Title)
 	}
-	if err := a.refuseIfKept(m.host, sites, true); err != nil {
+	if err := a.refuseIfKept(m, sites, true); err != nil {
 		return err
 	}
 	if err := a.consent(m, "Beam will no longer guard "+strings.Join(titles, ", ")+".", false); err != nil {
@@ -173,16 +167,16 @@ func (a *app) runAgentRemove(names []string, asJSON bool) error {
 	if err := a.removeHooks(m, sites); err != nil || !asJSON {
 		return err
 	}
-	return printStatuses(a.Out, m.statuses(sites))
+	return printStatuses(a.Out, m.Statuses(sites))
 }
 
 // removeHooks goes on after a site that fails, and says what it did.
-func (a *app) removeHooks(m machine, sites []install.Site) error {
+func (a *app) removeHooks(m setup.Machine, sites []install.Site) error {
 	var failures []string
 	count := 0
 	for _, site := range sites {
 		voidsTrust := site.RemovalVoidsTrust()
-		if removed, err := site.Remove(m.host, m.stateDir); err != nil {
+		if removed, err := site.Remove(m.Host, m.StateDir); err != nil {
 			failures = append(failures, err.Error())
 		} else if removed {
 			a.note("Took the hook out of %s (%s).", site.Agent.Title, site.Path())
@@ -198,4 +192,23 @@ func (a *app) removeHooks(m machine, sites []install.Site) error {
 		a.note("There was no hook to take out.")
 	}
 	return nil
+}
+
+// refuseIfKept refuses to take out hooks that would go on running, or come straight back.
+func (a *app) refuseIfKept(m setup.Machine, sites []install.Site, serviceStays bool) error {
+	s, err := a.settings()
+	if err != nil {
+		return err
+	}
+	switch kept := m.Keeps(s, sites...); {
+	case kept.SystemHook != nil:
+		a.note("An administrator has registered the hook with %s for every user. They can take it out with `beam uninstall --system`.", kept.SystemHook.Title)
+	case kept.LockedBy != nil:
+		a.note("Your organisation keeps every agent guarded: %s is locked by %s.", mdm.AutoSetup, kept.LockedBy)
+	case kept.ByService && serviceStays:
+		a.note("The service would put the hook back. First run `beam config set %s off`.", mdm.AutoSetup)
+	default:
+		return nil
+	}
+	return a.nothingChanged()
 }

@@ -112,9 +112,9 @@ func (a *app) noteOtherHome(*cobra.Command, []string) {
 	if err != nil {
 		return // With no home there are no hooks to find.
 	}
-	for _, dir := range install.StateDirs(m.host) {
-		if dir != m.stateDir {
-			a.note("%s is %s, but your agents' hooks use the settings and log in %s.", homeVariable, m.stateDir, dir)
+	for _, dir := range install.StateDirs(m.Host) {
+		if dir != m.StateDir {
+			a.note("%s is %s, but your agents' hooks use the settings and log in %s.", homeVariable, m.StateDir, dir)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/platform/desktop"
 )
@@ -33,7 +34,7 @@ func (a *app) nothingChanged() error {
 
 // consent returns an error unless a person agrees to the consequence. Piped input and a process that an agent started
 // agree to nothing, what cannot be undone takes a code typed back, and the settings may ask for the system's word too.
-func (a *app) consent(m machine, consequence string, forGood bool) error {
+func (a *app) consent(m setup.Machine, consequence string, forGood bool) error {
 	const nothingRan = "%w. Nothing was changed, and nothing ran"
 	if err := a.checkPerson(m); err != nil {
 		return fmt.Errorf(nothingRan, err)
@@ -42,7 +43,7 @@ func (a *app) consent(m machine, consequence string, forGood bool) error {
 		return a.nothingChanged()
 	}
 	// The hooks' folders count too, or --home would be a way round the setting.
-	if !slices.ContainsFunc(m.stateDirs(), func(dir string) bool { return settings.ForBroker(dir)("").Authenticate }) {
+	if !slices.ContainsFunc(stateDirsOf(m), func(dir string) bool { return settings.ForBroker(dir)("").Authenticate }) {
 		return nil
 	}
 	ctx := context.Background()
@@ -53,8 +54,8 @@ func (a *app) consent(m machine, consequence string, forGood bool) error {
 	return nil
 }
 
-func (a *app) checkPerson(m machine) error {
-	if agent, ok := install.Caller(m.host); ok {
+func (a *app) checkPerson(m setup.Machine) error {
+	if agent, ok := install.Caller(m.Host); ok {
 		return fmt.Errorf("%w, and %s started it. Run it in a terminal of your own", client.ErrNotPerson, agent.Title)
 	}
 	if !a.Interactive {
@@ -66,9 +67,9 @@ func (a *app) checkPerson(m machine) error {
 	return service.CheckPerson(os.Getpid())
 }
 
-// stateDirs returns this command's state folder and those that the hooks use, which may be others.
-func (m machine) stateDirs() []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(install.StateDirs(m.host), m.stateDir))))
+// stateDirsOf returns this command's state folder and those that the hooks use, which may be others.
+func stateDirsOf(m setup.Machine) []string {
+	return slices.Compact(slices.Sorted(slices.Values(append(install.StateDirs(m.Host), m.StateDir))))
 }
 
 // confirm asks whoever is at the terminal to agree to a consequence.

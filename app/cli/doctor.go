@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/store"
@@ -65,7 +66,7 @@ func (a *app) runDoctor(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	var checks checkups
-	own, err := m.ownHook()
+	own, err := m.OwnHook()
 	if err == nil {
 		err = own.CheckVersion()
 	}
@@ -75,15 +76,15 @@ func (a *app) runDoctor(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	guarded := false
-	for _, site := range install.Sites(m.host, m.stateDir) {
-		guarded = m.checkSite(ctx, &checks, site, own, s.AutoSetup()) || guarded
+	for _, site := range m.Sites() {
+		guarded = checkSite(ctx, m, &checks, site, own, s.AutoSetup()) || guarded
 	}
 	if !guarded {
 		checks.fail("agents", "no agent has the hook", "run `beam setup`")
 	}
-	m.checkState(ctx, &checks)
+	checkState(ctx, m, &checks)
 	checks.addSettings(s)
-	if err := a.checkService(&checks, m.stateDir); err != nil {
+	if err := a.checkService(&checks, m.StateDir); err != nil {
 		return err
 	}
 	a.checkKeychain(ctx, &checks)
@@ -111,8 +112,8 @@ func (a *app) reportCheckups(checks checkups, asJSON bool) (err error) {
 
 // checkSite reports whether the site has a hook at all. An agent that the person has left out is no fault, unless
 // every agent is required to have one.
-func (m machine) checkSite(ctx context.Context, checks *checkups, site install.Site, own install.Hook, required bool) bool {
-	name, status := site.Agent.Name, site.Status(m.host)
+func checkSite(ctx context.Context, m setup.Machine, checks *checkups, site install.Site, own install.Hook, required bool) bool {
+	name, status := site.Agent.Name, site.Status(m.Host)
 	repair := "run `beam agent install " + name + "`"
 	for _, problem := range status.Problems {
 		checks.fail(name, problem.Cause, problem.Fix)
@@ -143,7 +144,7 @@ func (m machine) checkSite(ctx context.Context, checks *checkups, site install.S
 		checks.fail(name, err.Error(), repair)
 		return true
 	}
-	switch answer, err := m.sendSample(ctx, site, hook); {
+	switch answer, err := m.SendSample(ctx, site, hook); {
 	case err != nil:
 		checks.fail(name, err.Error(), reinstall)
 	case answer.Complaint != "":
@@ -151,30 +152,30 @@ func (m machine) checkSite(ctx context.Context, checks *checkups, site install.S
 	case answer.Refusal == "":
 		checks.pass(name, "a sample call was "+samplePasses)
 	default:
-		checks.pass(name, "a sample call was stopped by `"+site.Command(m.host, hook)+"`")
+		checks.pass(name, "a sample call was stopped by `"+site.Command(m.Host, hook)+"`")
 	}
 	return true
 }
 
-func (m machine) checkState(ctx context.Context, checks *checkups) {
-	for _, dir := range install.StateDirs(m.host) {
-		if dir != m.stateDir {
-			checks.fail("folder", "hooks use "+dir+", but this command uses "+m.stateDir+", so it sees neither their log nor their settings",
+func checkState(ctx context.Context, m setup.Machine, checks *checkups) {
+	for _, dir := range install.StateDirs(m.Host) {
+		if dir != m.StateDir {
+			checks.fail("folder", "hooks use "+dir+", but this command uses "+m.StateDir+", so it sees neither their log nor their settings",
 				"set "+homeVariable+" to "+dir+", or run `beam setup` to move the hooks")
 		}
 	}
-	err := os.MkdirAll(m.stateDir, 0o700)
+	err := os.MkdirAll(m.StateDir, 0o700)
 	if err == nil {
 		var probe *os.File
-		if probe, err = os.CreateTemp(m.stateDir, ".doctor-*"); err == nil {
+		if probe, err = os.CreateTemp(m.StateDir, ".doctor-*"); err == nil {
 			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
 		}
 	}
-	if checks.add("folder", m.stateDir+" is writable", err, "make it a folder that you can write to"); err != nil {
+	if checks.add("folder", m.StateDir+" is writable", err, "make it a folder that you can write to"); err != nil {
 		return
 	}
-	_, err = takeIn(ctx, m.stateDir)
-	checks.add("log", store.Path(m.stateDir)+" takes in the journal", err, "take that step; calls are guarded meanwhile")
+	_, err = takeIn(ctx, m.StateDir)
+	checks.add("log", store.Path(m.StateDir)+" takes in the journal", err, "take that step; calls are guarded meanwhile")
 }
 
 func (c *checkups) addSettings(s settings.Settings) {

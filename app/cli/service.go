@@ -20,6 +20,7 @@ import (
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/autostart"
 )
 
@@ -52,13 +53,16 @@ need it start it.`,
 	}
 	var headless, asJSON bool
 	var lines int
-	add("run", "Be the service, headless, until interrupted", "run", false, a.runService)
-	add("start", "Start the tray, or where there is none a headless service", "start --headless", false, func(ctx context.Context, stateDir string) error {
+	run := add("run", "Be the service, headless, until interrupted", "run", false, a.runService)
+	start := add("start", "Start the tray, or where there is none a headless service", "start --headless", false, func(ctx context.Context, stateDir string) error {
 		if headless {
 			return a.sayRunning(service.Connect(ctx, stateDir, a.versionName()))
 		}
 		return a.sayRunning(service.Start(ctx, stateDir, a.versionName()))
-	}).Flags().BoolVar(&headless, "headless", false, "do not start the tray")
+	})
+	start.Flags().BoolVar(&headless, "headless", false, "do not start the tray")
+	a.addAtLoginFlag(run)
+	a.addAtLoginFlag(start)
 	add("restart", "Stop the service and start it again: a tray as a tray", "restart", false, func(ctx context.Context, stateDir string) error {
 		return a.sayRunning(service.Restart(ctx, stateDir, a.versionName()))
 	})
@@ -73,6 +77,17 @@ need it start it.`,
 	logs.Flags().IntVarP(&lines, "lines", "n", 100, "show the last `N` lines, or with 0 all")
 	logs.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func (a *app) addAtLoginFlag(cmd *cobra.Command) {
+	atLogin, start := cmd.Flags().Bool(service.AtLoginFlag, false, "for a login item: do nothing if "+mdm.StartAtLogin+" is off"), cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if stateDir, err := a.stateDir(); err == nil && *atLogin && !service.StartsAtLogin(stateDir) {
+			a.note("Not started, as %s is off.", mdm.StartAtLogin)
+			return nil
+		}
+		return start(cmd, args)
+	}
 }
 
 func (a *app) runService(ctx context.Context, stateDir string) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
+	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/autostart"
 )
@@ -17,32 +18,34 @@ import (
 
 const addTray = "to answer in a dialog, add it with `make setup TRAY=1`"
 
-// loginItem returns the item that should start the service, and whether the settings want one.
-func (a *app) loginItem(stateDir string) (item autostart.Item, wanted bool, err error) {
+// loginPlan returns whether the login item should be the tray's, and whether the settings want one.
+func (a *app) loginPlan(stateDir string) (tray, wanted bool, err error) {
 	s, err := a.settings()
 	if err != nil {
-		return item, false, err
+		return false, false, err
 	}
 	// A visit over SSH does not take the tray away from the desktop.
 	existing, found := autostart.Find()
 	_, installed := service.TrayProgram()
-	tray := service.WantsTray() || installed && found && existing.Runs(service.LoginItem(stateDir, true).Argv)
-	return service.LoginItem(stateDir, tray), s.Value(mdm.StartAtLogin).Bool(), nil
+	tray = service.WantsTray() || installed && found && existing.Runs(service.LoginItem(stateDir, true).Argv)
+	return tray, s.Value(mdm.StartAtLogin).Bool(), nil
 }
 
-// findLoginItem returns the user's own, which takes the place of an installer's.
+// findLoginItem returns the item that starts the service, if any does. The user's own takes the place of an installer's.
 func findLoginItem(stateDir string) autostart.Registered {
-	item, found := autostart.Find()
-	if !found {
-		item, _ = service.InstallersLoginItem(stateDir)
+	if own, found := autostart.Find(); found {
+		return own
 	}
-	return item
+	if shared, _ := service.InstallersLoginItem(stateDir); !shared.Passes(service.AtLoginFlag) || service.StartsAtLogin(stateDir) {
+		return shared
+	}
+	return autostart.Registered{}
 }
 
 const noLoginItem = "nothing starts it, as " + mdm.StartAtLogin + " is off"
 
 func (a *app) describeServicePlan(out io.Writer, stateDir string) error {
-	item, wanted, err := a.loginItem(stateDir)
+	tray, wanted, err := a.loginPlan(stateDir)
 	if err != nil {
 		return err
 	}
@@ -51,9 +54,9 @@ func (a *app) describeServicePlan(out io.Writer, stateDir string) error {
 		kind = "the tray"
 	}
 	if wanted {
-		login = "to be started by " + autostart.Place(item)
+		login = "to be started by " + autostart.Place(service.LoginItem(stateDir, tray))
 	}
-	if _, found := service.InstallersLoginItem(stateDir); found {
+	if _, found := service.InstallersLoginItem(stateDir); found && wanted {
 		login = describeLogin(findLoginItem(stateDir))
 	}
 	fmt.Fprintln(out, a.paint(bold, "The service"))
@@ -66,20 +69,14 @@ func (a *app) describeServicePlan(out io.Writer, stateDir string) error {
 // setUpService registers the login item and starts the service. A failure of either is only shown, as agents are
 // guarded all the same.
 func (a *app) setUpService(ctx context.Context, out io.Writer, stateDir string) error {
-	item, wanted, err := a.loginItem(stateDir)
+	tray, wanted, err := a.loginPlan(stateDir)
 	if err != nil {
 		return err
 	}
 	defer a.sayIfSlow("Starting the service…")()
-	var loginErr error
-	login := noLoginItem
-	if _, found := service.InstallersLoginItem(stateDir); found {
-		login = describeLogin(findLoginItem(stateDir))
-	} else if wanted {
-		loginErr = autostart.Register(ctx, item)
-		login = describeLogin(findLoginItem(stateDir))
-	} else {
-		loginErr = autostart.Remove(ctx)
+	login, loginErr := noLoginItem, service.SetLoginItem(ctx, stateDir, tray, wanted)
+	if item := findLoginItem(stateDir); item.Place != "" {
+		login = describeLogin(item)
 	}
 	var status client.Status
 	c, startErr := service.Start(ctx, stateDir, a.versionName())
@@ -144,20 +141,24 @@ func (a *app) checkService(checks *checkups, stateDir string) error {
 	default:
 		checks.pass("tray", describeNoTray())
 	}
-	checks.pass("asks", describeAsks(status))
+	if until, paused := approval.Folder(stateDir).PausedUntil(); paused {
+		checks.fail("asks", "paused until "+clock(until)+", so what Beam would ask about goes ahead", "run `beam resume`, or wait")
+	} else {
+		checks.pass("asks", describeAsks(status))
+	}
 
-	_, wanted, err := a.loginItem(stateDir)
-	_, isShared := service.InstallersLoginItem(stateDir)
-	switch item, found := autostart.Find(); {
-	case isShared:
-		checks.pass("login", describeLogin(findLoginItem(stateDir)))
-	case !found && !wanted:
+	_, wanted, err := a.loginPlan(stateDir)
+	_, isOwn := autostart.Find()
+	switch item := findLoginItem(stateDir); {
+	case item.Place == "" && !wanted:
 		checks.pass("login", noLoginItem)
-	case !found:
+	case item.Place == "":
 		checks.pass("login", "nothing starts the service; to change that, run `beam setup`")
-	case !wanted:
+	case !wanted && isOwn:
 		checks.fail("login", mdm.StartAtLogin+" is off, but "+item.Place+" is still there", "run `beam setup`")
-	case !startsThisBeam(item, stateDir):
+	case !wanted:
+		checks.fail("login", mdm.StartAtLogin+" is off, but "+item.Place+" starts Beam for every user", "have an administrator add --"+service.AtLoginFlag+" to its command")
+	case isOwn && !startsThisBeam(item, stateDir):
 		checks.fail("login", item.Place+" starts another program or state folder than this one", "run `beam setup`")
 	default:
 		checks.pass("login", describeLogin(item))

@@ -13,10 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/beamguard/beam/app/settings"
-	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
-	"github.com/beamguard/beam/core/guard"
 )
 
 type setupOptions struct {
@@ -50,54 +48,17 @@ unless Beam's entries need repair.`,
 	return cmd
 }
 
-// machine is what the commands that deal with agents work on.
-type machine struct {
-	host     install.Host
-	stateDir string
-}
-
-func (a *app) machine() (m machine, err error) {
-	m.host = install.NewHost("", "", "")
-	if m.host.Home, err = os.UserHomeDir(); err != nil {
-		return m, fmt.Errorf("find the agents' settings: %w; set it to your home folder", err)
-	}
-	if m.host.Dir, err = os.Getwd(); err != nil {
-		return m, fmt.Errorf("find the current folder: %w", err)
-	}
-	m.stateDir, err = a.stateDir()
-	m.host.StateDir = m.stateDir
-	return m, err
-}
-
-// ownHook returns the hook that came with this beam.
-func (m machine) ownHook() (install.Hook, error) {
-	executable, err := os.Executable()
+// machine returns this user's agents, as they are in the current folder's project.
+func (a *app) machine() (setup.Machine, error) {
+	dir, err := os.Getwd()
 	if err != nil {
-		return install.Hook{}, fmt.Errorf("find beam's own file: %w", err)
+		return setup.Machine{}, fmt.Errorf("find the current folder: %w", err)
 	}
-	return install.FindHook(m.host, executable, os.Args[0], m.stateDir)
-}
-
-// sendSample is an error if the hook does not work, or lets the sample pass when the policy would stop it.
-func (m machine) sendSample(ctx context.Context, site install.Site, hook install.Hook) (install.Answer, error) {
-	answer, err := site.SendSample(ctx, m.host, hook)
-	if err != nil || answer.Refusal != "" {
-		return answer, err
+	stateDir, err := a.stateDir()
+	if err != nil {
+		return setup.Machine{}, err
 	}
-	gate := guard.New(hook.StateDir, os.Environ())
-	gate.Configure = settings.ForGate(hook.StateDir, os.Environ())
-	sample := action.Action{Agent: site.Agent.Name, Kind: action.Shell, Command: install.SampleCommand, Dir: m.host.Home}
-	if gate.Explain(sample).Verdict.Stops() {
-		err = fmt.Errorf("the hook `%s` did not stop `%s`", site.Command(m.host, hook), install.SampleCommand)
-	}
-	return answer, err
-}
-
-// step is what setup would do, or did, at one site.
-type step struct {
-	site install.Site
-	edit install.Edit
-	err  error
+	return setup.ThisMachine(stateDir, dir)
 }
 
 func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
@@ -105,44 +66,45 @@ func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
 	if err != nil {
 		return err
 	}
-	hook, err := m.ownHook()
+	hook, err := m.OwnHook()
 	if err != nil {
 		return err
 	}
-	steps, err := m.planSetup(hook, opts.agents)
+	named, err := agentsNamed(opts.agents)
 	if err != nil {
 		return err
 	}
+	steps := m.Plan(hook, named)
 	var page bytes.Buffer
 	if opts.dryRun {
 		a.describeSetup(&page, m, hook, steps, false)
-		if err := a.describeServicePlan(&page, m.stateDir); err != nil {
+		if err := a.describeServicePlan(&page, m.StateDir); err != nil {
 			return err
 		}
 		fmt.Fprintln(&page, "This was a dry run: nothing was changed.")
 		return a.finishSetup(&page, steps)
 	}
-	if !opts.yes && slices.ContainsFunc(steps, func(s step) bool { return s.edit.Changes() }) {
+	if !opts.yes && slices.ContainsFunc(steps, func(s setup.Step) bool { return s.Edit.Changes() }) {
 		if steps, err = a.pickAgents(m, hook, steps); err != nil {
 			return err
 		}
 	}
-	answer, err := m.applySetup(ctx, hook, steps)
+	answer, err := m.Apply(ctx, hook, steps)
 	if err != nil {
 		return err
 	}
 	if opts.json {
 		var sites []install.Site
 		for _, s := range steps {
-			sites = append(sites, s.site)
+			sites = append(sites, s.Site)
 		}
-		if err := printStatuses(&page, m.statuses(sites)); err != nil {
+		if err := printStatuses(&page, m.Statuses(sites)); err != nil {
 			return err
 		}
 	} else {
 		a.describeSetup(&page, m, hook, steps, true)
 		if opts.service {
-			if err := a.setUpService(ctx, &page, m.stateDir); err != nil {
+			if err := a.setUpService(ctx, &page, m.StateDir); err != nil {
 				return err
 			}
 		}
@@ -151,46 +113,12 @@ func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
 	return a.finishSetup(&page, steps)
 }
 
-// planSetup takes the agents that are named, or else all that are found.
-func (m machine) planSetup(hook install.Hook, names []string) ([]step, error) {
-	named, err := agentsNamed(names)
-	var steps []step
-	for _, agent := range install.Agents() {
-		if s := (step{site: agent.Site(m.host)}); slices.Contains(named, agent) || len(names) == 0 && s.site.Found(m.host) {
-			s.edit, s.err = s.site.Plan(m.host, hook)
-			steps = append(steps, s)
-		}
-	}
-	return steps, err
-}
-
-// applySetup sends each sample before it registers, because an agent refuses every tool while its hook is broken.
-// One agent's trouble does not keep the others unguarded.
-func (m machine) applySetup(ctx context.Context, hook install.Hook, steps []step) (shown install.Answer, err error) {
-	if err := hook.Place(); err != nil {
-		return shown, err
-	}
-	if len(steps) == 0 {
-		return m.sendSample(ctx, install.Agents()[0].Site(m.host), hook)
-	}
-	for i := range slices.Backward(steps) {
-		s := &steps[i]
-		if shown, err = m.sendSample(ctx, s.site, hook); err != nil {
-			return shown, fmt.Errorf("%w. Install Beam again, then run setup", err)
-		}
-		if s.err == nil {
-			s.edit, s.err = s.site.Install(m.host, hook)
-		}
-	}
-	return shown, nil
-}
-
 // finishSetup prints the page, which is not data if any step failed.
-func (a *app) finishSetup(page *bytes.Buffer, steps []step) error {
+func (a *app) finishSetup(page *bytes.Buffer, steps []setup.Step) error {
 	var failures []string
 	for _, s := range steps {
-		if s.err != nil {
-			failures = append(failures, s.err.Error())
+		if s.Err != nil {
+			failures = append(failures, s.Err.Error())
 		}
 	}
 	if len(failures) > 0 {
@@ -201,13 +129,13 @@ func (a *app) finishSetup(page *bytes.Buffer, steps []step) error {
 	return err
 }
 
-func (a *app) pickAgents(m machine, hook install.Hook, steps []step) ([]step, error) {
+func (a *app) pickAgents(m setup.Machine, hook install.Hook, steps []setup.Step) ([]setup.Step, error) {
 	if !a.Interactive {
 		return nil, errors.New("there is no terminal to ask on, so nothing was changed; " +
 			"see the change with `beam setup --dry-run`, and make it with `beam setup --yes`")
 	}
 	a.describeSetup(a.Err, m, hook, steps, false)
-	if err := a.describeServicePlan(a.Err, m.stateDir); err != nil {
+	if err := a.describeServicePlan(a.Err, m.StateDir); err != nil {
 		return nil, err
 	}
 	question := "Go ahead? [y/N] "
@@ -219,10 +147,10 @@ func (a *app) pickAgents(m machine, hook install.Hook, steps []step) ([]step, er
 		return steps, nil
 	}
 	picked := strings.FieldsFunc(reply, func(r rune) bool { return r == ' ' || r == ',' })
-	var chosen []step
+	var chosen []setup.Step
 	for i, s := range steps {
 		count := len(picked)
-		if picked = slices.DeleteFunc(picked, func(word string) bool { return word == strconv.Itoa(i+1) || word == s.site.Agent.Name }); len(picked) < count {
+		if picked = slices.DeleteFunc(picked, func(word string) bool { return word == strconv.Itoa(i+1) || word == s.Site.Agent.Name }); len(picked) < count {
 			chosen = append(chosen, s)
 		}
 	}
@@ -236,28 +164,28 @@ func (a *app) pickAgents(m machine, hook install.Hook, steps []step) ([]step, er
 }
 
 // describeSetup tells what setup would do or, once done, what it did.
-func (a *app) describeSetup(out io.Writer, m machine, hook install.Hook, steps []step, done bool) {
+func (a *app) describeSetup(out io.Writer, m setup.Machine, hook install.Hook, steps []setup.Step, done bool) {
 	added, repaired, copied := "  To add", "  To repair", "  To copy"
 	if done {
 		added, repaired, copied = "  Added", "  Repaired", "  Copied"
 	}
 	for i, s := range steps {
-		status := s.site.Status(m.host)
+		status := s.Site.Status(m.Host)
 		title := status.Title
 		if !done && len(steps) > 1 {
 			title = fmt.Sprintf("%d. %s", i+1, title)
 		}
 		fmt.Fprintln(out, a.paint(bold, title))
-		a.field(out, "  Settings", normal, s.site.Path())
-		if s.err != nil {
-			a.field(out, "  Skipped", red, s.err.Error())
+		a.field(out, "  Settings", normal, s.Site.Path())
+		if s.Err != nil {
+			a.field(out, "  Skipped", red, s.Err.Error())
 			fmt.Fprintln(out)
 			continue
 		}
-		a.field(out, "  Hook", normal, s.site.Command(m.host, hook))
-		a.field(out, added, green, strings.Join(s.edit.Added, ", "))
-		a.field(out, repaired, green, strings.Join(s.edit.Repaired, ", "))
-		if !s.edit.Changes() {
+		a.field(out, "  Hook", normal, s.Site.Command(m.Host, hook))
+		a.field(out, added, green, strings.Join(s.Edit.Added, ", "))
+		a.field(out, repaired, green, strings.Join(s.Edit.Repaired, ", "))
+		if !s.Edit.Changes() {
 			a.field(out, "  Status", green, "already set up; nothing to change")
 		} else if !done {
 			status.Problems, status.Trust = nil, "" // They are about to change.
@@ -265,7 +193,7 @@ func (a *app) describeSetup(out io.Writer, m machine, hook install.Hook, steps [
 		a.describeStatus(out, status)
 		fmt.Fprintln(out)
 	}
-	if jev := install.JevStatus(m.host); jev.State == install.ListedOnly {
+	if jev := install.JevStatus(m.Host); jev.State == install.ListedOnly {
 		fmt.Fprintln(out, a.hang(0, normal, jev.Title+" are here too. They have no common hook, so they are not guarded.")+"\n")
 	}
 	if len(steps) == 0 {

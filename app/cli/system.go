@@ -147,26 +147,3 @@ func (a *app) reportSystem(outcomes []deploy.Outcome, changed, closing string) e
 	_, err := page.WriteTo(a.Out)
 	return err
 }
-
-// refuseIfKept refuses to take out hooks that would go on running, or come straight back.
-func (a *app) refuseIfKept(host install.Host, sites []install.Site, serviceStays bool) error {
-	for _, site := range sites {
-		if _, ok := site.SystemHook(host); ok {
-			a.note("An administrator has registered the hook with %s for every user. They can take it out with `beam uninstall --system`.", site.Agent.Title)
-			return a.nothingChanged()
-		}
-	}
-	s, err := a.settings()
-	if err != nil || !s.AutoSetup() {
-		return err
-	}
-	switch entry, _ := s.Find(mdm.AutoSetup); {
-	case entry.LockedBy != nil:
-		a.note("Your organisation keeps every agent guarded: %s is locked by %s.", mdm.AutoSetup, entry.LockedBy)
-	case serviceStays:
-		a.note("The service would put the hook back. First run `beam config set %s off`.", mdm.AutoSetup)
-	default:
-		return nil
-	}
-	return a.nothingChanged()
-}

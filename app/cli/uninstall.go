@@ -7,13 +7,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+	"syscall"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/update"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/platform/autostart"
 )
@@ -27,14 +33,14 @@ func newUninstall(a *app) *cobra.Command {
 Beam's programs. It asks on a terminal; neither piped input nor a flag can agree for you.
 
 Each agent's files are left as they were before setup, with any edits that you have made since.
-The log, grants and undo copies stay, unless you purge them. Keys always stay.`,
+The log, grants, undo copies and keys stay, unless you purge them.`,
 		Example: `  beam uninstall
   beam uninstall --purge`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runUninstall(cmd.Context(), purge) },
 	}
-	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the log, grants, undo copies and what Beam remembers of sessions")
+	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the log, grants, undo copies, keys and what Beam remembers of sessions")
 	return cmd
 }
 
@@ -47,15 +53,18 @@ func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	if err != nil {
 		return err
 	}
-	if err := a.refuseIfKept(m.host, install.Sites(m.host), false); err != nil {
+	if err := a.refuseIfKept(m, install.Sites(m.Host), false); err != nil {
 		return err
 	}
-	stateDirs, programs := m.stateDirs(), m.ownPrograms()
+	stateDirs, programs := stateDirsOf(m), ownPrograms(m)
 	consequence := "No agent will be guarded any more."
 	if len(programs) > 0 {
 		consequence += " This deletes " + strings.Join(programs, " and ") + "."
 	}
 	if purge {
+		if names := keyNames(stateDirs); len(names) > 0 {
+			consequence += " It deletes your " + english.PluralWord(len(names), "key", "") + " " + english.WordSeries(names, "and") + "."
+		}
 		consequence += " The log, grants and undo copies in " + strings.Join(stateDirs, " and ") + " will be gone for good."
 	}
 	if err := a.consent(m, consequence, purge); err != nil {
@@ -63,11 +72,17 @@ func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	}
 
 	// The hooks go first, because an agent refuses every tool while a registered hook is missing.
-	if err := a.removeHooks(m, install.Sites(m.host, stateDirs...)); err != nil {
+	if err := a.removeHooks(m, install.Sites(m.Host, stateDirs...)); err != nil {
 		return fmt.Errorf("%w. Beam stays installed until then", err)
 	}
 	if err := a.removeService(ctx, stateDirs); err != nil {
 		return fmt.Errorf("%w. The hooks are out; correct that and try again", err)
+	}
+	if purge {
+		if err := a.removeKeys(ctx, stateDirs); err != nil {
+			return fmt.Errorf("%w. The hooks are out; correct that and try again, or leave --purge out", err)
+		}
+		removeToolkitFolders()
 	}
 	for _, dir := range stateDirs {
 		if err := a.clearState(dir, purge); err != nil {
@@ -91,8 +106,8 @@ func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	return nil
 }
 
-func (m machine) ownPrograms() []string {
-	hook, hookErr := m.ownHook()
+func ownPrograms(m setup.Machine) []string {
+	hook, hookErr := m.OwnHook()
 	executable, err := os.Executable()
 	if hookErr != nil || err != nil {
 		return nil
@@ -118,6 +133,43 @@ func (a *app) removeService(ctx context.Context, stateDirs []string) error {
 		}
 	}
 	return nil
+}
+
+func keyNames(stateDirs []string) (names []string) {
+	for _, dir := range stateDirs {
+		all, _ := keys.New(dir, false).List() // A list that cannot be read stops the purge later, with its error.
+		for _, key := range all {
+			names = append(names, key.Name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func (a *app) removeKeys(ctx context.Context, stateDirs []string) error {
+	defer a.sayIfSlow(waitingForKeychain)()
+	for _, dir := range stateDirs {
+		if err := keys.New(dir, false).Purge(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeToolkitFolders deletes the folders that Fyne makes for the tray. They hold nothing of the person's, so one that
+// stays is no reason to stop.
+func removeToolkitFolders() {
+	config, _ := os.UserConfigDir()
+	cache, _ := os.UserCacheDir()
+	if home, _ := os.UserHomeDir(); runtime.GOOS == "darwin" {
+		config = filepath.Join(home, "Library", "Preferences")
+	}
+	for _, root := range []string{config, cache} {
+		if filepath.IsAbs(root) {
+			_ = os.RemoveAll(filepath.Join(root, "fyne", autostart.AppID))
+			_ = syscall.Rmdir(filepath.Join(root, "fyne")) // Only an empty folder goes, and no link to one.
+			_ = syscall.Rmdir(root)
+		}
+	}
 }
 
 func (a *app) clearState(dir string, purge bool) error {

@@ -47,6 +47,8 @@ func TestPurgeTakesACodeAndLeavesNothing(t *testing.T) {
 		makeProject(t, project)
 		run(t, "sh", "-c", `echo "$1" | beam-hook claude`, "sh", `{"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "ls"}}`)
 		run(t, "beam", "log")
+		run(t, "sh", "-c", "echo value | beam key set sample")
+		write(t, home+"/.config/fyne/com.beamguard.beam/preferences.json", "{}")
 
 		cmd := exec.CommandContext(t.Context(), "script", "-qec", "beam uninstall --purge", "/dev/null")
 		keys, keysErr := cmd.StdinPipe()

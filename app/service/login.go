@@ -1,8 +1,11 @@
 package service
 
 import (
+	"context"
 	"runtime"
 
+	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/autostart"
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/programs"
@@ -24,4 +27,24 @@ func InstallersLoginItem(stateDir string) (autostart.Registered, bool) {
 		return autostart.Registered{}, false
 	}
 	return autostart.ForEveryone(beside(programs.Tray), beside(programs.CLI))
+}
+
+// SetLoginItem gives the user a login item of their own, or takes that away. Beside an installer's they need none.
+func SetLoginItem(ctx context.Context, stateDir string, tray, wanted bool) error {
+	if !wanted {
+		return autostart.Remove(ctx)
+	}
+	if _, found := InstallersLoginItem(stateDir); found {
+		return nil
+	}
+	return autostart.Register(ctx, LoginItem(stateDir, tray))
+}
+
+// AtLoginFlag is the flag of an installer's login item. No user can remove such an item, so the program that it starts
+// asks StartsAtLogin, and ends if it is not wanted.
+const AtLoginFlag = "at-login"
+
+// StartsAtLogin reports whether the settings want Beam started at login.
+func StartsAtLogin(stateDir string) bool {
+	return settings.Load(mdm.Input{Folders: mdm.Folders{State: stateDir}}).Value(mdm.StartAtLogin).Bool()
 }

@@ -36,6 +36,8 @@ type Options struct {
 	OnShow func()
 	// OnReady is called once this is the service, and clients can reach it.
 	OnReady func()
+	// OnStop is called once it has stopped serving. An upgrade replaces the process only when that returns.
+	OnStop func()
 	// Tasks run beside the service's own.
 	Tasks []Task
 	// Log gets a copy of the log.
@@ -88,7 +90,11 @@ func Run(ctx context.Context, options Options) error {
 	s.log = openLog(s.StateDir, s.Log)
 	ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
-	if err := errors.Join(s.serve(ctx), lock.Close()); err != nil {
+	err = errors.Join(s.serve(ctx), lock.Close())
+	if s.OnStop != nil {
+		s.OnStop()
+	}
+	if err != nil {
 		s.log.Error("failed", "error", err)
 		return err
 	}

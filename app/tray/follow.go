@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/beamguard/beam/app/tray/dialog"
 	"github.com/beamguard/beam/app/tray/native"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/desktop"
@@ -154,7 +154,7 @@ func (s *systemShowing) show(ctx context.Context, pending []approval.Pending, pi
 func news(before, now []approval.Pending) (title, body string) {
 	isLive := func(p approval.Pending) bool { return p.Live }
 	if slices.ContainsFunc(now, isLive) && !slices.ContainsFunc(before, isLive) {
-		return dialog.Headline(now[0]), dialog.Receipt(now[0])
+		return wording.Headline(now[0]), wording.Receipt(now[0])
 	}
 	// An overnight run leaves many. The first of its session tells the person where to look.
 	left := slices.DeleteFunc(slices.Clone(now), func(p approval.Pending) bool {
@@ -163,7 +163,7 @@ func news(before, now []approval.Pending) (title, body string) {
 	if len(left) == 0 {
 		return "", ""
 	}
-	return "Beam held back " + english.Plural(len(left), "call", "") + " from " + dialog.AgentTitle(left[0].Agent),
+	return "Beam held back " + english.Plural(len(left), "call", "") + " from " + wording.AgentTitle(left[0].Agent),
 		"Nobody answered, so nothing ran. Review it from Beam's tray menu, or run “beam approvals”."
 }
 
@@ -173,7 +173,7 @@ func (t *tray) survey() {
 	defer timer.Stop()
 	var h health
 	for round := 0; ; round++ {
-		if round%healthEvery == 0 || len(h.guarded) == 0 || len(h.ailing) > 0 || h.badSettings {
+		if round%healthEvery == 0 || len(h.Guarded) == 0 || len(h.Ailing) > 0 || len(h.Mistakes) > 0 {
 			h = readHealth(t.stateDir)
 		}
 		// A log that cannot be read is reported by the service and the window. Here it only leaves the list empty.

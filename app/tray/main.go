@@ -25,13 +25,14 @@ const usage = `Beam's tray app: it shows agents' requests for approval, and what
 "beam setup" starts it, now and at each login. Starting it again opens its window.
 
 Usage:
-  beam-tray [--home DIR]
+  beam-tray [--home DIR] [--at-login]
 
 Example:
   beam-tray &
 
 Flags:
   --home DIR   Beam's folder (default ~/.beam)
+  --at-login   for a login item: do nothing if service.startAtLogin is off
   --version    print the version
 `
 
@@ -52,6 +53,7 @@ func Main(p Program) int {
 	flags := flag.NewFlagSet("beam-tray", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	home, version := flags.String("home", os.Getenv("BEAM_HOME"), ""), flags.Bool("version", false, "")
+	atLogin := flags.Bool(service.AtLoginFlag, false, "")
 	err := flags.Parse(p.Args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
@@ -62,7 +64,7 @@ func Main(p Program) int {
 	case *version:
 		fmt.Fprintln(p.Out, "beam-tray", p.Version)
 	default:
-		err = p.run(*home)
+		err = p.run(*home, *atLogin)
 	}
 	if err != nil {
 		fmt.Fprintln(p.Err, "beam-tray:", err)
@@ -74,9 +76,9 @@ func Main(p Program) int {
 // errQuit means that the person chose to quit, where the service should go on without the tray.
 var errQuit = errors.New("the person quit the tray")
 
-func (p Program) run(home string) error {
+func (p Program) run(home string, atLogin bool) error {
 	stateDir, err := paths.State(home)
-	if err != nil {
+	if err != nil || atLogin && !service.StartsAtLogin(stateDir) {
 		return err
 	}
 	if !desktop.HasDisplay(context.Background()) {
@@ -89,7 +91,8 @@ func (p Program) run(home string) error {
 	serving, ended := make(chan struct{}), make(chan error, 1)
 	go func() {
 		err := service.Run(t.ctx, service.Options{StateDir: stateDir, Version: p.Version, Tray: true, Broker: t.broker,
-			OnReady: func() { close(serving) }, OnShow: t.comeForward, Tasks: []service.Task{{Name: "update", Run: update.Watch(stateDir)}}})
+			OnReady: func() { close(serving) }, OnShow: t.comeForward, OnStop: t.finishChanges,
+			Tasks: []service.Task{{Name: "update", Run: update.Watch(stateDir)}}})
 		if err == nil && errors.Is(context.Cause(t.ctx), errQuit) {
 			err = p.goHeadless(stateDir)
 		}

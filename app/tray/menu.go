@@ -7,8 +7,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/beamguard/beam/app/tray/dialog"
 	"github.com/beamguard/beam/app/tray/window"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/plain"
 )
 
@@ -47,11 +47,11 @@ func newMenu(s status, to opener) (menu *fyne.Menu, identity string) {
 		items = append(items, item("Review "+callText(p.Agent, p.Subject), func() { to.openRequest(p.ID) }))
 	}
 	switch {
-	case len(s.ailing) > 0:
+	case len(s.Ailing) > 0:
 		items = append(items, item("See what is wrong…", opens(window.Agents)))
-	case len(s.guarded) == 0:
+	case len(s.Guarded) == 0:
 		items = append(items, item("Set up Beam…", opens(window.Setup)))
-	case s.badSettings:
+	case len(s.Mistakes) > 0:
 		items = append(items, item("See what is wrong…", opens(window.Settings)))
 	}
 
@@ -82,7 +82,7 @@ func newMenu(s status, to opener) (menu *fyne.Menu, identity string) {
 func callText(agent, subject string) string {
 	const most = 48
 	start := strings.Join(strings.Fields(plain.Shorten(subject, 1024)), " ")
-	return dialog.AgentTitle(agent) + ": " + plain.Shorten(plain.Line(start), most)
+	return wording.AgentTitle(agent) + ": " + plain.Shorten(plain.Line(start), most)
 }
 
 // menuText keeps a system from taking a character for the mark of a shortcut, and hiding it.

@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
@@ -31,11 +32,8 @@ type status struct {
 
 // health is what the agents' files and the settings say.
 type health struct {
-	// guarded and ailing hold the titles of the agents whose hook works, and of those whose hook does not.
-	guarded, ailing []string
-	badSettings     bool
-	observing       bool
-	mayPause        bool
+	setup.Health
+	mayPause bool
 }
 
 // summary returns the icon and the first line of the menu. What needs the person soonest comes first.
@@ -46,20 +44,20 @@ func (s status) summary() (*look.Icon, string) {
 		return look.WaitingIcon, waiting
 	case !s.pausedUntil.IsZero():
 		return look.PausedIcon, "Questions are paused until " + s.pausedUntil.Local().Format(clockFormat)
-	case len(s.ailing) > 0:
-		return look.AttentionIcon, english.OxfordWordSeries(s.ailing, "and") + english.PluralWord(len(s.ailing), " needs", " need") + " attention"
-	case len(s.guarded) == 0:
+	case len(s.Ailing) > 0:
+		return look.AttentionIcon, english.OxfordWordSeries(s.Ailing, "and") + english.PluralWord(len(s.Ailing), " needs", " need") + " attention"
+	case len(s.Guarded) == 0:
 		return look.AttentionIcon, "No agent is guarded yet"
-	case s.badSettings:
+	case len(s.Mistakes) > 0:
 		return look.AttentionIcon, "A setting or policy has a mistake"
 	case len(s.pending) > 0:
 		return look.WaitingIcon, waiting
-	case s.observing:
+	case s.Observing:
 		return look.PausedIcon, "Observing only: calls are logged, not stopped"
-	case len(s.guarded) > 2:
-		return look.ProtectedIcon, "Protecting " + english.Plural(len(s.guarded), "agent", "")
+	case len(s.Guarded) > 2:
+		return look.ProtectedIcon, "Protecting " + english.Plural(len(s.Guarded), "agent", "")
 	}
-	return look.ProtectedIcon, "Protecting " + english.OxfordWordSeries(s.guarded, "and")
+	return look.ProtectedIcon, "Protecting " + english.OxfordWordSeries(s.Guarded, "and")
 }
 
 func userSettings(stateDir string) settings.Settings {
@@ -68,27 +66,11 @@ func userSettings(stateDir string) settings.Settings {
 
 func readHealth(stateDir string) health {
 	s := userSettings(stateDir)
-	rules := s.Gate().Policy
-	h := health{mayPause: s.Value(mdm.AllowPause).Bool(), observing: rules.Mode != policy.Enforce, badSettings: len(s.Problems) > 0}
-	for _, file := range rules.Files {
-		h.badSettings = h.badSettings || len(file.Problems) > 0
+	var statuses []install.Status
+	if machine, err := setup.ThisMachine(stateDir, ""); err == nil {
+		statuses = machine.Statuses(machine.Sites())
 	}
-	machine, err := setup.ThisMachine(stateDir, "")
-	if err != nil {
-		return h
-	}
-	for _, site := range machine.Sites() {
-		list := &h.ailing
-		if found := site.Status(machine.Host); found.State == install.Installed {
-			list = &h.guarded
-		} else if found.Hook == "" && found.State != install.Unreadable {
-			continue // An agent that the person has left out is no fault.
-		}
-		if !slices.Contains(*list, site.Agent.Title) {
-			*list = append(*list, site.Agent.Title)
-		}
-	}
-	return h
+	return health{setup.HealthOf(statuses, s), s.Value(mdm.AllowPause).Bool()}
 }
 
 // readStops returns the latest calls that did not go ahead, the newest first.
@@ -107,7 +89,7 @@ func readStops(ctx context.Context, stateDir string) (stops []journal.Entry, err
 	// Asks that were allowed are among these, so more are read than are shown.
 	filter := store.Filter{Verdicts: []string{string(policy.Ask), string(policy.Deny)}, Since: time.Now().Add(-24 * time.Hour), Limit: 10 * mostListed}
 	_, err = log.Each(ctx, filter, func(record journal.Record) error {
-		if entry := record.Entry; !policy.Outcome(entry.Outcome).Passes() {
+		if entry := record.Entry; entry.Session != guard.SampleSession && !policy.Outcome(entry.Outcome).Passes() {
 			stops = append(stops, entry)
 		}
 		return nil

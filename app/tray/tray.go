@@ -24,6 +24,7 @@ import (
 	"github.com/beamguard/beam/app/tray/native"
 	"github.com/beamguard/beam/app/tray/window"
 	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/platform/autostart"
 	"github.com/beamguard/beam/platform/desktop"
 )
 
@@ -122,9 +123,20 @@ func (t *tray) makeWindows(app fyne.App) {
 	t.window = window.New(app, t.deps())
 }
 
+// finishChanges keeps the process until the window has done what it began, such as a restore.
+func (t *tray) finishChanges() {
+	select {
+	case <-t.started:
+		if t.window != nil {
+			t.window.Close()
+		}
+	default:
+	}
+}
+
 // about agrees with FyneApp.toml.
 func about(version string) fyne.AppMetadata {
-	return fyne.AppMetadata{ID: "com.beamguard.beam", Name: "Beam", Version: version, Icon: look.AppIcon.PNG(), Release: true,
+	return fyne.AppMetadata{ID: autostart.AppID, Name: "Beam", Version: version, Icon: look.AppIcon.PNG(), Release: true,
 		Migrations: map[string]bool{"fyneDo": true}}
 }
 

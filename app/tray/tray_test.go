@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/tray/window"
 	"github.com/beamguard/beam/core/approval"
@@ -22,11 +23,11 @@ func pending(id string, live bool) approval.Pending {
 	return approval.Pending{Live: live, Request: approval.Request{ID: id, Agent: "claude", Session: id[:1], Subject: "rm -rf " + id, Receipt: "Deletes " + id + "."}}
 }
 
-var healthy = health{guarded: []string{"Claude Code"}, mayPause: true}
+var healthy = health{setup.Health{Guarded: []string{"Claude Code"}}, true}
 
 func TestTheIconShowsWhatIsMostUrgent(t *testing.T) {
 	until := time.Date(2027, 1, 4, 15, 30, 0, 0, time.Local)
-	ailing := health{guarded: healthy.guarded, ailing: []string{"Codex"}}
+	ailing := health{Health: setup.Health{Guarded: healthy.Guarded, Ailing: []string{"Codex"}}}
 	live, left := []approval.Pending{pending("a", true), pending("b", false)}, []approval.Pending{pending("b", false)}
 	for _, c := range []struct {
 		status status
@@ -34,11 +35,11 @@ func TestTheIconShowsWhatIsMostUrgent(t *testing.T) {
 		text   string
 	}{
 		{status{health: healthy}, look.ProtectedIcon, "Protecting Claude Code"},
-		{status{health: health{guarded: []string{"A", "B", "C"}}}, look.ProtectedIcon, "Protecting 3 agents"},
+		{status{health: health{Health: setup.Health{Guarded: []string{"A", "B", "C"}}}}, look.ProtectedIcon, "Protecting 3 agents"},
 		{status{}, look.AttentionIcon, "No agent is guarded yet"},
 		{status{health: ailing, pending: left}, look.AttentionIcon, "Codex needs attention"},
-		{status{health: health{guarded: healthy.guarded, badSettings: true}}, look.AttentionIcon, "A setting or policy has a mistake"},
-		{status{health: health{guarded: healthy.guarded, observing: true}}, look.PausedIcon, "Observing only: calls are logged, not stopped"},
+		{status{health: health{Health: setup.Health{Guarded: healthy.Guarded, Mistakes: []string{"a mistake"}}}}, look.AttentionIcon, "A setting or policy has a mistake"},
+		{status{health: health{Health: setup.Health{Guarded: healthy.Guarded, Observing: true}}}, look.PausedIcon, "Observing only: calls are logged, not stopped"},
 		{status{health: healthy, pending: left}, look.WaitingIcon, "1 request waits for you"},
 		{status{health: ailing, pending: left, pausedUntil: until}, look.PausedIcon, "Questions are paused until 15:30"},
 		{status{health: ailing, pending: live, pausedUntil: until}, look.WaitingIcon, "2 requests wait for you"},
@@ -90,7 +91,7 @@ func TestTheMenu(t *testing.T) {
 		{busy, []string{"50 requests wait for you > ", "Review Claude Code: rm -rf 4 > request 4", "Review 45 more… > request 5",
 			`09:05  Codex: echo \u202e long long long long long long lon… > Activity`, "Undo… > Undo", "Pause questions… > pause?", "Quit… > quit?"}},
 		{status{}, []string{"Set up Beam… > Setup", "No recent stops > ", "Pausing is turned off > "}},
-		{status{health: health{ailing: []string{"Codex"}}, pausedUntil: time.Now()}, []string{"See what is wrong… > Agents", "Resume questions… > resume?"}},
+		{status{health: health{Health: setup.Health{Ailing: []string{"Codex"}}}, pausedUntil: time.Now()}, []string{"See what is wrong… > Agents", "Resume questions… > resume?"}},
 	} {
 		items := clickAll(c.status)
 		for _, want := range c.want {

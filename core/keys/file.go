@@ -36,6 +36,8 @@ type entry struct {
 
 func (s Store) path() string { return filepath.Join(s.Dir, fileName) }
 
+func (s Store) lockPath() string { return filepath.Join(s.Dir, "keys.lock") }
+
 func (s Store) read() (map[string]entry, error) {
 	data, err := files.ReadLimited(s.path(), maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -62,7 +64,7 @@ func (s Store) update(ctx context.Context, change func(map[string]entry) error) 
 	}
 	waiting, cancel := context.WithTimeout(ctx, 2*keychain.Patience)
 	defer cancel()
-	lock, err := files.Lock(waiting, filepath.Join(s.Dir, "keys.lock"))
+	lock, err := files.Lock(waiting, s.lockPath())
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -163,6 +164,18 @@ func (s Store) Remove(ctx context.Context, name string) error {
 		delete(entries, name)
 		return nil
 	})
+}
+
+// Purge deletes every key, and then the store's files. If a value cannot be deleted, the list stays.
+func (s Store) Purge(ctx context.Context) error {
+	all, err := s.List()
+	for i := 0; err == nil && i < len(all); i++ {
+		err = s.Remove(ctx, all[i].Name)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.RemoveAll(s.path()), os.RemoveAll(s.lockPath()))
 }
 
 func notFound(name string) error {

@@ -199,3 +199,18 @@ func TestTheStoreActsAsAMap(t *testing.T) {
 		}
 	})
 }
+
+func TestPurgeKeepsTheListWhileAValueIsOutOfReach(t *testing.T) {
+	s, r := newStore(t, nil)
+	set(t, s, "one", "first")
+	set(t, s, "two", "second")
+	r.failure = keychain.ErrAbsent
+	err := s.Purge(t.Context())
+	if listed, _ := s.List(); err == nil || len(listed) != 2 {
+		t.Fatalf("got %v, with %v listed", err, listed)
+	}
+	r.failure = nil
+	if err := errors.Join(s.Purge(t.Context()), os.Remove(s.Dir)); err != nil || len(r.items) > 0 {
+		t.Errorf("got %v, with %v left", err, r.items)
+	}
+}

@@ -8,14 +8,20 @@ import (
 	"unicode/utf8"
 )
 
-// Line returns s on one line, with control, invisible and direction-changing characters written as escapes.
-func Line(s string) string {
+// Line returns s on one line, with control, invisible and direction-changing characters written as escapes, and those
+// that pass for a space. One that is part of the spelling of an emoji or of a word in its script stays.
+func Line(s string) string { return escape(s, belongs) }
+
+// Exact is Line for text in which every character counts, such as a command: nothing stays unseen.
+func Exact(s string) string { return escape(s, func(_, _ string, _ rune) bool { return false }) }
+
+func escape(s string, stays func(before, after string, r rune) bool) string {
 	if strings.IndexFunc(s, hidden) < 0 {
 		return s
 	}
 	var out strings.Builder
-	for _, r := range s {
-		if hidden(r) {
+	for i, r := range s {
+		if hidden(r) && (r == utf8.RuneError || !stays(out.String(), s[i+utf8.RuneLen(r):], r)) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -24,7 +30,51 @@ func Line(s string) string {
 	return out.String()
 }
 
-func hidden(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }
+const (
+	nonJoiner, joiner     = '\u200c', '\u200d'
+	asText, asEmoji       = '\ufe0e', '\ufe0f'
+	keycap                = '\u20e3'
+	blankBraille          = '\u2800'
+	ideographicSpace      = '\u3000'
+	firstIdeographVariant = '\U000e0100'
+)
+
+func hidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == '\x7f'
+	}
+	// The last three kinds count as graphic, but look like a space or like nothing.
+	return r == utf8.RuneError || r == blankBraille || !unicode.IsGraphic(r) ||
+		unicode.In(r, unicode.Zs, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// belongs reports whether a hidden character has its ordinary job here. It must follow what it acts on, so a run of
+// them cannot carry a message.
+func belongs(before, after string, r rune) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	switch {
+	case r == joiner && (last == asEmoji || isPicture(last)):
+		return isPicture(next)
+	case hidden(last):
+		return false
+	case r == joiner, r == nonJoiner:
+		return unicode.In(last, unicode.Arabic, unicode.Syriac, unicode.Devanagari, unicode.Bengali, unicode.Gurmukhi, unicode.Gujarati,
+			unicode.Oriya, unicode.Tamil, unicode.Telugu, unicode.Kannada, unicode.Malayalam, unicode.Sinhala, unicode.Myanmar, unicode.Khmer)
+	case r == asText, r == asEmoji:
+		return isPicture(last) || next == keycap && strings.ContainsRune("0123456789#*", last)
+	case r == ideographicSpace:
+		return unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) && unicode.IsLetter(next) && !hidden(next)
+	case unicode.Is(unicode.Variation_Selector, r):
+		return r >= firstIdeographVariant && unicode.Is(unicode.Han, last) || unicode.Is(unicode.Mongolian, r) && unicode.Is(unicode.Mongolian, last)
+	}
+	return false
+}
+
+// isPicture stands in for Unicode's list of emoji, which Go lacks. Nearly all of them are symbols.
+func isPicture(r rune) bool {
+	return r >= utf8.RuneSelf && !hidden(r) && (unicode.IsSymbol(r) || strings.ContainsRune("‼⁉ℹ〰〽", r))
+}
 
 // Shorten cuts s to at most limit bytes, and marks the cut.
 func Shorten(s string, limit int) string {

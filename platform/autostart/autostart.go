@@ -7,6 +7,7 @@ package autostart
 import (
 	"context"
 	"os"
+	"strings"
 )
 
 // Item is what starts at login.
@@ -30,6 +31,11 @@ type Registered struct {
 func (r Registered) Runs(argv []string) bool {
 	content, err := r.form.render(argv)
 	return err == nil && r.form.command(content) == r.form.command(r.content)
+}
+
+// Passes reports whether its command has a flag.
+func (r Registered) Passes(flag string) bool {
+	return strings.Contains(r.form.command(r.content), "--"+flag)
 }
 
 // Find returns the login item, if there is one.

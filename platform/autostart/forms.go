@@ -23,8 +23,11 @@ const (
 const (
 	unitName   = "beam.service"
 	entryName  = "beam.desktop"
-	agentLabel = "com.beamguard.beam"
+	agentLabel = AppID
 )
+
+// AppID is the name by which desktops know Beam.
+const AppID = "com.beamguard.beam"
 
 const entryText = `[Desktop Entry]
 Type=Application

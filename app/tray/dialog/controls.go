@@ -2,7 +2,6 @@ package dialog
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/beamguard/beam/app/tray/look"
@@ -10,11 +9,10 @@ import (
 
 // button is a button of a sheet. Space presses it, and Enter does only if it is harmless.
 type button struct {
-	widget.Button
+	look.Button
 	sheet *sheet
 	// harmless is true when pressing it lets nothing happen.
 	harmless bool
-	ring     *look.Panel
 	// framed is the button with room for the ring that shows the focus.
 	framed *fyne.Container
 }
@@ -23,7 +21,7 @@ type button struct {
 const ringWidth = 3
 
 func (s *sheet) newButton(label string, pressed func()) *button {
-	b := &button{sheet: s, ring: look.NewPanel("", "", 10)}
+	b := &button{sheet: s}
 	b.Text = label
 	b.OnTapped = func() {
 		if s.armed {
@@ -31,15 +29,15 @@ func (s *sheet) newButton(label string, pressed func()) *button {
 		}
 	}
 	b.ExtendBaseWidget(b)
-	b.framed = look.Inset(0, 0, b.ring, look.Inset(ringWidth, ringWidth, b))
+	b.framed = look.Inset(ringWidth, ringWidth, b)
 	return b
 }
 
-// MinSize gives a label more room at its sides than Fyne does.
+// MinSize keeps a short answer from being a small target.
 func (b *button) MinSize() fyne.Size {
 	size := b.Button.MinSize()
 	if b.Text != "" {
-		size.Width = max(size.Width+10, 84)
+		size.Width = max(size.Width, 84)
 	}
 	return size
 }
@@ -52,18 +50,8 @@ func (b *button) enable(on bool) {
 	}
 }
 
-func (b *button) FocusGained() {
-	b.ring.Fill, b.ring.Border = theme.ColorNameFocus, look.Accent.Ink()
-	b.ring.Refresh()
-}
-
-func (b *button) FocusLost() {
-	b.ring.Fill, b.ring.Border = "", ""
-	b.ring.Refresh()
-}
-
 func (b *button) TypedKey(event *fyne.KeyEvent) {
-	if !b.sheet.takes(event) && (event.Name == fyne.KeySpace || b.harmless && isEnter(event)) {
+	if !b.sheet.takes(event) && (event.Name == fyne.KeySpace || b.harmless && look.IsEnter(event)) {
 		b.Tapped(nil)
 	}
 }
@@ -73,10 +61,6 @@ func (b *button) TypedRune(r rune) {
 	if r != ' ' || !b.sheet.armed {
 		b.sheet.disarm()
 	}
-}
-
-func isEnter(event *fyne.KeyEvent) bool {
-	return event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
 }
 
 // field is a line of a sheet to type in.

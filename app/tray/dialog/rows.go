@@ -1,9 +1,7 @@
 package dialog
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/beamguard/beam/core/plain"
@@ -18,12 +16,7 @@ type row struct {
 
 // spelled returns how a character is drawn, and whether that is an escape for one that could not be seen.
 func spelled(r rune) (text string, escaped bool) {
-	// These count as printable, but look like a space or like nothing.
-	const blankBraille = '\u2800'
-	if r != ' ' && (r == blankBraille || unicode.In(r, unicode.Zs, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)) {
-		return strings.Trim(strconv.QuoteRuneToASCII(r), "'"), true
-	}
-	text = plain.Line(string(r))
+	text = plain.Exact(string(r))
 	return text, text != string(r)
 }
 

@@ -2,6 +2,7 @@ package dialog
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -10,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/plain"
 )
@@ -103,9 +105,9 @@ func (a *Approvals) buildPager() fyne.CanvasObject {
 }
 
 func (a *Approvals) setRequest(p approval.Pending) {
-	a.who.SetText(Headline(p))
+	a.who.SetText(wording.Headline(p))
 	a.where.SetText(whereabouts(p))
-	a.receipt.SetText(Receipt(p))
+	a.receipt.SetText(wording.Receipt(p))
 	a.source.SetText(source(p))
 	a.command.set(p.Subject, width-2*look.GapMargin)
 	a.facts.Objects = facts(p)
@@ -113,7 +115,7 @@ func (a *Approvals) setRequest(p approval.Pending) {
 	a.note.SetText("")
 	a.code.SetText("")
 	a.codeToType.SetText(p.Code)
-	a.covers.SetText(covers(p))
+	a.covers.SetText(wording.Covers(p))
 	a.once.Importance = widget.HighImportance
 	if p.ForGood {
 		a.once.Importance = widget.DangerImportance
@@ -131,23 +133,23 @@ func (a *Approvals) setRequest(p approval.Pending) {
 
 func facts(p approval.Pending) (rows []fyne.CanvasObject) {
 	if p.Omitted > 0 {
-		rows = append(rows, look.Notice(look.Warn, omitted(p.Omitted)))
+		rows = append(rows, look.Notice(look.Warn, wording.Omitted(p)))
 	}
 	switch {
 	case p.ForGood:
-		rows = append(rows, look.Notice(look.Bad, "Undo cannot bring this back."))
+		rows = append(rows, look.Notice(look.Bad, wording.Undo(p)))
 	case p.Undoable:
-		rows = append(rows, look.Notice(look.Good, "Undo can bring back what this deletes or overwrites."))
+		rows = append(rows, look.Notice(look.Good, wording.Undo(p)))
 	}
 	if !p.Live {
-		rows = append(rows, look.Notice(look.Neutral, "This did not run. Allowing it lets the agent's next try pass."))
+		rows = append(rows, look.Notice(look.Neutral, wording.NotRun))
 	}
 	details := look.Column(look.GapTight)
 	add := func(name, text string) {
 		label := container.NewGridWrap(fyne.NewSize(34, look.Label.Measure(name).Height), look.NewLine(name, look.Label))
 		details.Add(look.TopRow(look.Gap, label, look.Grow(look.NewText(text, look.Caption))))
 	}
-	add("Rule", rules(p))
+	add("Rule", strings.Join(wording.Rules(p), "\n"))
 	if p.Help != "" {
 		add("Help", plain.Line(p.Help))
 	}
@@ -188,7 +190,7 @@ func (a *Approvals) fullHeight() float32 {
 }
 
 func setProblem(place *fyne.Container, err error) {
-	place.Objects = []fyne.CanvasObject{aligned(look.Notice(look.Bad, sentence(plain.Line(err.Error()))))}
+	place.Objects = []fyne.CanvasObject{aligned(look.Notice(look.Bad, wording.Sentence(err.Error())))}
 	place.Show()
 	place.Refresh()
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/platform/desktop"
 )
@@ -31,14 +32,14 @@ func ask(ctx context.Context, p approval.Pending, problem string) (approval.Repl
 	choice, allows := allowing[pressed]
 	switch {
 	case err == nil && pressed == denyNoting:
-		refusal.Note, _, err = desktop.AskText(ctx, "Beam: a note for "+agentOf(p), "The call is denied. What should the agent do instead?")
+		refusal.Note, _, err = desktop.AskText(ctx, "Beam: a note for "+wording.AgentTitle(p.Agent), "The call is denied. What should the agent do instead?")
 		return refusal, err
 	case err != nil || !allows:
 		return refusal, err
 	}
 	reply := approval.Reply{Answer: approval.Answer{Choice: choice}}
 	for title := "Beam: type the code"; p.ForGood && !strings.EqualFold(reply.Code, p.Code); title = "Beam: that is not the code" {
-		typed, ok, err := desktop.AskText(ctx, title, "Undo cannot bring this back. To allow it, type "+p.Code)
+		typed, ok, err := desktop.AskText(ctx, title, wording.Undo(p)+" To allow it, type "+p.Code)
 		if !ok {
 			return refusal, err
 		}

@@ -19,7 +19,7 @@ func TestTheDialogSaysAllOfARequest(t *testing.T) {
 	}}
 	d := dialogFor(p, "the password was wrong")
 	for _, want := range []string{"Claude Code", "/work/app\n", "/work/app/sub", "loss.delete", "Deletes src/.", "Undo cannot", "09:30:05",
-		"the password was wrong", "2 lines; 7 MORE BYTES", "> rm -rf src\n> ls"} {
+		"the password was wrong", "2 lines", "7 bytes that are left out", "> rm -rf src\n> ls"} {
 		if !strings.Contains(d.Text, want) {
 			t.Errorf("%q is missing from:\n%s", want, d.Text)
 		}
@@ -28,7 +28,7 @@ func TestTheDialogSaysAllOfARequest(t *testing.T) {
 		t.Errorf("a request that can have no grant offers %q", d.Agree)
 	}
 	p.Covers = "This command."
-	if d = dialogFor(p, ""); len(d.Agree) != len(allowing) || !strings.Contains(d.Text, p.Covers) {
+	if d = dialogFor(p, ""); len(d.Agree) != len(allowing) || !strings.Contains(d.Text, "allows this command.") {
 		t.Errorf("got %q and:\n%s", d.Agree, d.Text)
 	}
 }

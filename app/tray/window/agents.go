@@ -13,6 +13,7 @@ import (
 
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/agents/install"
 )
 
@@ -51,7 +52,7 @@ func (v *agentsView) draw() {
 		v.fill(emptyState(theme.ComputerIcon(), look.Accent, noAgents, installAnAgent()))
 		return
 	}
-	if h.observing {
+	if h.Observing {
 		page = append(page, look.Notice(look.Warn, "Beam only observes: it records calls, and stops none. Change the mode in Settings."))
 	}
 	if h.kept != "" {
@@ -82,7 +83,7 @@ func installAnAgent() string {
 }
 
 func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
-	state, tone, sign := capital(string(agent.State)), look.Warn, theme.WarningIcon()
+	state, tone, sign := wording.Capital(string(agent.State)), look.Warn, theme.WarningIcon()
 	switch agent.State {
 	case install.Installed:
 		state, tone, sign = "Guarded", look.Good, theme.ConfirmIcon()
@@ -104,11 +105,11 @@ func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
 	managed.Hidden = !agent.System
 	top := look.Row(12, tile(38, tone, icon(sign, tone, 20)), look.Grow(look.Column(2,
 		look.Row(look.Gap, look.NewLine(agent.Title, look.Strong), look.NewBadge(state, tone), managed),
-		look.NewLine(dotted(fired, servers, shortPath(agent.File)), look.Caption))), v.actions(agent))
+		look.NewLine(dotted(fired, servers, wording.ShortPath(agent.File)), look.Caption))), v.actions(agent))
 	column := look.Column(10, top)
 	column.Objects = append(column.Objects, problems(tone, agent.Status)...)
 	for _, file := range agent.NotChecked {
-		column.Add(look.Notice(look.Warn, sentence("not checked for off switches: "+file)))
+		column.Add(look.Notice(look.Warn, wording.Sentence("not checked for off switches: "+file)))
 	}
 	return column
 }
@@ -122,10 +123,10 @@ func problems(tone look.Tone, status install.Status) (notices []fyne.CanvasObjec
 		if i == 0 && status.State == install.NotTrusted {
 			problem.Cause, _, _ = strings.Cut(problem.Cause, ": ") // One step approves all of the events that follow.
 		}
-		text := sentence(problem.Cause)
+		text := wording.Sentence(problem.Cause)
 		fix, _, _ := strings.Cut(problem.Fix, installCommand)
 		if fix = strings.TrimSuffix(fix, ", then "); fix != "" {
-			text += "\n" + sentence(fix)
+			text += "\n" + wording.Sentence(fix)
 		}
 		notices = append(notices, look.Notice(tone, text))
 	}
@@ -206,9 +207,9 @@ func (v *agentsView) test(agent agentHealth) {
 	}, func(err error) {
 		switch {
 		case err != nil:
-			v.w.confirm(question{title: agent.Title + "'s hook failed the test", text: sentence(err.Error()), verb: "Repair"}, func() { v.install(agent) })
+			v.w.confirm(question{title: agent.Title + "'s hook failed the test", text: wording.Sentence(err.Error()), verb: "Repair"}, func() { v.install(agent) })
 		case answer.Complaint != "":
-			v.w.tell(look.Warn, sentence(answer.Complaint))
+			v.w.tell(look.Warn, wording.Sentence(answer.Complaint))
 		case answer.Refusal == "":
 			v.w.tell(look.Warn, samplePassed)
 		default:
@@ -221,18 +222,19 @@ const samplePassed = "The hook works, but let the sample call pass: your policy 
 
 func (v *agentsView) remove(agent agentHealth) {
 	q := question{title: "Stop guarding " + agent.Title + "?", verb: "Remove the hook",
-		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + oneLine(shortPath(agent.File)) + " stays as it is."}
+		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + oneLine(wording.ShortPath(agent.File)) + " stays as it is."}
 	if agent.voidsTrust {
 		q.more = append(q.more, look.Notice(look.Warn, "Your own hooks will move up, so "+agent.Title+" will skip them until you approve them again in /hooks."))
 	}
 	v.w.loosen(q, "stop guarding "+agent.Title, func(context.Context) error {
-		if v.w.settings().AutoSetup() { // It may have been switched on while the question was open.
-			return errors.New("nothing was changed, as every agent is now kept guarded")
-		}
 		machine, err := v.w.machine()
-		if err == nil {
-			_, err = agent.site.Remove(machine.Host, machine.StateDir)
+		if err != nil {
+			return err
 		}
+		if machine.Keeps(v.w.settings(), agent.site) != (setup.Kept{}) { // That may have come about while the question was open.
+			return errors.New("nothing was changed, as this agent is now kept guarded")
+		}
+		_, err = agent.site.Remove(machine.Host, machine.StateDir)
 		return err
 	}, v.finished("Took the hook out of "+agent.Title+"."))
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -51,7 +49,7 @@ func (r *settingRow) change(to mdm.Value, edit func(context.Context) error) {
 		}
 	}
 	switch {
-	case loosens(r.Setting, r.value, to):
+	case r.Loosens(r.value, string(to)):
 		w.loosen(question{title: "Loosen Beam's protection?", verb: "Change it", declined: r.showValue,
 			text: fmt.Sprintf("“%s” would go from %s to %s.", titleOf(r.Key), r.spoken(r.value), r.spoken(to)),
 			more: []fyne.CanvasObject{look.Notice(look.Warn, cmp.Or(consequences[r.Key], r.Description))}},
@@ -85,27 +83,4 @@ var consequences = map[string]string{
 	mdm.AutoSetup:         "A new agent, or one whose hook is taken out, will stay unguarded until you guard it.",
 	mdm.ExtraCA:           "Whoever holds such an authority's key will be able to pass for any server that Beam calls.",
 	mdm.KeyFileFallback:   "Without a keychain, keys will be kept in a file that any program of yours can read.",
-}
-
-// loosens reports whether a change, as it was typed, lowers protection.
-func loosens(s *mdm.Setting, from, to mdm.Value) bool {
-	if s.Type == mdm.Int {
-		n, err := strconv.Atoi(strings.TrimSpace(string(to)))
-		if err != nil || n < s.Min || n > s.Max {
-			return false // It will be refused.
-		}
-		to = mdm.Value(strconv.Itoa(n))
-	}
-	switch {
-	case from == to:
-		return false
-	case s.Key == mdm.UndoMegabytes, s.Key == mdm.UndoDays:
-		return to.Int() < from.Int()
-	case s.Key == mdm.ExtraCA:
-		return to != ""
-	case s.Type == mdm.List, s.Type == mdm.Object:
-		// These have many spellings, and Tightens knows only one.
-		return s.Tightens != nil
-	}
-	return s.Tightens != nil && !s.Tightens(from, to)
 }

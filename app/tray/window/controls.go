@@ -1,7 +1,6 @@
 package window
 
 import (
-	"image/color"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -16,45 +15,9 @@ import (
 // The controls here are Fyne's, made fit for the keyboard: each shows that it has the focus, scrolls into view, and lets
 // the window's keys through.
 
-// ringed draws a ring around a widget while it has the focus.
-type ringed struct {
-	fyne.WidgetRenderer
-	ring    *canvas.Rectangle
-	focused *bool
-}
-
-func withRing(inner fyne.WidgetRenderer, radius float32, focused *bool) fyne.WidgetRenderer {
-	r := &ringed{inner, &canvas.Rectangle{FillColor: color.Transparent, StrokeWidth: 2, CornerRadius: radius + ringGap}, focused}
-	r.Refresh()
-	return r
-}
-
-const ringGap = 3
-
-func (r *ringed) Layout(size fyne.Size) {
-	r.WidgetRenderer.Layout(size)
-	r.ring.Move(fyne.NewSquareOffsetPos(-ringGap))
-	r.ring.Resize(size.AddWidthHeight(2*ringGap, 2*ringGap))
-}
-
-func (r *ringed) Objects() []fyne.CanvasObject {
-	return append(slices.Clip(r.WidgetRenderer.Objects()), r.ring)
-}
-
-func (r *ringed) Refresh() {
-	r.ring.StrokeColor, r.ring.Hidden = theme.Color(look.Accent.Ink()), !*r.focused
-	r.ring.Refresh()
-	r.WidgetRenderer.Refresh()
-}
-
-func isEnter(event *fyne.KeyEvent) bool {
-	return event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
-}
-
 type button struct {
-	widget.Button
-	w       *Window
-	focused bool
+	look.Button
+	w *Window
 	// of names what the button acts on, so that the focus can find it again when a page is drawn anew.
 	of string
 }
@@ -83,22 +46,10 @@ func (b *button) on(what string) *button {
 	return b
 }
 
-func (b *button) CreateRenderer() fyne.WidgetRenderer {
-	return withRing(b.Button.CreateRenderer(), theme.InputRadiusSize(), &b.focused)
-}
-
-func (b *button) MinSize() fyne.Size {
-	if b.Text == "" {
-		return b.Button.MinSize()
-	}
-	return b.Button.MinSize().AddWidthHeight(look.Gap, 0)
-}
-
-func (b *button) FocusGained() { b.focused = true; b.Refresh(); b.w.reveal(b) }
-func (b *button) FocusLost()   { b.focused = false; b.Refresh() }
+func (b *button) FocusGained() { b.Button.FocusGained(); b.w.reveal(b) }
 
 func (b *button) TypedKey(event *fyne.KeyEvent) {
-	if !b.w.typedKey(event) && (isEnter(event) || event.Name == fyne.KeySpace) {
+	if !b.w.typedKey(event) && (look.IsEnter(event) || event.Name == fyne.KeySpace) {
 		b.Tapped(nil)
 	}
 }
@@ -158,7 +109,7 @@ func (p *picker) set(index int) {
 }
 
 func (p *picker) CreateRenderer() fyne.WidgetRenderer {
-	return withRing(outlined{p.Select.CreateRenderer(), look.NewPanel("", theme.ColorNameInputBorder, theme.InputRadiusSize())},
+	return look.WithRing(outlined{p.Select.CreateRenderer(), look.NewPanel("", theme.ColorNameInputBorder, theme.InputRadiusSize())},
 		theme.InputRadiusSize(), &p.focused)
 }
 
@@ -167,7 +118,7 @@ func (p *picker) FocusLost()   { p.focused = false; p.Refresh() }
 
 // TypedKey leaves out Fyne's left and right arrows, which would change a setting with each press.
 func (p *picker) TypedKey(event *fyne.KeyEvent) {
-	if !p.w.typedKey(event) && (isEnter(event) || slices.Contains([]fyne.KeyName{fyne.KeySpace, fyne.KeyUp, fyne.KeyDown}, event.Name)) {
+	if !p.w.typedKey(event) && (look.IsEnter(event) || slices.Contains([]fyne.KeyName{fyne.KeySpace, fyne.KeyUp, fyne.KeyDown}, event.Name)) {
 		p.Select.TypedKey(&fyne.KeyEvent{Name: fyne.KeySpace})
 	}
 }
@@ -219,7 +170,7 @@ func (t *toggle) FocusLost()     { t.focused = false; t.Refresh() }
 func (t *toggle) TypedRune(rune) {}
 
 func (t *toggle) TypedKey(event *fyne.KeyEvent) {
-	if !t.w.typedKey(event) && (isEnter(event) || event.Name == fyne.KeySpace) {
+	if !t.w.typedKey(event) && (look.IsEnter(event) || event.Name == fyne.KeySpace) {
 		t.Tapped(nil)
 	}
 }
@@ -227,7 +178,7 @@ func (t *toggle) TypedKey(event *fyne.KeyEvent) {
 const toggleWidth, toggleHeight, knobInset = 40, 22, 3
 
 func (t *toggle) CreateRenderer() fyne.WidgetRenderer {
-	return withRing(&toggleRenderer{t, &canvas.Rectangle{CornerRadius: toggleHeight / 2}, &canvas.Circle{}}, toggleHeight/2, &t.focused)
+	return look.WithRing(&toggleRenderer{t, &canvas.Rectangle{CornerRadius: toggleHeight / 2}, &canvas.Circle{}}, toggleHeight/2, &t.focused)
 }
 
 type toggleRenderer struct {

@@ -103,11 +103,14 @@ func newDeskIn(t *testing.T, variant fyne.ThemeVariant) *desk {
 	d.keys = func(dir string, fallback bool) keys.Store {
 		return keys.Store{Dir: dir, FileFallback: fallback, Keychain: noKeychain{}}
 	}
-	d.login = func(_ context.Context, _ string, wanted bool) error {
+	d.login = func(_ context.Context, _ string, _, wanted bool) error {
 		d.atLogin.Store(wanted)
 		return nil
 	}
-	t.Cleanup(d.Close)
+	t.Cleanup(func() {
+		d.Close()
+		d.running.Wait()
+	})
 	return d
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/mdm"
@@ -12,8 +13,8 @@ import (
 
 // health is how well the agents are guarded. Its times are already in words, so that it changes when they do.
 type health struct {
+	setup.Health
 	agents      []agentHealth
-	observing   bool
 	pausedUntil string
 	// kept says why no hook can be removed, if that is so.
 	kept string
@@ -33,20 +34,20 @@ func (w *Window) readHealth() (h health) {
 	if err != nil {
 		return health{err: err}
 	}
-	for _, site := range machine.Sites() {
-		agent := agentHealth{Status: site.Status(machine.Host), site: site, voidsTrust: site.RemovalVoidsTrust()}
+	sites, config := machine.Sites(), w.settings()
+	statuses := machine.Statuses(sites)
+	h.Health = setup.HealthOf(statuses, config)
+	for i, site := range sites {
+		agent := agentHealth{Status: statuses[i], site: site, voidsTrust: site.RemovalVoidsTrust()}
 		if !agent.LastFired.IsZero() {
 			agent.fired = ago(agent.LastFired)
 		}
 		h.agents = append(h.agents, agent)
 	}
-	config := w.settings()
-	h.observing = config.Value(mdm.PolicyMode) == "observe"
-	if entry, err := config.Find(mdm.AutoSetup); err == nil && config.AutoSetup() {
+	if kept := machine.Keeps(config); kept.LockedBy != nil {
+		h.kept = "Every agent stays guarded. That is locked by " + oneLine(who(*kept.LockedBy)) + "."
+	} else if kept.ByService {
 		h.kept = "Beam keeps every agent guarded. To remove a hook, first switch off “" + titleOf(mdm.AutoSetup) + "” in Settings."
-		if entry.LockedBy != nil {
-			h.kept = "Every agent stays guarded. That is locked by " + oneLine(who(*entry.LockedBy)) + "."
-		}
 	}
 	if until, paused := w.deps.Broker.Folder().PausedUntil(); paused {
 		h.pausedUntil = clock(until)
@@ -62,25 +63,19 @@ func (w *Window) showHealth(h health) {
 	}
 }
 
+// summary is the tray's, in the same order, and in words that fit the sidebar.
 func (h health) summary() (*look.Icon, string) {
-	var guarded, ailing int
-	for _, agent := range h.agents {
-		switch {
-		case len(agent.Problems) > 0:
-			ailing++
-		case agent.State == install.Installed:
-			guarded++
-		}
-	}
-	switch {
-	case ailing > 0:
-		return look.AttentionIcon, fmt.Sprintf("%s %s attention", count(ailing, "agent"), english.PluralWord(ailing, "needs", "need"))
-	case guarded == 0:
-		return look.AttentionIcon, "No agent is guarded"
-	case h.observing:
-		return look.PausedIcon, "Only observing"
+	switch ailing := len(h.Ailing); {
 	case h.pausedUntil != "":
 		return look.PausedIcon, "Paused until " + h.pausedUntil
+	case ailing > 0:
+		return look.AttentionIcon, fmt.Sprintf("%s %s attention", count(ailing, "agent"), english.PluralWord(ailing, "needs", "need"))
+	case len(h.Guarded) == 0:
+		return look.AttentionIcon, "No agent is guarded"
+	case len(h.Mistakes) > 0:
+		return look.AttentionIcon, "Settings have a mistake"
+	case h.Observing:
+		return look.PausedIcon, "Only observing"
 	}
-	return look.ProtectedIcon, "Protecting " + count(guarded, "agent")
+	return look.ProtectedIcon, "Protecting " + count(len(h.Guarded), "agent")
 }

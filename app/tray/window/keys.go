@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/mdm"
 )
@@ -55,12 +56,12 @@ func (s *keysSection) draw(read keyring) {
 	for _, key := range read.kept {
 		rows = append(rows, look.Row(12, tile(38, look.Neutral, icon(theme.VisibilityOffIcon(), look.Neutral, 18)),
 			look.Grow(look.Column(2, look.NewLine(key.Name, look.Code),
-				look.NewLine(dotted("Saved "+clock(key.Set), "In "+shortPaths(read.store.Describe(key.Place))), look.Caption))),
+				look.NewLine(dotted("Saved "+clock(key.Set), "In "+wording.ShortPaths(read.store.Describe(key.Place))), look.Caption))),
 			w.button("Remove…", func() { s.remove(key.Name) })))
 	}
 	switch {
 	case read.err != nil:
-		rows = append(rows, look.Notice(look.Bad, sentence(read.err.Error())))
+		rows = append(rows, look.Notice(look.Bad, wording.Sentence(read.err.Error())))
 	case len(rows) == 0:
 		rows = append(rows, look.NewText("No keys yet. Beam guards your agents without any.", look.Muted))
 	}
@@ -98,11 +99,11 @@ func (s *keysSection) ask() {
 		w.act(func(ctx context.Context) error {
 			store := s.store()
 			key, err := store.Set(ctx, typedName, typedValue)
-			told = sentence("saved " + key.Name + " in " + store.Describe(key.Place))
+			told = wording.Sentence("saved " + key.Name + " in " + store.Describe(key.Place))
 			return err
 		}, func(err error) {
 			if save.Enable(); err != nil && w.sheet == form {
-				say(look.Bad, sentence(err.Error()))
+				say(look.Bad, wording.Sentence(err.Error()))
 				return
 			}
 			if w.sheet == form {

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 )
 
 const (
@@ -80,7 +81,7 @@ func emptyState(picture fyne.Resource, tone look.Tone, title, text string, actio
 }
 
 func failedState(title string, err error) fyne.CanvasObject {
-	return emptyState(theme.WarningIcon(), look.Bad, title, sentence(err.Error()))
+	return emptyState(theme.WarningIcon(), look.Bad, title, wording.Sentence(err.Error()))
 }
 
 // group is a card of rows, with a hairline between each two.

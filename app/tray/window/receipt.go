@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 )
@@ -30,9 +31,9 @@ func fate(e *journal.Entry) (string, look.Tone) {
 	case outcome == "":
 		return "Asked", look.Warn
 	case outcome.Passes():
-		return capital(e.Outcome), look.Good
+		return wording.Capital(e.Outcome), look.Good
 	}
-	return capital(e.Outcome), look.Bad
+	return wording.Capital(e.Outcome), look.Bad
 }
 
 func subject(e *journal.Entry) string {
@@ -43,7 +44,7 @@ func subject(e *journal.Entry) string {
 }
 
 func entryLine(e *journal.Entry) line {
-	l := line{id: e.ID, text: subject(e), caption: dotted(agentTitle(e.Agent), projectName(e.Project), e.Tool), time: clock(e.Time)}
+	l := line{id: e.ID, text: subject(e), caption: dotted(wording.AgentTitle(e.Agent), projectName(e.Project), e.Tool), time: clock(e.Time)}
 	// Most calls are simply allowed. Without a badge of their own, the others stand out.
 	if policy.Verdict(e.Verdict) != policy.Allow || e.Would != "" {
 		l.badge, l.tone = fate(e)
@@ -70,13 +71,13 @@ func (w *Window) receipt(e journal.Entry) (fyne.CanvasObject, []fyne.CanvasObjec
 		folder = ""
 	}
 	body.Add(hairline())
-	body.Add(facts(fact{"Your note", e.Note}, fact{"Rule", e.Rule}, fact{"", about}, fact{"Agent", agentTitle(e.Agent)}, fact{"Tool", e.Tool},
-		fact{"MCP server", e.Server}, fact{"Project", shortPath(e.Project)}, fact{"Folder", shortPath(folder)}, fact{"Session", e.Session},
+	body.Add(facts(fact{"Your note", e.Note}, fact{"Rule", e.Rule}, fact{"", about}, fact{"Agent", wording.AgentTitle(e.Agent)}, fact{"Tool", e.Tool},
+		fact{"MCP server", e.Server}, fact{"Project", wording.ShortPath(e.Project)}, fact{"Folder", wording.ShortPath(folder)}, fact{"Session", e.Session},
 		fact{"Request", e.Request}))
 	if len(e.Effects) > 0 {
 		var effects []fact
 		for _, effect := range e.Effects {
-			effects = append(effects, fact{capital(effect.Kind), cmp.Or(shortPath(effect.Target), effect.Program, effect.System, "not known")})
+			effects = append(effects, fact{wording.Capital(effect.Kind), cmp.Or(wording.ShortPath(effect.Target), effect.Program, effect.System, "not known")})
 		}
 		body.Add(hairline())
 		body.Add(facts(effects...))

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/mdm"
 )
@@ -55,7 +56,7 @@ func (r *settingRow) newControl() fyne.CanvasObject {
 	case mdm.Enum:
 		var labels []string
 		for _, choice := range r.Choices {
-			labels = append(labels, capital(choice))
+			labels = append(labels, wording.Capital(choice))
 		}
 		p := w.picker(labels, func(i int) { r.set(r.Choices[i]) })
 		r.control, r.showValue = p, func() { p.set(max(0, slices.Index(r.Choices, string(r.value)))) }
@@ -160,7 +161,7 @@ func (r *settingRow) draw(now standing) {
 		note(look.Neutral, "Set by "+who(r.from)+". You may change it.")
 	}
 	if r.note != "" {
-		note(look.Warn, sentence(r.note))
+		note(look.Warn, wording.Sentence(r.note))
 	}
 	for _, u := range r.unapplied {
 		why := u.Why
@@ -170,14 +171,14 @@ func (r *settingRow) draw(now standing) {
 		note(look.Warn, fmt.Sprintf("%s, set by %s, does not apply: %s.", r.spoken(u.Value), who(u.Source), why))
 	}
 	if r.failure != nil {
-		r.notes.Add(look.Notice(look.Bad, sentence(strings.Replace(r.failure.Error(), r.Key, "“"+titleOf(r.Key)+"”", 1))))
+		r.notes.Add(look.Notice(look.Bad, wording.Sentence(strings.Replace(r.failure.Error(), r.Key, "“"+titleOf(r.Key)+"”", 1))))
 	}
 	r.notes.Hidden = len(r.notes.Objects) == 0
 }
 
 func who(source mdm.Source) string {
 	name := map[mdm.Layer]string{mdm.Managed: "your organisation", mdm.Workspace: "your team's workspace", mdm.User: "you"}[source.Layer]
-	return cmp.Or(name, source.Layer.String()) + " in " + shortPath(source.Origin)
+	return cmp.Or(name, source.Layer.String()) + " in " + wording.ShortPath(source.Origin)
 }
 
 // spoken is a value as its control shows it.
@@ -192,7 +193,7 @@ func (r *settingRow) spoken(value mdm.Value) string {
 	case r.Type == mdm.Bool:
 		return "Off"
 	case r.Type == mdm.Enum:
-		return capital(string(value))
+		return wording.Capital(string(value))
 	}
 	return "“" + plain.Shorten(string(value), 100) + "”"
 }

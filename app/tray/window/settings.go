@@ -8,7 +8,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/mdm"
 )
@@ -40,7 +42,7 @@ func titleOf(key string) string {
 		return title
 	}
 	_, name, _ := strings.Cut(key, ".")
-	return capital(strings.Join(slices.Collect(words.Of(name)), " "))
+	return wording.Capital(strings.Join(slices.Collect(words.Of(name)), " "))
 }
 
 type settingsView struct {
@@ -88,7 +90,7 @@ func (v *settingsView) arrange() {
 	page := []fyne.CanvasObject{v.problems}
 	for _, name := range names {
 		// The keys go with the settings that say where they are kept.
-		if page = append(page, section(capital(name), group(groups[name]...))); name == "keychain" {
+		if page = append(page, section(wording.Capital(name), group(groups[name]...))); name == "keychain" {
 			page = append(page, v.keys.root)
 		}
 	}
@@ -111,7 +113,7 @@ type standing struct {
 
 type layers struct {
 	standings []standing
-	problems  []mdm.Problem
+	problems  []string
 }
 
 func (v *settingsView) open(visit context.Context) {
@@ -124,7 +126,7 @@ func (v *settingsView) open(visit context.Context) {
 
 func (v *settingsView) read() layers {
 	config := v.w.settings()
-	read := layers{problems: config.Problems}
+	read := layers{problems: setup.HealthOf(nil, config).Mistakes}
 	for _, e := range config.Entries {
 		read.standings = append(read.standings, standing{e.Value, e.From, e.LockedBy, e.Unapplied, e.Note, e.Whole() != e.Value})
 	}
@@ -134,7 +136,7 @@ func (v *settingsView) read() layers {
 func (v *settingsView) draw(read layers) {
 	v.problems.Objects, v.problems.Hidden = nil, len(read.problems) == 0
 	for _, problem := range read.problems {
-		v.problems.Add(look.Notice(look.Bad, sentence(problem.String())))
+		v.problems.Add(look.Notice(look.Bad, wording.Sentence(problem)))
 	}
 	for i, row := range v.rows {
 		row.draw(read.standings[i])

@@ -103,6 +103,8 @@ func TestLocksAndProblems(t *testing.T) {
 	d.Show(Settings)
 	d.applies(mdm.MaskOutput, "false")
 	d.see("did you mean undo.keepDays?")
+	d.write(".beam/policy.json", `{"rules": [`)
+	d.see("policy.json")
 	d.write(".beam/workspace/settings.json", `{"secrets.maskOutput": true, "policy.userMayRelax": true, "locked": ["secrets.maskOutput"]}`)
 	d.see("Locked by your team's workspace in ~", "Off, set by you in ~", "does not apply: the setting is locked.")
 	for _, key := range []string{mdm.MaskOutput, mdm.UserMayRelax} {
@@ -166,10 +168,12 @@ func TestWhatLoosens(t *testing.T) {
 		{mdm.UndoDays, "7", "007", false},
 		{mdm.UndoDays, "7", "0", false},
 		{mdm.UndoMegabytes, "2048", "10", true},
+		{mdm.ExtraCA, "", "/etc/ca.pem", true},
+		{mdm.ExtraCA, "/etc/ca.pem", "", false},
 		{mdm.ApprovalTimeout, "120", "10", false},
 	} {
 		setting := &mdm.Settings[slices.IndexFunc(mdm.Settings, func(s mdm.Setting) bool { return s.Key == c.key })]
-		if got := loosens(setting, c.from, c.to); got != c.want {
+		if got := setting.Loosens(c.from, string(c.to)); got != c.want {
 			t.Errorf("%s from %s to %q loosens: %v, want %v", c.key, c.from, c.to, got, c.want)
 		}
 	}

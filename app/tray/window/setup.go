@@ -9,6 +9,7 @@ import (
 
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/agents/install"
 )
 
@@ -64,7 +65,7 @@ func (v *setupView) later() *button { return v.w.quietButton("Not now", func() {
 func (v *setupView) offer(p plan) {
 	switch {
 	case p.err != nil:
-		v.welcome(look.Notice(look.Bad, sentence(p.err.Error())), centred(v.later()))
+		v.welcome(look.Notice(look.Bad, wording.Sentence(p.err.Error())), centred(v.later()))
 		return
 	case len(p.steps) == 0:
 		v.welcome(group(look.Column(2, look.NewText(noAgents, look.Strong), look.NewText(installAnAgent(), look.Muted))), centred(v.later()))
@@ -107,10 +108,10 @@ func (v *setupView) choice(step setup.Step, changed func()) fyne.CanvasObject {
 	})
 	guard.set(step.Err == nil && !v.skipped[agent])
 	row := look.Column(10, look.Row(12, sized(110, look.NewLine(agent.Title, look.Strong)),
-		look.Grow(look.NewLine(shortPath(step.Site.Path()), look.Caption)), guard))
+		look.Grow(look.NewLine(wording.ShortPath(step.Site.Path()), look.Caption)), guard))
 	if step.Err != nil {
 		guard.Disable()
-		row.Add(look.Notice(look.Bad, sentence(step.Err.Error())))
+		row.Add(look.Notice(look.Bad, wording.Sentence(step.Err.Error())))
 	}
 	return row
 }
@@ -136,7 +137,7 @@ func (v *setupView) apply(steps []setup.Step) {
 		return nil
 	}, func(err error) {
 		if err != nil {
-			v.fail(look.Notice(look.Bad, sentence(err.Error())))
+			v.fail(look.Notice(look.Bad, wording.Sentence(err.Error())))
 			return
 		}
 		if v.conclude(steps, statuses, answer); loginErr != nil {
@@ -157,7 +158,7 @@ func (v *setupView) conclude(steps []setup.Step, statuses []install.Status, answ
 	var left []fyne.CanvasObject
 	for i, step := range steps {
 		if step.Err != nil {
-			left = append(left, look.Notice(look.Bad, sentence(statuses[i].Title+" is not guarded: "+step.Err.Error())))
+			left = append(left, look.Notice(look.Bad, wording.Sentence(statuses[i].Title+" is not guarded: "+step.Err.Error())))
 			continue
 		}
 		hooked = append(hooked, statuses[i].Title)
@@ -186,7 +187,7 @@ func sample(answer install.Answer) fyne.CanvasObject {
 	card := look.Column(10, look.Row(look.Gap, look.Grow(look.NewText("A sample call, sent through the hook", look.Strong)), badge),
 		well(install.SampleCommand), look.NewText(told, look.Muted))
 	if answer.Complaint != "" {
-		card.Add(look.Notice(look.Warn, sentence(answer.Complaint)))
+		card.Add(look.Notice(look.Warn, wording.Sentence(answer.Complaint)))
 	}
 	return group(card)
 }

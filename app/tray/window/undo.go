@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/core/undo/restore"
 )
@@ -105,7 +106,7 @@ func stateOf(call undo.Call) (string, look.Tone) {
 	case !call.Undone.IsZero():
 		return "Restored", look.Good
 	case call.Ran.IsZero():
-		return capital(call.State()), look.Neutral
+		return wording.Capital(call.State()), look.Neutral
 	case call.NotCovered != "":
 		return "Partly saved", look.Warn
 	}
@@ -114,7 +115,7 @@ func stateOf(call undo.Call) (string, look.Tone) {
 
 func savedLine(call undo.Call) line {
 	l := line{id: call.ID, text: call.Subject, time: clock(call.Time),
-		caption: dotted(call.Summary(), projectName(cmp.Or(call.Worktree, call.Project)), agentTitle(call.Agent))}
+		caption: dotted(call.Summary(), projectName(cmp.Or(call.Worktree, call.Project)), wording.AgentTitle(call.Agent))}
 	l.badge, l.tone = stateOf(call)
 	return l
 }
@@ -129,16 +130,16 @@ func (v *undoView) detail(index int) (fyne.CanvasObject, []fyne.CanvasObject) {
 		body.Add(look.NewText("The agent never said that this call ran, so it may have been refused.", look.Body))
 	}
 	if call.NotCovered != "" {
-		body.Add(look.Notice(look.Warn, sentence("not saved: "+call.NotCovered)))
+		body.Add(look.Notice(look.Warn, wording.Sentence("not saved: "+call.NotCovered)))
 	}
-	body.Add(facts(fact{"Agent", agentTitle(call.Agent)}, fact{"Folder", shortPath(call.Worktree)}, fact{"Size", undo.Size(call.Bytes)}, fact{"ID", call.ID}))
+	body.Add(facts(fact{"Agent", wording.AgentTitle(call.Agent)}, fact{"Folder", wording.ShortPath(call.Worktree)}, fact{"Size", undo.Size(call.Bytes)}, fact{"ID", call.ID}))
 	body.Add(hairline())
 	body.Add(look.NewText("Holds "+call.Summary(), look.Strong))
 	switch {
 	case v.held.id != call.ID || !v.held.ran.Equal(call.Ran):
 		v.readHolding(call)
 	case v.held.err != nil:
-		body.Add(look.Notice(look.Bad, sentence(v.held.err.Error())))
+		body.Add(look.Notice(look.Bad, wording.Sentence(v.held.err.Error())))
 	default:
 		body.Add(named(v.held.lines, heldThing))
 	}
@@ -146,11 +147,11 @@ func (v *undoView) detail(index int) (fyne.CanvasObject, []fyne.CanvasObject) {
 }
 
 func heldThing(l undo.Line) fyne.CanvasObject {
-	about := dotted(capital(l.Kind), l.Detail)
+	about := dotted(wording.Capital(l.Kind), l.Detail)
 	if l.Kind == "file" {
 		_, about, _ = strings.Cut(l.Detail, " ") // Its mode comes first, which is noise here.
 	}
-	return look.Column(0, look.NewText(oneLine(shortPath(l.Name)), look.Code), look.NewText(oneLine(about), look.Caption))
+	return look.Column(0, look.NewText(oneLine(wording.ShortPath(l.Name)), look.Code), look.NewText(oneLine(about), look.Caption))
 }
 
 // named draws the first of some things, and counts the rest.
@@ -196,7 +197,7 @@ func (v *undoView) askToRestore(call undo.Call) {
 			return
 		}
 		q := question{title: "Restore " + call.Summary() + "?", verb: "Restore", more: []fyne.CanvasObject{well(call.Subject)},
-			text: "What this call destroyed in " + oneLine(shortPath(call.Worktree)) + " comes back. " +
+			text: "What this call destroyed in " + oneLine(wording.ShortPath(call.Worktree)) + " comes back. " +
 				"Beam deletes nothing, and first saves whatever it writes over."}
 		var whole *toggle
 		whole = v.w.toggle(func(on bool) { whole.set(on) })
@@ -231,7 +232,7 @@ func (v *undoView) restore(ids []string) {
 }
 
 func describeOutcome(o restore.Outcome) question {
-	q := question{title: strings.TrimSuffix(o.Summary(), "."), text: "In " + oneLine(shortPath(o.Calls[0].Worktree)) + "."}
+	q := question{title: strings.TrimSuffix(o.Summary(), "."), text: "In " + oneLine(wording.ShortPath(o.Calls[0].Worktree)) + "."}
 	if o.Replaced != "" {
 		q.text += " What this wrote over is saved, at the top of the list."
 	}

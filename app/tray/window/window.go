@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/agents/install"
@@ -61,7 +62,7 @@ type Window struct {
 	machine      func() (setup.Machine, error)
 	ownHook      func(setup.Machine) (install.Hook, error)
 	keys         func(stateDir string, fileFallback bool) keys.Store
-	login        func(ctx context.Context, stateDir string, wanted bool) error
+	login        func(ctx context.Context, stateDir string, tray, wanted bool) error
 	table        mdm.Table
 
 	window  fyne.Window
@@ -76,6 +77,12 @@ type Window struct {
 	visit    context.Context
 	endVisit context.CancelFunc
 	running  sync.WaitGroup
+	// shown is false from the moment that the window is hidden, though input that was on its way may still arrive.
+	shown bool
+	// life lasts until Close, and each change that has begun holds changing for reading.
+	life     context.Context
+	endLife  context.CancelFunc
+	changing sync.RWMutex
 
 	health      *health
 	checkHealth func()
@@ -92,8 +99,9 @@ type view interface {
 
 // New returns the window, which costs nothing until it is first shown. Closing it hides it.
 func New(app fyne.App, deps Deps) *Window {
-	return &Window{app: app, deps: deps, views: map[Page]view{}, rereadEvery: 2 * time.Second,
-		machine: deps.machine, onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, login: setLoginItem, table: mdm.Settings}
+	life, endLife := context.WithCancel(context.Background())
+	return &Window{life: life, endLife: endLife, app: app, deps: deps, views: map[Page]view{}, rereadEvery: 2 * time.Second,
+		machine: deps.machine, onUI: fyne.Do, authenticate: desktop.Authenticate, ownHook: setup.Machine.OwnHook, keys: keys.New, login: service.SetLoginItem, table: mdm.Settings}
 }
 
 // Show brings the window to the front, at a page.
@@ -101,7 +109,8 @@ func (w *Window) Show(page Page) {
 	if w.window == nil {
 		w.build()
 	}
-	onShow := w.visit != nil
+	onShow := w.shown
+	w.shown = true
 	if w.turnTo(page); onShow {
 		w.window.RequestFocus() // Showing it again would move it back to where it first appeared.
 	} else {
@@ -109,12 +118,12 @@ func (w *Window) Show(page Page) {
 	}
 }
 
-// Close hides the window, and waits for a change that it has begun, such as a restore.
+// Close waits for any change that the window has begun, such as a restore, and lets no other begin. It is for the end
+// of the program, when the UI thread may be gone, so it may be called on any.
 func (w *Window) Close() {
-	if w.window != nil {
-		w.hide()
-	}
-	w.running.Wait()
+	w.endLife()
+	w.changing.Lock()
+	defer w.changing.Unlock()
 }
 
 func (w *Window) build() {
@@ -130,6 +139,7 @@ func (w *Window) build() {
 }
 
 func (w *Window) hide() {
+	w.shown = false
 	w.leave()
 	w.window.Hide()
 }
@@ -147,7 +157,7 @@ func (w *Window) leave() {
 }
 
 func (w *Window) turnTo(page Page) {
-	if w.visit != nil && page == w.page {
+	if !w.shown || w.visit != nil && page == w.page {
 		return
 	}
 	w.leave()
@@ -155,7 +165,7 @@ func (w *Window) turnTo(page Page) {
 		w.views[page] = w.newView(page)
 	}
 	w.page = page
-	w.visit, w.endVisit = context.WithCancel(context.Background())
+	w.visit, w.endVisit = context.WithCancel(w.life)
 	w.stage.Objects = []fyne.CanvasObject{w.views[page].content()}
 	w.sidebar.show(page)
 	w.window.Content().Refresh()

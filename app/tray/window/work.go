@@ -8,6 +8,7 @@ import (
 
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -51,15 +52,19 @@ func watch[T any](ctx context.Context, w *Window, read func() T, show func(T)) (
 // act does work off the UI thread, and then done on it. Work that has begun is finished even if the window is closed.
 func (w *Window) act(work func(ctx context.Context) error, done func(error)) {
 	w.running.Go(func() {
-		err := work(context.Background())
-		w.onUI(func() { done(err) })
+		w.changing.RLock()
+		defer w.changing.RUnlock()
+		if w.life.Err() == nil {
+			err := work(context.Background())
+			w.post(w.life, func() { done(err) })
+		}
 	})
 }
 
 // report tells of the error if there is one, and else of the success.
 func (w *Window) report(err error, success string) {
 	if err != nil {
-		w.tell(look.Bad, sentence(err.Error()))
+		w.tell(look.Bad, wording.Sentence(err.Error()))
 	} else {
 		w.tell(look.Good, success)
 	}
