@@ -46,7 +46,7 @@ func (r Request) grantID(scope Choice) string {
 	case ForProject:
 		return NewID("project", r.Repository, r.Kind)
 	default:
-		return NewID("call", r.Call)
+		return NewID("call", r.Agent, r.Call)
 	}
 }
 

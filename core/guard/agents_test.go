@@ -39,7 +39,7 @@ var dialects = map[string]map[string]string{
 // payload writes a case as an agent would send it, or returns nil if the agent has no way to.
 func (c labelled) payload(agent, dir string) object {
 	tools := dialects[agent]
-	tool, args := c.Tool, object(c.Input)
+	tool, args := c.Tool, c.Input
 	name, isMCP := strings.CutPrefix(c.Tool, "mcp__")
 	server, method, _ := strings.Cut(name, "__")
 	arg := func(name string) string {

@@ -43,6 +43,7 @@ func (c *consultation) settle(h *hearing) bool {
 	if !h.save() && asks && c.shortfall == nil {
 		// The answer was given, or was not needed, on the word that undo covers the call.
 		c.shortfall = &h.cover
+		h.ledger.Forget(h.cover.ID)
 		return false
 	}
 	return true
@@ -50,12 +51,13 @@ func (c *consultation) settle(h *hearing) bool {
 
 // consult finds the person's answer: given before, or asked for now. It reports false if the call must be heard again.
 func (c *consultation) consult(h *hearing) bool {
-	d, folder, r := &h.decision, h.ledger.Approvals(), h.request()
+	d, folder, r := &h.decision, h.ledger.Approvals(), h.request(h.forGood())
 	if c.approved == r.Call {
 		h.approve(r)
 		return true
 	}
-	if h.answeredBefore(r) {
+	// Only saving shows that it falls short, so the person may have been asked with a graver receipt than this one.
+	if c.answeredBefore(h, r) || r.Undoable && c.answeredBefore(h, h.request(true)) {
 		return true
 	}
 
@@ -85,10 +87,11 @@ func (c *consultation) consult(h *hearing) bool {
 }
 
 // answeredBefore reports whether an earlier word of the person's settles the call.
-func (h *hearing) answeredBefore(r approval.Request) bool {
+func (c *consultation) answeredBefore(h *hearing, r approval.Request) bool {
 	d, folder := &h.decision, h.ledger.Approvals()
 	if answer, ok := folder.TakeAnswer(r); ok {
 		if answer.Choice.Allows() {
+			c.approved = r.Call
 			h.approve(r)
 		} else {
 			d.Outcome, d.Request, d.Note = policy.Denied, r.ID, answer.Note

@@ -249,9 +249,16 @@ func TestALargeLossReadsTheSameEachTime(t *testing.T) {
 	for i := range 3000 {
 		d.Project.Write(fmt.Sprintf("src/d%d/f%d.go", i%100, i), "package main\n")
 	}
+	// What is lost lies among much that is not, where several goroutines come upon it.
+	d.Project.Commit()
+	for i := range 10 {
+		d.Project.Write(fmt.Sprintf("src/d%d/new.go", 90+i), "package main\n")
+	}
 	d.choice = approval.Once
 	for range 5 {
-		d.want(deleteSrc, 1, policy.Approved)
+		if receipt := d.want(deleteSrc, 1, policy.Approved).Receipt; !strings.Contains(receipt, ": 3,011 files, 10 that") {
+			t.Fatal(receipt)
+		}
 	}
 }
 
@@ -297,6 +304,9 @@ func TestOnlyWhatUndoCannotCoverTakesACode(t *testing.T) {
 	check(showEnv, false, false)
 	check(deleteSrc, true, false)
 	check(dropTable, false, true)
+	d.Project.Write("shop.db", "SQLite format 3\x00", "busy.db", "SQLite format 3\x00", "busy.db-wal", "pages")
+	check(guardtest.Shell("sqlite3 shop.db 'DROP TABLE orders'"), true, false)
+	check(guardtest.Shell("sqlite3 busy.db 'DROP TABLE orders'"), false, true)
 	check(guardtest.Shell(deleteSrc.Command+"; "+dropTable.Command), false, true)
 	check(guardtest.Shell(`rm -rf "$(./which-folder)"`), false, true)
 	d.config.Undo.Enabled = false
@@ -314,4 +324,48 @@ func TestRelaxedLetsThroughOnlyWhatIsWhollySaved(t *testing.T) {
 	d.want(guardtest.Shell(deleteSrc.Command+"; cat .env"), 0, "")
 	d.config.Undo.MaxBytes = 1
 	d.want(deleteSrc, 0, "")
+}
+
+func TestAnApprovalIsForTheAgentThatWasNamed(t *testing.T) {
+	d := newDesktop(t)
+	d.base.CannotAsk = true
+	d.answer(d.want(dropTable, 0, policy.Refused).Request, approval.Once, "")
+	d.base.Agent = "codex"
+	d.want(dropTable, 0, policy.Refused)
+	d.base.Agent = "claude"
+	d.want(dropTable, 0, policy.Approved)
+}
+
+func TestAGrantDoesNotFollowAWorktreeToItsNeighbours(t *testing.T) {
+	d := newDesktop(t)
+	d.Project.Git("worktree", "add", "-q", "../fix")
+	d.Home.Write("work/app-data/a.csv", "a\n", "work/fix-data/a.csv", "a\n", "work/fix/notes/draft.md", "a\n")
+	remove := func(name string) action.Action { return guardtest.Shell("rm -rf " + d.Home.Path("work/"+name)) }
+	d.choice = approval.ForProject
+	d.want(remove("app-data"), 1, policy.Approved)
+	d.want(remove("app/notes"), 1, policy.Approved)
+	d.choice, d.Dir, d.base.Session = approval.Deny, d.Home.Path("work/fix"), "in a worktree"
+	d.want(remove("fix/notes"), 0, policy.Granted)
+	d.want(remove("fix-data"), 1, policy.Denied)
+}
+
+func TestACallThatCannotBeSavedPassesOnceThatIsAgreed(t *testing.T) {
+	for choice, outcome := range map[approval.Choice]policy.Outcome{approval.Once: policy.Approved, approval.ForProject: policy.Granted} {
+		d := newDesktop(t)
+		d.Home.Write(".beam/undo", "a file where the folder belongs")
+		a := deleteSrc
+		a.Agent, a.Dir, a.CannotAsk = "codex", d.Dir, true
+		try := func() policy.Decision {
+			decision, _ := d.gate().Check(a) // The error is the failure to save.
+			return decision
+		}
+		d.answer(try().Request, approval.Once, "")
+		truth := try()
+		if !truth.HeldBack() || !strings.Contains(truth.Receipt, "saving failed") {
+			t.Fatalf("%+v", truth)
+		}
+		if d.answer(truth.Request, choice, ""); try().Outcome != outcome {
+			t.Errorf("allowed for %s, it still waits: %+v", choice, d.broker.Pending())
+		}
+	}
 }

@@ -62,7 +62,7 @@ func (h *hearing) savedInstead() bool {
 // forGood reports whether the call is stopped for destroying something that undo cannot bring back.
 func (h *hearing) forGood() bool {
 	return h.cover.Destroys && !h.cover.Whole || slices.ContainsFunc(h.causes(), func(e effects.Effect) bool {
-		return e.Is(effects.Destructive) || (e.Is(effects.Loses) || e.Kind == effects.Delete && e.Is(effects.Unresolved)) && !h.cover.Destroys
+		return destroysElsewhere(e, h.plan.Takes) || (e.Is(effects.Loses) || e.Kind == effects.Delete && e.Is(effects.Unresolved)) && !h.cover.Destroys
 	})
 }
 

@@ -23,6 +23,7 @@ func (g *Gate) Observe(event action.Event) error {
 	defer v.close()
 	if event.Stage == action.SessionStart {
 		g.ledger.Tidy()
+		g.ledger.TidyRescued(v.Undo)
 		e := v.entry(journal.Start)
 		e.Model = event.Model
 		// What a transcript holds already was spent in the session that this one resumes or copies.

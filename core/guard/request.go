@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,16 +15,17 @@ import (
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/plain"
 )
 
 // request returns the call as it is put to the person.
-func (h *hearing) request() approval.Request {
+func (h *hearing) request(forGood bool) approval.Request {
 	a, d, text := h.action, h.told(), spelledOut(h.action)
 	r := approval.Request{Version: approval.Version, Agent: a.Agent, Session: a.Session, Project: cmp.Or(h.project, a.Dir),
 		Dir: h.recordable(a.Dir, maxSubject), Tool: h.recordable(toolName(a), maxName),
 		Subject: h.recordable(text, approval.MaxSubject), Omitted: max(0, len(text)-approval.MaxSubject),
-		Rule: d.Rule, Receipt: d.Receipt, Safer: d.Safer, Help: d.Help, ForGood: h.forGood(), Asked: time.Now()}
+		Rule: d.Rule, Receipt: d.Receipt, Safer: d.Safer, Help: d.Help, ForGood: forGood, Asked: time.Now()}
 	r.Undoable = h.cover.Destroys && !r.ForGood
 	r.Repository = approval.RepositoryOf(r.Project)
 	for _, stop := range d.Stops {
@@ -44,6 +46,12 @@ func (h *hearing) request() approval.Request {
 		// In another worktree the same call names other paths.
 		for i := range kind {
 			kind[i] = strings.ReplaceAll(kind[i], r.Project, "\x00")
+		}
+		// A folder beside the project, such as app-data beside app, is not one of them.
+		for _, e := range h.causes() {
+			if filepath.IsAbs(e.Target) && !places.Within(e.Target, r.Project) {
+				kind = append(kind, e.Target)
+			}
 		}
 		r.Kind = approval.Fingerprint(append(kind, r.Rules...)...)
 	}

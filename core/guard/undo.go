@@ -6,6 +6,7 @@ import (
 
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/effects"
+	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/session"
 	"github.com/beamguard/beam/core/undo"
@@ -18,6 +19,8 @@ type undoLedger interface {
 	Cover(survey *undo.Survey, limits undo.Limits) undo.Coverage
 	// Rescue saves what a call would destroy. The coverage holds even when there is an error.
 	Rescue(key string, call undo.Call, survey *undo.Survey, limits undo.Limits) (undo.Coverage, error)
+	// Forget drops what Rescue saved, if it saved anything.
+	Forget(id string)
 	// Ran notes that the call that was saved under a key, if there is one, has run.
 	Ran(key string)
 	// TidyRescued drops the copies that are past the limits.
@@ -32,6 +35,12 @@ func (l folderLedger) Rescue(key string, call undo.Call, survey *undo.Survey, li
 	return undo.In(string(l)).Save(key, call, survey, limits)
 }
 
+func (l folderLedger) Forget(id string) {
+	if id != "" {
+		_ = undo.In(string(l)).Purge(id) // It expires by itself.
+	}
+}
+
 func (l folderLedger) Ran(key string) {
 	if l != "" {
 		_ = undo.In(string(l)).MarkRan(key) // It can still be undone by its id.
@@ -39,7 +48,7 @@ func (l folderLedger) Ran(key string) {
 }
 
 func (l folderLedger) TidyRescued(limits undo.Limits) {
-	_ = undo.In(string(l)).Tidy(limits) // The next save tries again.
+	_ = undo.In(string(l)).TidyIfDue(limits) // The next save tries again.
 }
 
 // rescue is what undo would keep of one call. The zero value is that of a call that destroys nothing.
@@ -59,8 +68,13 @@ func (v *visit) planRescue(d policy.Decision, plan session.Plan) *rescue {
 	}
 	survey := undo.Look(v.scene.Assessor, takes)
 	survey.Precious = d.Verdict.Stops() || slices.ContainsFunc(d.Effects, func(e effects.Effect) bool { return e.Is(effects.Loses) })
-	survey.Beyond = slices.ContainsFunc(d.Effects, func(e effects.Effect) bool { return e.Is(effects.Destructive) && !e.Is(effects.Throwaway) })
+	survey.Beyond = slices.ContainsFunc(d.Effects, func(e effects.Effect) bool { return destroysElsewhere(e, takes) && !e.Is(effects.Throwaway) })
 	return &rescue{v, survey}
+}
+
+// destroysElsewhere reports whether an effect destroys something other than files that undo saves.
+func destroysElsewhere(e effects.Effect, takes loss.Takings) bool {
+	return e.Is(effects.Destructive) && (e.System != effects.Database || !slices.Contains(takes.Databases, e.Target))
 }
 
 // coverage says what saving now would cover.

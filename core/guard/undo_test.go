@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/beamguard/beam/core/action"
+	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/guard/guardtest"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/undo"
@@ -24,7 +26,7 @@ func TestUndoSavesNoDependenciesOutputOrCaches(t *testing.T) {
 	f.Project.Sub("build/library").Push()
 	f.Passes("rm -rf node_modules dist build", "rm -rf node_modules/*", "go test > test.log", "rm app test.log .git/index.lock", "echo a > dist/app.js",
 		"find . -name __pycache__ -prune -exec rm -rf {} +", "sed -i s/a/b/ node_modules/left-pad/index.js", "echo a >> README.md", "echo a > new.txt",
-		"mv notes docs", "git stash", "git checkout README.md", "git checkout -b other", "rm -rf /tmp/some-scratch ~/.cache/tool")
+		"mv notes docs", "git stash", "git checkout README.md", "git checkout -b other", "git reset", "rm -rf /tmp/some-scratch ~/.cache/tool")
 	if calls, err := undo.In(f.Home.Path(".beam")).List(); len(calls) > 0 || err != nil {
 		t.Errorf("saved %+v, %v", calls, err)
 	}
@@ -80,4 +82,18 @@ func TestAHereDocumentOverTheAgentsOwnEdit(t *testing.T) {
 	f.Passes(short, "tee src/main.go <<-EOF\n\tpackage main\n\tEOF")
 	f.Stops("echo done > src/main.go", "cp README.md src/main.go", "cat <<< done > src/main.go", "cat > src/main.go <<EOF\nEOF",
 		"cat > /tmp/a <<EOF\ndone at last\nEOF\necho done > src/main.go")
+}
+
+func TestASessionsStartDropsExpiredCopies(t *testing.T) {
+	f := guardtest.New(t)
+	f.Stops("rm .env")
+	folder := undo.In(f.Home.Path(".beam"))
+	f.Home.Must(os.Remove(filepath.Join(string(folder), "tally"))) // As if it was last gone through long ago.
+	gate, config := f.Gate(), guard.DefaultConfig()
+	config.Undo.Keep = time.Nanosecond
+	gate.Configure = func(string) guard.Config { return config }
+	f.Home.Must(gate.Observe(action.Event{Stage: action.SessionStart, Action: action.Action{Agent: "claude", Session: "next", Dir: f.Dir}}))
+	if calls, err := folder.List(); len(calls) > 0 || err != nil {
+		t.Errorf("kept %+v, %v", calls, err)
+	}
 }

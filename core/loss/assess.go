@@ -80,7 +80,7 @@ func (w *walk) run() {
 
 func (w *walk) start() {
 	a, path := w.assessor, w.query.Path
-	stat, err := files.Describe(path)
+	stat, err := files.Lstat(path)
 	if err != nil && !errors.Is(err, files.ErrNameTooLong) { // No program could reach such a path either.
 		w.fail(err)
 	}
@@ -119,7 +119,7 @@ func (w *walk) start() {
 		return
 	}
 	defer w.shelve(&p)()
-	switch name, describe := filepath.Base(path), func(string) (files.Info, error) { return stat, nil }; {
+	switch name, describe := filepath.Base(path), func(string) (files.Stat, error) { return stat, nil }; {
 	case name == ".git":
 		p.keepAsItIs(name, describe)
 	case isLink:

@@ -220,13 +220,13 @@ func TestNestedRepositories(t *testing.T) {
 	expect(t, d, ".", Query{Scope: Edits}, "1 edited")
 }
 
-func TestCountingStopsOnceTheAnswerIsKnown(t *testing.T) {
+func TestALargeFolderIsCountedExactly(t *testing.T) {
 	d := gittest.New(t)
 	const folders, each = 30, 100
 	for i := range folders * each {
 		d.Write(fmt.Sprintf("many/%d/%d", i%folders, i), "x")
 	}
-	if l := assess(d, "many", Query{Scope: OnDisk}); !l.Partial || l.Files >= folders*each || l.Untracked != l.Files || l.Files == 0 {
+	if l := assess(d, "many", Query{Scope: OnDisk}); l != (Loss{Files: folders * each, Untracked: folders * each, Example: d.Path("many/0/0")}) {
 		t.Errorf("untracked: %+v", l)
 	}
 	d.Commit()

@@ -182,15 +182,18 @@ func disposableFile(name string) bool {
 }
 
 // keepsake knows the disposable files that no build makes again: backups and lockfiles. Logs and temporary files are
-// worth bringing back only with the folder that they were in.
-func keepsake(name string, withFolder bool) bool {
+// worth bringing back only with the folder that they were in, and so are programs and packages that git does not ignore,
+// which may well have been downloaded.
+func keepsake(name string, withFolder bool, standing Scope) bool {
 	switch filepath.Ext(name) {
 	case ".bak", ".orig", ".rej", ".swp", ".lock", ".lockb", ".sum":
 		return true
 	case ".log", ".tmp", ".temp":
 		return withFolder
+	case ".o", ".lo", ".pyc", ".pyo", ".class":
+		return false
 	}
-	return strings.HasSuffix(name, "~") || strings.Contains(name, "-lock.") || strings.Contains(name, ".lock.")
+	return withFolder && standing == Untracked || strings.HasSuffix(name, "~") || strings.Contains(name, "-lock.") || strings.Contains(name, ".lock.")
 }
 
 // precious knows the files that matter even among output: local settings with keys, infrastructure state, and the

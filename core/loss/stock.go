@@ -23,7 +23,7 @@ type Stock struct {
 	// Gap says why the list is not complete, if it is not.
 	Gap string
 
-	// filled is true once a walk has gone to its end.
+	// filled is true once it has been walked.
 	filled bool
 	// later is what is listed only when the stock is wanted, since judging does not need it.
 	later []later
@@ -44,7 +44,7 @@ type Shelf struct {
 // Item is a file or link. With no Name it is the folder itself.
 type Item struct {
 	Name string
-	files.Info
+	files.Stat
 	// Blob is set when git holds the content.
 	Blob repo.Hash
 	// Lost is true when it would exist nowhere else, and is not the agent's own.
@@ -68,7 +68,7 @@ type later struct {
 // List returns the stock of a query. It walks again only if Assess has not filled q.Stock.
 func (a *Assessor) List(q Query) Stock {
 	q.Path = filepath.Clean(q.Path)
-	w := &walk{assessor: a, query: q, listing: true}
+	w := &walk{assessor: a, query: q}
 	switch {
 	case q.Verbatim:
 		w.query.Stock = &Stock{later: []later{{path: q.Path, choice: Take}}}
@@ -92,7 +92,7 @@ func (w *walk) settle() {
 	if stock == nil {
 		return
 	}
-	stock.filled, stock.Gap = !w.stopped.Load(), w.loss.Unchecked
+	stock.filled, stock.Gap = true, w.loss.Unchecked
 	if !w.lostAside.Load() {
 		stock.Shelves = slices.DeleteFunc(stock.Shelves, func(s Shelf) bool { return s.aside })
 		stock.later = slices.DeleteFunc(stock.later, func(l later) bool { return l.aside })
@@ -124,12 +124,12 @@ func (p *place) keep(item Item) {
 }
 
 // keepAsItIs lists something that is never counted as lost.
-func (p *place) keepAsItIs(name string, describe func(string) (files.Info, error)) {
+func (p *place) keepAsItIs(name string, describe func(string) (files.Stat, error)) {
 	if p.shelf == nil {
 		return
 	}
 	if info, err := describe(name); err == nil {
-		p.keep(Item{Name: name, Info: info})
+		p.keep(Item{Name: name, Stat: info})
 	}
 }
 
@@ -137,7 +137,7 @@ func (p *place) keepAsItIs(name string, describe func(string) (files.Info, error
 func (w *walk) takesTracked(p *place) bool { return w.query.Tracked || p.scope&History != 0 }
 
 // link lists a symbolic link that the query takes.
-func (w *walk) link(p *place, name string, describe func(string) (files.Info, error)) {
+func (w *walk) link(p *place, name string, describe func(string) (files.Stat, error)) {
 	entry, tracked := p.entry(name)
 	standing := Edits
 	if !tracked {
@@ -146,8 +146,8 @@ func (w *walk) link(p *place, name string, describe func(string) (files.Info, er
 	if p.scope&standing == 0 || !tracked && p.generated(standing) {
 		return
 	}
-	if info, err := describe(name); err == nil && (!tracked || w.takesTracked(p) || !entry.Fresh(info.Stat) && !entry.LinksTo(p.join(name))) {
-		p.keep(Item{Name: name, Info: info})
+	if info, err := describe(name); err == nil && (!tracked || w.takesTracked(p) || !entry.Fresh(info) && !entry.LinksTo(p.join(name))) {
+		p.keep(Item{Name: name, Stat: info})
 	}
 }
 
@@ -174,12 +174,12 @@ func (w *walk) resets(r *repo.Repo, path string, takes func(path string) bool) {
 		if !takes(file) {
 			return true
 		}
-		if info, err := files.Describe(file); e.Changed && err == nil && !info.Dir && files.RealPath(filepath.Dir(file)) == filepath.Dir(file) {
+		if info, err := files.Lstat(file); e.Changed && err == nil && !info.Dir && files.RealPath(filepath.Dir(file)) == filepath.Dir(file) {
 			w.listLater(later{path: file, choice: Take})
 			// Git removes the folders that it empties.
 			for dir := filepath.Dir(file); len(dir) > len(r.Root) && !folders[dir]; dir = filepath.Dir(dir) {
-				if info, err := files.Describe(dir); err == nil {
-					w.add(Shelf{Dir: dir, Items: []Item{{Info: info}}})
+				if info, err := files.Lstat(dir); err == nil {
+					w.add(Shelf{Dir: dir, Items: []Item{{Stat: info}}})
 				}
 				folders[dir] = true
 			}
@@ -193,23 +193,23 @@ func (w *walk) resets(r *repo.Repo, path string, takes func(path string) bool) {
 
 // verbatim lists a path and all that is taken below it, whatever the names and whatever git says.
 func (w *walk) verbatim(l later) {
-	info, err := files.Describe(l.path)
+	info, err := files.Lstat(l.path)
 	if err != nil {
 		w.fail(err)
 		return
 	}
 	inGit := l.gitDir != ""
 	// A lock that came back would stop git.
-	wanted := func(name string, info files.Info) bool {
+	wanted := func(name string, info files.Stat) bool {
 		return (info.Regular || info.Mode&fs.ModeSymlink != 0) && (!inGit || !strings.HasSuffix(name, ".lock"))
 	}
 	if name := filepath.Base(l.path); !info.Dir {
 		if l.choice == Take && wanted(name, info) {
-			w.add(Shelf{Dir: filepath.Dir(l.path), InGit: inGit, Items: []Item{{Name: name, Info: info}}})
+			w.add(Shelf{Dir: filepath.Dir(l.path), InGit: inGit, Items: []Item{{Name: name, Stat: info}}})
 		}
 		return
 	}
-	shelf := Shelf{Dir: l.path, InGit: inGit, Items: []Item{{Info: info}}}
+	shelf := Shelf{Dir: l.path, InGit: inGit, Items: []Item{{Stat: info}}}
 	var folders []later
 	w.each(l.path, func(dir files.Dir, entries []os.DirEntry) bool {
 		for _, entry := range entries {
@@ -218,10 +218,10 @@ func (w *walk) verbatim(l later) {
 			case entry.IsDir() && choice != Skip:
 				folders = append(folders, later{path: path, gitDir: l.gitDir, choice: choice})
 			case choice == Take:
-				if info, err := dir.Describe(entry.Name()); err != nil {
+				if info, err := dir.Lstat(entry.Name()); err != nil {
 					w.fail(err)
 				} else if wanted(entry.Name(), info) {
-					shelf.Items = append(shelf.Items, Item{Name: entry.Name(), Info: info})
+					shelf.Items = append(shelf.Items, Item{Name: entry.Name(), Stat: info})
 				}
 			}
 		}

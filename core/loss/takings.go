@@ -5,6 +5,8 @@ package loss
 type Takings struct {
 	Files []Query
 	Refs  []Refs
+	// Databases names those that are wholly in Files, as the effects that change them do.
+	Databases []string
 	// Gap says what else goes, in words that follow "undo does not cover".
 	Gap string
 }

@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,13 +20,12 @@ import (
 )
 
 const (
-	// Up to this many entries one goroutine counts everything, so the figures are exact and repeatable. Past it,
-	// several look for the first loss.
-	countedEntries = 2000
-	maxEntries     = 2_000_000
-	maxCompared    = 2 << 30 // bytes of tracked files read
-	maxWorkers     = 8
-	batch          = 256
+	// Past this many entries, several goroutines share the walk.
+	fewEntries  = 2000
+	maxEntries  = 2_000_000
+	maxCompared = 2 << 30 // bytes of tracked files read
+	maxWorkers  = 8
+	batch       = 256
 
 	// The look inside generated output: how deep, and how many folders of each folder.
 	glanceDepth   = 2
@@ -41,17 +41,15 @@ const (
 	rankEdited
 )
 
-// walk is one query in progress.
+// walk is one query in progress. It goes to the end, so that its figures are the same each time: an approval holds only
+// while they are.
 type walk struct {
 	assessor *Assessor
 	query    Query
-	// listing is true when the walk is for the stock, and so goes on once the answer is known.
-	listing bool
 
 	entries, files, compared atomic.Int64
 	running                  atomic.Int32
-	known                    atomic.Bool // something is lost or unchecked
-	stopped                  atomic.Bool // it did not go to its end
+	hasEdits                 atomic.Bool
 	lostAside                atomic.Bool // a repository among generated files holds unsaved work
 	workers                  sync.WaitGroup
 
@@ -89,8 +87,7 @@ func (w *walk) fail(err error) {
 }
 
 func (w *walk) unchecked(err error) {
-	locked(&w.mu, func() { w.loss.Add(Loss{Unchecked: err.Error()}) })
-	w.known.Store(true)
+	locked(&w.mu, func() { w.loss.Unchecked = min(cmp.Or(w.loss.Unchecked, err.Error()), err.Error()) })
 }
 
 func (w *walk) partial() { locked(&w.mu, func() { w.loss.Partial = true }) }
@@ -106,7 +103,6 @@ func (w *walk) lose(count *int, n int, path string, rank int) {
 			w.rank, w.loss.Example = rank, path
 		}
 	})
-	w.known.Store(true)
 }
 
 // loseEdit counts a file once, though it may be both staged and edited.
@@ -119,6 +115,7 @@ func (w *walk) loseEdit(path string) {
 		counted, w.edited[path] = w.edited[path], true
 	})
 	if !counted {
+		w.hasEdits.Store(true)
 		w.files.Add(1)
 		w.lose(&w.loss.Edited, 1, path, rankEdited)
 	}
@@ -131,16 +128,12 @@ func (w *walk) countedAsEdit(path string) (counted bool) {
 
 // proceed counts n more entries, and reports whether the walk should look at them.
 func (w *walk) proceed(n int) bool {
-	seen := w.entries.Add(int64(n))
-	if seen > maxEntries && (w.listing || !w.known.Load()) {
-		w.unchecked(errors.New("there are more than " + grouped(maxEntries) + " files"))
+	if w.entries.Add(int64(n)) <= maxEntries {
+		return true
 	}
-	if seen > maxEntries || !w.listing && seen-int64(n) >= countedEntries && w.known.Load() {
-		w.stopped.Store(true)
-		w.partial()
-		return false
-	}
-	return true
+	w.unchecked(errors.New("there are more than " + grouped(maxEntries) + " files"))
+	w.partial()
+	return false
 }
 
 // choose decides on a path. All below a taken folder is taken.
@@ -203,10 +196,10 @@ func (w *walk) list(p place) {
 	var folders []string
 	shelved := w.shelve(&p)
 	if tracked && w.takesTracked(&p) || !tracked && !glance && p.scope&p.standing() != 0 {
-		p.keepAsItIs("", func(string) (files.Info, error) { return files.Describe(p.path) })
+		p.keepAsItIs("", func(string) (files.Stat, error) { return files.Lstat(p.path) })
 	}
 	w.each(p.path, func(dir files.Dir, entries []os.DirEntry) bool {
-		describe := dir.Describe
+		describe := dir.Lstat
 		if p.shelf != nil && tracked && p.taken && w.takesTracked(&p) {
 			p.shelf.Items = slices.Grow(p.shelf.Items, len(entries))
 		}
@@ -244,7 +237,7 @@ func (w *walk) list(p place) {
 
 // fork does work on another goroutine if the walk is large and a core is free, or else at once.
 func (w *walk) fork(work func()) {
-	if w.entries.Load() < countedEntries {
+	if w.entries.Load() < fewEntries {
 		work()
 		return
 	}
@@ -322,7 +315,7 @@ func (w *walk) enterRepo(parent *place, p place, nested *repo.Repo) {
 }
 
 // file judges one regular file that the query takes.
-func (w *walk) file(p *place, name string, describe func(string) (files.Info, error)) {
+func (w *walk) file(p *place, name string, describe func(string) (files.Stat, error)) {
 	if entry, ok := p.entry(name); ok {
 		if p.scope&Edits != 0 {
 			w.trackedFile(p, name, entry, describe)
@@ -345,7 +338,7 @@ func (w *walk) file(p *place, name string, describe func(string) (files.Info, er
 		return
 	}
 	if disposableFile(lower) {
-		if keepsake(lower, p.taken && len(p.path) >= len(w.query.Path)) {
+		if keepsake(lower, p.taken && len(p.path) >= len(w.query.Path), standing) {
 			p.keepAsItIs(name, describe)
 		}
 		return
@@ -359,7 +352,7 @@ func (w *walk) file(p *place, name string, describe func(string) (files.Info, er
 	reproduced := info.Size > 0 && reproducible(p, name, standing)
 	lost := info.Size > 0 && !reproduced && !w.made(path)
 	if !reproduced || precious(lower) && p.output == "" {
-		w.keepFile(p, Item{Name: name, Info: info, Lost: lost})
+		w.keepFile(p, Item{Name: name, Stat: info, Lost: lost})
 	}
 	if precious(lower) {
 		rank = rankPrecious
@@ -369,10 +362,10 @@ func (w *walk) file(p *place, name string, describe func(string) (files.Info, er
 	}
 }
 
-func (w *walk) trackedFile(p *place, name string, entry repo.Entry, describe func(string) (files.Info, error)) {
+func (w *walk) trackedFile(p *place, name string, entry repo.Entry, describe func(string) (files.Stat, error)) {
 	info, err := describe(name)
-	item, edited := Item{Name: name, Info: info}, false
-	fresh := entry.Fresh(info.Stat)
+	item, edited := Item{Name: name, Stat: info}, false
+	fresh := entry.Fresh(info)
 	if err == nil && !fresh {
 		path := p.join(name)
 		if w.compared.Add(info.Size) > maxCompared {
@@ -394,7 +387,7 @@ func (w *walk) trackedFile(p *place, name string, entry repo.Entry, describe fun
 		item.Blob = entry.Blob()
 		p.keep(item)
 	}
-	if !w.known.Load() || !w.countedAsEdit(p.join(name)) {
+	if !w.hasEdits.Load() || !w.countedAsEdit(p.join(name)) {
 		w.files.Add(1)
 	}
 }

@@ -81,7 +81,7 @@ func (e Entry) Blob() Hash {
 
 // Unlike reports whether a file with no edits might still come out otherwise if git wrote it again: with other line
 // ends, or with the usual mode in place of its own.
-func (e Entry) Unlike(info files.Info) bool {
+func (e Entry) Unlike(info files.Stat) bool {
 	x, perm := e.folder.index, uint32(info.Mode.Perm())|0o020
 	if e.sparse != "" {
 		return false

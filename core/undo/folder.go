@@ -55,7 +55,12 @@ func (f Folder) scan() (calls []Call, others []fs.DirEntry, err error) {
 func Find(calls []Call, id string) (Call, error) {
 	const shortest = 4
 	prefix := strings.ToLower(strings.TrimSpace(id))
-	found := slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return len(prefix) < shortest || !strings.HasPrefix(c.ID, prefix) })
+	var found []Call
+	for i := range calls {
+		if len(prefix) >= shortest && strings.HasPrefix(calls[i].ID, prefix) {
+			found = append(found, calls[i])
+		}
+	}
 	switch len(found) {
 	case 0:
 		return Call{}, fmt.Errorf("%q: %w", id, ErrUnknown)
@@ -80,19 +85,23 @@ func (f Folder) Open(id string) (*Record, error) {
 
 // OpenCall is Open for a call from List.
 func (f Folder) OpenCall(call Call) (*Record, error) {
-	r, err := f.open(call.name, os.O_RDWR)
+	r, err := f.reopen(call)
 	if err != nil {
 		return nil, err
 	}
-	if r.ID != call.ID {
-		err = ErrUnknown // Another has taken its name since it was listed.
-	} else {
-		err = r.load()
-	}
-	if err != nil {
+	if err := r.load(); err != nil {
 		return nil, errors.Join(fmt.Errorf("read the saved call %s: %w", call.ID, err), r.Close())
 	}
 	return r, nil
+}
+
+func (f Folder) reopen(call Call) (*Record, error) {
+	r, err := f.open(call.name, os.O_RDWR)
+	if err == nil && r.ID != call.ID {
+		// Another has taken its name since it was listed.
+		return nil, errors.Join(fmt.Errorf("%s: %w", call.ID, ErrUnknown), r.Close())
+	}
+	return r, err
 }
 
 // Purge deletes the calls with these ids, or with none all that the folder holds.
@@ -188,8 +197,19 @@ func (f Folder) Tidy(limits Limits) error {
 	if _, err := os.Lstat(string(f)); err != nil {
 		return nil // Nothing was ever saved.
 	}
-	capacity, _ := f.capacity(limits, 0)
-	return f.tidy(capacity, limits.Keep, 0)
+	// That something else has filled the disk since is no reason to give up what was promised.
+	return f.tidy(limits.MaxBytes, limits.Keep, 0)
+}
+
+// TidyIfDue is Tidy, unless the folder was gone through lately, which takes one look to tell.
+func (f Folder) TidyIfDue(limits Limits) error {
+	if f == "" {
+		return nil
+	}
+	if _, current := f.count(0); current {
+		return nil
+	}
+	return f.Tidy(limits)
 }
 
 func (f Folder) tidy(capacity int64, keep time.Duration, coming int64) error {
@@ -207,14 +227,20 @@ func (f Folder) tidy(capacity int64, keep time.Duration, coming int64) error {
 	}
 	// A call that still has not run was most likely refused at the agent's own prompt.
 	refused := func(c Call) bool { return c.Ran.IsZero() && time.Since(c.Time) > 24*time.Hour }
+	// A long session's edits must not push out someone's only copy.
+	routine := used(slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return c.precious }))
 	for _, doomed := range []func(Call) bool{
 		func(c Call) bool { return time.Since(c.Time) > keep },
 		func(c Call) bool { return total > capacity && refused(c) },
+		func(c Call) bool { return total > capacity && !c.precious && routine > capacity/4 },
 		func(Call) bool { return total > capacity },
 	} {
 		for i, call := range slices.Backward(calls) {
 			if call.name != "" && doomed(call) {
 				err, total, calls[i].name = errors.Join(err, f.remove(call)), total-call.Bytes-block, ""
+				if !call.precious {
+					routine -= call.Bytes + block
+				}
 			}
 		}
 	}

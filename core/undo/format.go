@@ -192,6 +192,8 @@ func (call *Call) code(c *codec) {
 	c.numbers(&at, &call.Files, &call.Refs, &call.Staged, &call.Bytes)
 	c.texts(&call.ID, &call.Agent, &call.Session, &call.Project, &call.Worktree, &call.Subject, &call.NotCovered)
 	c.flag(&call.ByUndo)
+	c.flag(&call.precious)
+	list(c, &call.Undoes, func(id *string) { c.texts(id) })
 	call.Time = time.Unix(0, at)
 }
 
@@ -245,6 +247,7 @@ func (r *Record) aftermath(c *codec) {
 		c.flag(&r.Saved[i].Untouched)
 	}
 	for _, saved := range r.Repositories {
+		c.flag(&saved.StillStaged)
 		for i := range saved.Refs {
 			c.texts(&saved.Refs[i].After)
 		}

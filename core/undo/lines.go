@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // Line is one saved thing, in words. It holds no file's content.
@@ -47,7 +49,7 @@ func (r *Record) Lines() []Line {
 		}
 		for _, stash := range saved.Stashes {
 			if !r.Checked || !stash.Kept {
-				lines = append(lines, Line{"stash", stash.Message, stash.Hash})
+				lines = append(lines, Line{"stash", stash.Title(), stash.Hash})
 			}
 		}
 		for _, entry := range saved.Index {
@@ -58,6 +60,9 @@ func (r *Record) Lines() []Line {
 	}
 	return lines
 }
+
+// Title returns the stash's message as it may be shown.
+func (s Stash) Title() string { return secrets.Redact(s.Message) }
 
 // Name returns a path as it is written from the call's worktree.
 func (c Call) Name(path string) string {

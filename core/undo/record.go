@@ -69,6 +69,8 @@ type Repository struct {
 	// Stashes is the whole stash, oldest first.
 	Stashes []Stash
 	Index   []Entry
+	// StillStaged is true when the call ended with all that was staged as it had been.
+	StillStaged bool
 }
 
 // Ref is a branch, a tag or HEAD. Its values are hashes, or for HEAD perhaps the name of a branch.
@@ -122,11 +124,17 @@ func (r *Record) Read(c Copy, w io.Writer) error {
 	return err
 }
 
-// MarkUndone notes that the call has been undone.
-func (r *Record) MarkUndone() error {
-	r.head.undone = time.Now().UnixNano()
-	_, err := r.file.WriteAt(r.head.bytes(), 0)
-	return err
+// MarkUndone notes that a call from List has been undone, or with false that its work is back.
+func (f Folder) MarkUndone(call Call, undone bool) error {
+	r, err := f.reopen(call)
+	if err != nil {
+		return err
+	}
+	if r.head.undone = 0; undone {
+		r.head.undone = time.Now().UnixNano()
+	}
+	_, err = r.file.WriteAt(r.head.bytes(), 0)
+	return errors.Join(err, r.Close())
 }
 
 // maxChecked bounds the list of files that is gone through after a call, which is some 50,000.
@@ -163,12 +171,13 @@ func (r *Record) check() {
 	settled := r.Time.Add(-clockStep).UnixNano()
 	for i := range r.Saved {
 		file := &r.Saved[i]
-		now, err := files.Describe(file.Path)
+		now, err := files.Lstat(file.Path)
 		// Linking one of git's objects changes its ctime.
 		file.Untouched = err == nil && now.Mode == file.Mode && (now.Dir ||
 			now.Size == file.Size && now.Modified == file.Modified && file.Modified < settled && (now.Changed == file.Changed || file.InGit))
 	}
 	for _, saved := range r.Repositories {
+		saved.StillStaged = saved.stillStaged()
 		now := repo.Open(saved.GitDir, "")
 		if now == nil {
 			continue
@@ -182,6 +191,30 @@ func (r *Record) check() {
 		}
 		_ = now.Close() // It only read.
 	}
+}
+
+func (saved *Repository) stillStaged() bool {
+	staged := map[Entry]bool{}
+	for _, e := range saved.Index {
+		if e.Copy = (Copy{}); e.Changed {
+			staged[e] = true
+		}
+	}
+	if len(staged) == 0 {
+		return true
+	}
+	if now := repo.At(saved.Root, ""); now != nil {
+		defer now.Close()
+		entries, _ := now.IndexEntries(now.Root, false)
+		for _, e := range entries {
+			delete(staged, entryOf(e))
+		}
+	}
+	return len(staged) == 0
+}
+
+func entryOf(e repo.IndexEntry) Entry {
+	return Entry{Name: e.Name, Mode: int64(e.Mode), Hash: e.Hash.String(), Stage: int64(e.Stage), Intended: e.Intended, Changed: e.Changed}
 }
 
 // open reads as much of a record as describes its call.

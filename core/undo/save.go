@@ -26,6 +26,8 @@ type promise struct {
 	nothing bool
 	// capacity is what all copies together may take.
 	capacity int64
+	// id is that of the saved call, once there is one.
+	id string
 }
 
 func (f Folder) promise(s *Survey, limits Limits) promise {
@@ -58,7 +60,7 @@ func (s *Survey) coverage(p promise, saved string) Coverage {
 	if s.Empty() && p.gap == "" {
 		return Coverage{}
 	}
-	c := Coverage{Destroys: true, Whole: p.gap == "", Bytes: p.bytes, Digest: s.digest}
+	c := Coverage{Destroys: true, Whole: p.gap == "", Bytes: p.bytes, ID: p.id}
 	switch {
 	case s.Empty() || p.nothing:
 		c.Bytes, c.Text = 0, "`beam undo` does not cover "+p.gap+"."
@@ -93,8 +95,8 @@ func (f Folder) Save(key string, call Call, s *Survey, limits Limits) (Coverage,
 	}
 	f.reserve(p.bytes, p.capacity, limits)
 	call, err := f.write(keyName(key), call, s, p)
-	if p.gap = call.NotCovered; err != nil {
-		p.nothing, p.gap = true, "this, as saving failed ("+err.Error()+")"
+	if p.id, p.gap = call.ID, call.NotCovered; err != nil {
+		p.id, p.nothing, p.gap = "", true, "this, as saving failed ("+err.Error()+")"
 	}
 	return s.coverage(p, "is saved"), err
 }

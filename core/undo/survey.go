@@ -2,10 +2,8 @@ package undo
 
 import (
 	"cmp"
-	"hash/fnv"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/beamguard/beam/core/loss"
@@ -30,8 +28,7 @@ type Survey struct {
 	// content is the bytes to copy, and table about how many more the record takes.
 	content, table int64
 	// files counts the files and links.
-	files  int
-	digest string
+	files int
 }
 
 // maxStaged bounds the staged content that is copied out of git. Past it, git's own copy has to do.
@@ -134,7 +131,7 @@ func (s *Survey) noteIndex(assessor *loss.Assessor, index loss.Index) {
 		if known[key{e.Name, int64(e.Stage)}] {
 			continue
 		}
-		entry := Entry{Name: e.Name, Mode: int64(e.Mode), Hash: e.Hash.String(), Stage: int64(e.Stage), Intended: e.Intended, Changed: e.Changed}
+		entry := entryOf(e)
 		// Once the index lets go of it, git may collect it at any time.
 		if e.Changed && e.IsFile() && copied < maxStaged {
 			if data, err := index.Repo.ReadBlob(e.Hash); err == nil {
@@ -197,22 +194,12 @@ func (s *Survey) Where() string {
 	return ""
 }
 
-// measure works out the sizes and the digest. What changes by itself, as a log or git's own files do, is no part of the
-// digest, or a person's approval would never hold. Folders with nothing in them are not worth a record.
+// measure works out the sizes. Folders with nothing in them are not worth a record.
 func (s *Survey) measure() {
 	const perItem = 48
-	var sum uint64
-	add := func(parts ...string) {
-		hash := fnv.New64a()
-		_, _ = hash.Write([]byte(strings.Join(parts, "\x00")))
-		sum += hash.Sum64()
-	}
 	for _, shelf := range s.shelves {
 		for i := range shelf.Items {
 			item := &shelf.Items[i]
-			if item.Lost || !s.deletes {
-				add(shelf.Dir, item.Name, strconv.FormatInt(item.Size, 10), strconv.FormatInt(item.Modified, 10))
-			}
 			if s.table += perItem + int64(len(item.Name)); copied(item) {
 				s.content += item.Size
 			}
@@ -226,18 +213,10 @@ func (s *Survey) measure() {
 		s.shelves = nil
 	}
 	for _, r := range s.repos {
-		for _, ref := range r.Refs {
-			add(r.GitDir, ref.Name, ref.Value)
-		}
-		for _, stash := range r.Stashes {
-			add(r.GitDir, stash.Hash)
-		}
 		for _, entry := range r.Index {
-			add(r.GitDir, entry.Name, entry.Hash)
 			s.table += perItem + int64(len(entry.Name)+len(s.staged[entry.Hash]))
 		}
 	}
-	s.digest = strconv.FormatUint(sum, 16)
 }
 
 // copied reports whether an item's content has to be copied.

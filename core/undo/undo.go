@@ -51,8 +51,8 @@ type Coverage struct {
 	Bytes int64
 	// Text is one sentence for the receipt, or "" when nothing is destroyed.
 	Text string
-	// Digest changes when what would be lost changes.
-	Digest string
+	// ID is that of the saved call, once there is one.
+	ID string
 }
 
 // Call describes one saved call.
@@ -68,6 +68,8 @@ type Call struct {
 	Subject string `json:"subject"`
 	// ByUndo is true when this is what an undo wrote over.
 	ByUndo bool `json:"by_undo,omitzero"`
+	// Undoes holds the ids of the calls that were undone then.
+	Undoes []string `json:"undoes,omitempty"`
 
 	// Files counts files and links, Refs branches, tags and stashes, and Staged the entries of the index.
 	Files  int64 `json:"files"`
@@ -84,6 +86,8 @@ type Call struct {
 
 	// name is that of its file.
 	name string
+	// precious is Survey.Precious.
+	precious bool
 }
 
 // In reports whether the call belongs to where a person stands: in dir, whose worktree is root, or "" if it has none.
@@ -91,7 +95,8 @@ func (c Call) In(dir, root string) bool {
 	if root == c.Worktree || places.Within(dir, c.Worktree) && !places.Within(root, c.Worktree) {
 		return true
 	}
-	if root == "" && places.Within(c.Worktree, dir) {
+	// A session begun in a folder such as home has no project, and works in the repositories below.
+	if root == "" && c.Project == "" && places.Within(c.Worktree, dir) {
 		return true
 	}
 	// A worktree that the call removed is looked for from the project.

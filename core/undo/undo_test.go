@@ -138,18 +138,18 @@ func TestAFailureToSaveIsNotCalledSaved(t *testing.T) {
 	}
 }
 
-func TestTheDigestFollowsTheWork(t *testing.T) {
+func TestRoutineCallsDoNotPushOutAnOnlyCopy(t *testing.T) {
 	r := newRig(t)
-	r.Write("notes/a.md", "a\n", "notes/server.log", "started\n")
-	digest := func() string { return r.folder.Cover(r.look("notes"), r.limits).Digest }
-	first := digest()
-	if r.Write("notes/server.log", "started\nserved\n"); digest() != first {
-		t.Error("a log changed it")
+	r.Write("thesis", filler(300), "table.csv", filler(100))
+	r.save("thesis")
+	for range 30 {
+		edit := r.look("table.csv")
+		edit.Precious = false
+		_, err := r.folder.Save("edit", Call{Subject: "edit"}, edit, r.limits)
+		r.Must(err)
 	}
-	r.Write("notes/a.md", "a, and more\n")
-	second := digest()
-	if r.Write("notes/b.md", "b\n"); second == first || digest() == second {
-		t.Error("new work did not change it")
+	if got := r.subjects(); !strings.HasSuffix(got, "edit edit thesis") || r.onDisk() > r.limits.MaxBytes {
+		t.Errorf("kept %q in %d bytes", got, r.onDisk())
 	}
 }
 

@@ -45,7 +45,7 @@ func (f Folder) write(name string, call Call, s *Survey, p promise) (Call, error
 	if err != nil {
 		return call, err
 	}
-	call.ID, call.name, call.Time, call.NotCovered = newID(), name, time.Now(), p.gap
+	call.ID, call.name, call.Time, call.NotCovered, call.precious = newID(), name, time.Now(), p.gap, s.Precious
 	const slack = 2 << 10
 	w := &writer{folder: f, call: call, file: file, deadline: call.Time.Add(maxTime), buffer: make([]byte, headSize, headSize+min(p.bytes, 2*chunk)+slack)}
 	copies := w.content(s, p.leftOut)

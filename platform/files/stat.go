@@ -13,6 +13,7 @@ const ErrNameTooLong = syscall.ENAMETOOLONG
 // Stat is what tells whether a file has changed. Times are nanoseconds since 1970.
 type Stat struct {
 	Regular, Dir bool // neither for a symlink, socket, FIFO or device
+	Mode         fs.FileMode
 	Size         int64
 	Modified     int64
 	Changed      int64 // when the inode last changed; 0 where the system does not say

@@ -37,9 +37,20 @@ func lstatAt(fd int, name string) (Stat, error) {
 	if err != nil {
 		return Stat{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}
-	kind := st.Mode & unix.S_IFMT
-	return Stat{
-		Regular: kind == unix.S_IFREG, Dir: kind == unix.S_IFDIR,
-		Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(),
-	}, nil
+	mode := fs.FileMode(st.Mode) & fs.ModePerm
+	for i, special := range [...]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} {
+		if st.Mode&(unix.S_ISVTX<<i) != 0 {
+			mode |= special
+		}
+	}
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+	case unix.S_IFDIR:
+		mode |= fs.ModeDir
+	case unix.S_IFLNK:
+		mode |= fs.ModeSymlink
+	default:
+		mode |= fs.ModeIrregular
+	}
+	return Stat{Regular: mode.IsRegular(), Dir: mode.IsDir(), Mode: mode, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano()}, nil
 }

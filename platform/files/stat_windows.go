@@ -17,7 +17,7 @@ func Lstat(path string) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
 	}
-	return Stat{Regular: info.Mode().IsRegular(), Dir: info.IsDir(), Size: info.Size(), Modified: info.ModTime().UnixNano()}, nil
+	return Stat{Regular: info.Mode().IsRegular(), Dir: info.IsDir(), Mode: info.Mode(), Size: info.Size(), Modified: info.ModTime().UnixNano()}, nil
 }
 
 // Lstat describes an entry of the folder without following a symlink or junction.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/beamguard/beam/core/effects"
@@ -69,6 +70,9 @@ func tar(c *Call) {
 	case o.Has("-x --extract --get") && o.Has("-O --to-stdout"):
 		c.emit(mark.Derived(c.read(archive)))
 	case o.Has("-x --extract --get"):
+		if !o.Has("-k --keep-old-files --skip-old-files") {
+			c.TakeUnpacked(archive, dir, number(o.Value("--strip-components"), 0))
+		}
 		c.unpack(dir, c.read(archive))
 	case o.Has("-c --create -r -u --append"):
 		start := c.Dir
@@ -105,7 +109,23 @@ func zip(c *Call) {
 	}
 }
 
-func unzip(c *Call) { c.unpack(cmp.Or(c.Value("-d"), "."), c.Read(operand(c.Operands, 0))) }
+func unzip(c *Call) {
+	archive, dir := operand(c.Operands, 0), cmp.Or(c.Value("-d"), ".")
+	if c.Has("-j") {
+		c.TakeUnpacked(archive, dir, -1)
+	} else if !c.Has("-n") {
+		c.TakeUnpacked(archive, dir, 0)
+	}
+	c.unpack(dir, c.Read(archive))
+}
+
+// number reads a flag's value, if it is one.
+func number(value string, otherwise int) int {
+	if n, err := strconv.Atoi(value); err == nil {
+		return n
+	}
+	return otherwise
+}
 
 func compress(c *Call) {
 	if len(c.Operands) == 0 || c.Has("-c --stdout") {

@@ -198,7 +198,9 @@ func patch(c *Call) {
 	if path := operand(c.Operands, 0); path != "" {
 		c.Write(path, c.Stdin+mark.Unknown, world.Edit)
 	} else {
-		c.Change(cmp.Or(c.Value("-d"), "."), true)
+		dir := cmp.Or(c.Value("-d"), ".")
+		c.TakePatched(c.input(c.Values("-i")), dir, number(c.Value("-p"), -1))
+		c.Change(dir, true)
 	}
 }
 

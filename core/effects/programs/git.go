@@ -61,7 +61,7 @@ func gitCommands() []gitCommand {
 		{"push", "-o --push-option", "-n --dry-run", gitPush},
 		{"worktree", "-b -B --reason", "", gitWorktree},
 		{"submodule bisect", "", "", gitRunsCommand},
-		{"merge pull rebase cherry-pick revert apply am", "-m -X -s -x --exec", "--check --stat", gitIntegrates},
+		{"merge pull rebase cherry-pick revert apply am", "-m -X -s -x --exec --onto", "--check --stat", gitIntegrates},
 		{"clone init", "-b -o -c --branch --depth --filter --origin --initial-branch --template --reference", "", gitClone},
 		{"config", "-f --file --type", "", gitConfig},
 		{"show cat-file", "", "", gitShow},
@@ -247,10 +247,18 @@ func gitIntegrates(c *Call) {
 	switch {
 	case c.Has("--abort --skip"):
 		c.overwrite([]string{c.top()}, loss.Edits, false)
-	case c.subcommand == "apply" && c.Has("-R --reverse"):
-		c.reverses(c.input(c.Operands))
-	case c.subcommand == "rebase" && len(c.Operands) == 2:
-		c.nowOn(c.Operands[1])
+	case c.subcommand == "apply":
+		patch := c.input(c.Operands)
+		if c.TakePatched(patch, c.top(), 1); c.Has("-R --reverse") {
+			c.reverses(patch)
+		}
+	case c.subcommand == "rebase":
+		if len(c.Operands) == 2 {
+			c.nowOn(c.Operands[1])
+		}
+		if !c.Has("--continue") {
+			c.takeRefs(true, c.refOf(c.branch()))
+		}
 	case c.subcommand == "merge":
 		for _, branch := range c.Operands {
 			c.Remember("kept "+c.branchKey(branch), "merged")

@@ -191,7 +191,7 @@ func gitStash(c *Call) {
 		c.Remember("applied in "+c.top(), "")
 	case "pop", "apply", "branch":
 		c.changesTree()
-		if _, own := c.Unstash(); !own && verb == "pop" && c.keepsHistory() != nil && len(c.repo().Stashes()) > 0 {
+		if _, own := c.Unstash(); (!own || stashNumber(operand(paths, 0)) > 0) && verb == "pop" && c.keepsHistory() != nil && len(c.repo().Stashes()) > 0 {
 			c.Restore(c.top())
 		}
 		c.Remember("applied in "+c.top(), verb+strconv.Itoa(stashNumber(operand(paths, 0))))

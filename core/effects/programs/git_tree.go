@@ -147,7 +147,7 @@ func gitRestore(c *Call) {
 	case c.settlesConflict():
 		c.overwrite(c.Operands, loss.Edits, false)
 	case staged && !c.Has("-W --worktree"):
-		c.Unstage()
+		c.unstage()
 	case staged:
 		c.replace(c.Operands, loss.Edits|loss.Staged, older)
 	default:
@@ -155,10 +155,26 @@ func gitRestore(c *Call) {
 	}
 }
 
+// unstage notes, for undo alone, the files of which the index has a version that is not on the disk.
+func (c *Call) unstage() {
+	c.Unstage()
+	r := c.repo()
+	if r == nil {
+		return
+	}
+	entries, _ := r.IndexEntries(r.Root, false)
+	for _, e := range entries {
+		path := filepath.Join(r.Root, e.Name)
+		if e.IsFile() && (!c.OnDisk(path) || c.Assessor.Assess(loss.Query{Path: path, Scope: loss.Edits}).Any()) {
+			c.Overwrite(world.Selection{Root: path, Scope: loss.Staged})
+		}
+	}
+}
+
 func gitReset(c *Call) {
 	if !c.Has("--hard --keep --merge") {
 		c.Uncommit()
-		c.Unstage()
+		c.unstage()
 		if to, r := operand(c.Operands, 0), c.repo(); r != nil && len(c.Operands) == 1 && to != "HEAD" && !c.isPathspec(to) {
 			if _, exists := r.Resolve(to); exists && c.orphaned(r, c.branch(), to).Any() {
 				c.Restore(c.top())

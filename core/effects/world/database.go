@@ -101,6 +101,9 @@ func (p *Process) ChangeDatabase(d Database, what string, destroys bool) {
 	if p.isThrowaway(d, what, destroys) {
 		change.Traits |= effects.Throwaway
 	}
+	if d.File != "" && destroys && change.Traits&effects.Throwaway == 0 {
+		p.takeDatabase(d.File)
+	}
 	p.ChangeSystem(change)
 }
 

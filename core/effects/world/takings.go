@@ -135,7 +135,20 @@ func (w *World) Switch(root string) { w.switched = append(w.switched, root) }
 func (p *Process) takeRestored(dir string) {
 	if r := p.Assessor.Repo(dir); r != nil {
 		p.TakeRefs(r.Root, true, loss.StashRef, "HEAD", "refs/heads/"+r.Branch())
+		p.TakeSaved()
 	}
+}
+
+// takeDatabase notes that a database which is one file loses data. One with a log beside it is in use, or was cut
+// off, and a copy of the file is not the whole of it.
+func (p *Process) takeDatabase(file string) {
+	resolved := p.Resolve(file)
+	if _, disk := p.locate(resolved); p.Machine != nil || disk != resolved || !p.OnDisk(resolved) || p.IsDir(resolved) || p.Places.Of(resolved) == places.Scratch ||
+		p.OnDisk(resolved+"-wal") || p.OnDisk(resolved+"-journal") || p.OnDisk(resolved+".wal") {
+		return
+	}
+	p.take(loss.Query{Path: resolved, Verbatim: true})
+	p.plan.Takes.Databases = append(p.plan.Takes.Databases, file)
 }
 
 func (p *Process) finishTaking() {

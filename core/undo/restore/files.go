@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/platform/files"
 )
@@ -27,6 +28,8 @@ type item struct {
 	crlf  bool
 	state state
 	done  bool
+	// inexact is true when git could not give it back in the form that it had.
+	inexact bool
 }
 
 // unknownSize is the size of a file that is known only from a commit.
@@ -59,7 +62,7 @@ func (j *job) stands(dir string) standing {
 	if j.folders[dir] == unseen {
 		j.folders[dir] = lacking
 		if parent := filepath.Dir(dir); parent == dir || j.stands(parent) == present {
-			if info, err := files.Describe(dir); err == nil && info.Dir {
+			if info, err := files.Lstat(dir); err == nil && info.Dir {
 				j.folders[dir] = present
 			}
 		}
@@ -73,7 +76,7 @@ func (j *job) blocked(dir string) bool {
 }
 
 func (j *job) inspect(it *item) state {
-	info, err := files.Describe(it.Path)
+	info, err := files.Lstat(it.Path)
 	switch {
 	case err != nil || j.stands(filepath.Dir(it.Path)) != present:
 		it.state = vacant
@@ -90,7 +93,7 @@ func (j *job) inspect(it *item) state {
 }
 
 // holds reports whether the file at an item's path has the item's content.
-func (j *job) holds(it *item, info files.Info) bool {
+func (j *job) holds(it *item, info files.Stat) bool {
 	if info.Regular && it.Size != unknownSize && it.Size != info.Size {
 		return false
 	}
@@ -120,10 +123,24 @@ func (j *job) content(it *item, w io.Writer) error {
 	if it.Blob == "" {
 		return it.record.Read(it.Copy, w)
 	}
-	data, err := j.git(it.Objects, "").blob(it.Blob)
-	if err != nil {
-		return err
-	}
+	return j.git(it.Objects, "").blob(it.Blob, func(content io.Reader, size int64) error {
+		if size == it.Size || it.Size == unknownSize && size > maxText {
+			_, err := io.Copy(w, content)
+			return err
+		}
+		data, err := io.ReadAll(content)
+		if err != nil {
+			return err
+		}
+		return j.convert(it, data, w)
+	})
+}
+
+// maxText is the size past which a file of a commit is taken to be on the disk as git keeps it.
+const maxText = 16 << 20
+
+// convert writes what git keeps of a file in the form that it had on the disk.
+func (j *job) convert(it *item, data []byte, w io.Writer) (err error) {
 	size := int64(len(data))
 	if object := lfsObject(it.Objects, data); object != "" && it.Size != size {
 		if file, _, err := files.Open(object); err == nil {
@@ -138,7 +155,16 @@ func (j *job) content(it *item, w io.Writer) error {
 		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
 	}
 	if it.Size != unknownSize && it.Size != int64(len(data)) {
-		return errors.New("git keeps it in another form; `git checkout` writes it")
+		// Attributes such as ident or working-tree-encoding changed it. Of mixed line ends, git keeps no trace.
+		r := repo.Find(filepath.Dir(it.Path), "")
+		if r == nil {
+			return errors.New("git keeps it in another form, and its repository has gone")
+		}
+		name := filepath.ToSlash(strings.TrimPrefix(it.Path, r.Root+string(filepath.Separator)))
+		if data, err = j.git(r.GitDir, r.Root).command("cat-file", "--filters", "--path="+name, it.Blob).Output(); err != nil {
+			return fmt.Errorf("git keeps it in another form, and could not convert it: %w", err)
+		}
+		it.inexact = it.Size != int64(len(data))
 	}
 	_, err = w.Write(data)
 	return err
@@ -170,7 +196,9 @@ func (j *job) put(it *item) {
 	case it.InGit:
 		j.GitFiles++
 	default:
-		j.Restored = append(j.Restored, it.Path)
+		if j.Restored = append(j.Restored, it.Path); it.inexact {
+			j.note("%s is as git checks it out, which does not keep mixed line ends.", j.name(it.Path))
+		}
 	}
 }
 

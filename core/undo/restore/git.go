@@ -91,17 +91,17 @@ func (g *git) succeeds(args ...string) bool {
 
 var errGone = errors.New("git no longer has it")
 
-// blob returns an object's content.
-func (g *git) blob(hash string) ([]byte, error) {
+// blob gives use an object's content, as much of it as that cares to read.
+func (g *git) blob(hash string, use func(content io.Reader, size int64) error) error {
 	if g.reader == nil {
 		cmd := g.command("cat-file", "--batch")
 		asks, askErr := cmd.StdinPipe()
 		answers, answerErr := cmd.StdoutPipe()
 		if err := errors.Join(askErr, answerErr); err != nil {
-			return nil, err
+			return err
 		}
 		if err := cmd.Start(); err != nil {
-			return nil, fmt.Errorf("it is kept in git, and %w", err)
+			return fmt.Errorf("it is kept in git, and %w", err)
 		}
 		g.reader, g.asks, g.answers = cmd, asks, bufio.NewReader(answers)
 	}
@@ -109,15 +109,19 @@ func (g *git) blob(hash string) ([]byte, error) {
 	line, _ := g.answers.ReadString('\n')
 	fields := strings.Fields(line)
 	if len(fields) != 3 {
-		return nil, errGone
+		return errGone
 	}
-	size, err := strconv.Atoi(fields[2])
+	size, err := strconv.ParseInt(fields[2], 10, 64)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(g.answers, data)
-	return data[:size], err
+	content := &io.LimitedReader{R: g.answers, N: size}
+	err = use(content, size)
+	// A newline follows, unless git ended halfway.
+	if _, endErr := io.CopyN(io.Discard, g.answers, content.N+1); endErr != nil {
+		return errGone
+	}
+	return err
 }
 
 func (g *git) close() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -54,7 +55,7 @@ func (j *job) followHead(r *repository, values map[string]string) {
 		if len(r.index[name]) == 0 {
 			r.index[name] = []entry{{Entry: undo.Entry{Name: name, Mode: mode, Hash: fields[3]}}}
 		}
-		info, err := files.Describe(path)
+		info, err := files.Lstat(path)
 		it := &item{File: undo.File{Path: path, Size: unknownSize, Blob: fields[2], Objects: opened.CommonDir, Mode: 0o644}}
 		switch {
 		case j.wanted[path] != nil || mode == gitSubmodule || mode == 0:
@@ -88,7 +89,7 @@ func (j *job) noteExtras(r *repository) {
 	var extra []string
 	for name, entries := range r.index {
 		path := filepath.Join(r.root, name)
-		if info, err := files.Describe(path); entries[0].Mode == 0 && err == nil && !info.Dir && j.wanted[path] == nil && !j.spared[path] {
+		if info, err := files.Lstat(path); entries[0].Mode == 0 && err == nil && !info.Dir && j.wanted[path] == nil && !j.spared[path] {
 			extra = append(extra, name)
 		}
 	}
@@ -178,7 +179,7 @@ func (r *repository) haveBlobs(entries []entry) error {
 		if !e.Changed || e.Intended || e.Mode == 0 || e.Mode == gitSubmodule {
 			continue
 		}
-		if _, err := r.git.blob(e.Hash); err == nil {
+		if err := r.git.blob(e.Hash, func(io.Reader, int64) error { return nil }); err == nil {
 			continue
 		} else if !e.Copy.Exists() {
 			return err

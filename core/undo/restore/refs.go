@@ -226,7 +226,7 @@ func (j *job) applyStashes(r *repository) {
 			want = append(want, stash)
 		case stash.Kept:
 		case !r.git.succeeds("cat-file", "-e", stash.Hash):
-			j.fail("the stash "+strconv.Quote(stash.Message), errGone)
+			j.fail("the stash "+strconv.Quote(stash.Title()), errGone)
 		default:
 			want, back = append(want, stash), append(back, stash)
 		}
@@ -253,9 +253,9 @@ func (j *job) applyStashes(r *repository) {
 	now = r.listStashes()
 	for _, stash := range back {
 		if at := indexOf(now, stash); at >= 0 {
-			j.Git = append(j.Git, fmt.Sprintf("stash@{%d} is back: %s", len(now)-1-at, stash.Message))
+			j.Git = append(j.Git, fmt.Sprintf("stash@{%d} is back: %s", len(now)-1-at, stash.Title()))
 		} else {
-			j.fail("the stash "+strconv.Quote(stash.Message), cmp.Or(err, errReadBack))
+			j.fail("the stash "+strconv.Quote(stash.Title()), cmp.Or(err, errReadBack))
 		}
 	}
 }

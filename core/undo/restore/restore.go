@@ -5,6 +5,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/platform/files"
@@ -70,14 +73,16 @@ func Here(calls []undo.Call, dir string) []undo.Call {
 	return slices.DeleteFunc(slices.Clone(calls), func(c undo.Call) bool { return !c.In(dir, root) })
 }
 
-// Latest returns the newest call in dir's worktree that ran, changed something and has not been undone.
+// Latest returns the call that ran last in dir's worktree, of those that changed something and have not been undone.
 func Latest(folder undo.Folder, dir string) (undo.Call, error) {
 	calls, err := folder.List()
 	if err != nil {
 		return undo.Call{}, err
 	}
+	// A call that waited at the agent's prompt was saved before others that ran first.
+	slices.SortStableFunc(calls, func(a, b undo.Call) int { return b.Ran.Compare(a.Ran) })
 	for _, call := range Here(calls, dir) {
-		if undoable(folder, call) {
+		if undoable(folder, call, absent(call.Worktree)) {
 			return call, nil
 		}
 	}
@@ -89,7 +94,7 @@ func Session(folder undo.Folder, of undo.Call) ([]string, error) {
 	calls, err := folder.List()
 	var ids []string
 	for _, call := range calls {
-		if call.Agent == of.Agent && call.Session == of.Session && call.Worktree == of.Worktree && undoable(folder, call) {
+		if call.Agent == of.Agent && call.Session == of.Session && call.Worktree == of.Worktree && undoable(folder, call, false) {
 			ids = append(ids, call.ID)
 		}
 	}
@@ -99,7 +104,8 @@ func Session(folder undo.Folder, of undo.Call) ([]string, error) {
 	return ids, err
 }
 
-func undoable(folder undo.Folder, call undo.Call) bool {
+// undoable reports whether a call is left to undo. With removal, only one that removed its worktree is.
+func undoable(folder undo.Folder, call undo.Call, removal bool) bool {
 	if call.Ran.IsZero() || !call.Undone.IsZero() || call.ByUndo {
 		return false
 	}
@@ -108,8 +114,16 @@ func undoable(folder undo.Folder, call undo.Call) bool {
 		return true // Restoring it says what is wrong, where passing over it would undo another.
 	}
 	defer record.Close()
-	// A command that was left running may have done its work since.
-	return changedSomething(record) || slices.ContainsFunc(record.Saved, func(f undo.File) bool { return !f.InGit && !f.Mode.IsDir() && absent(f.Path) })
+	idle := !changedSomething(record)
+	if removal {
+		return slices.ContainsFunc(record.Saved, func(f undo.File) bool { return f.Path == call.Worktree && (!f.Untouched || idle) })
+	}
+	return !idle || lostSince(record)
+}
+
+// lostSince reports whether a saved file is missing. A command that was left running may have done its work since it ended.
+func lostSince(r *undo.Record) bool {
+	return slices.ContainsFunc(r.Saved, func(f undo.File) bool { return !f.InGit && !f.Mode.IsDir() && absent(f.Path) })
 }
 
 func absent(path string) bool {
@@ -121,7 +135,7 @@ func absent(path string) bool {
 func changedSomething(r *undo.Record) bool {
 	return !r.Checked || slices.ContainsFunc(r.Saved, func(f undo.File) bool { return !f.Untouched }) ||
 		slices.ContainsFunc(r.Repositories, func(saved *undo.Repository) bool {
-			return slices.ContainsFunc(saved.Index, func(e undo.Entry) bool { return e.Changed }) ||
+			return !saved.StillStaged ||
 				slices.ContainsFunc(saved.Refs, func(ref undo.Ref) bool { return ref.After != ref.Value }) ||
 				slices.ContainsFunc(saved.Stashes, func(s undo.Stash) bool { return !s.Kept })
 		})
@@ -134,7 +148,7 @@ func Calls(ctx context.Context, folder undo.Folder, ids ...string) (Outcome, err
 	if err != nil {
 		return Outcome{}, err
 	}
-	j := &job{ctx: ctx, folder: folder, wanted: map[string]*item{}, spared: map[string]bool{}, folders: map[string]standing{}, gits: map[string]*git{}}
+	j := &job{ctx: ctx, folder: folder, all: calls, wanted: map[string]*item{}, spared: map[string]bool{}, folders: map[string]standing{}, gits: map[string]*git{}}
 	defer j.close()
 	for _, id := range ids {
 		call, err := undo.Find(calls, id)
@@ -158,8 +172,10 @@ func Calls(ctx context.Context, folder undo.Folder, ids ...string) (Outcome, err
 // job is one undo in progress.
 type job struct {
 	Outcome
-	ctx     context.Context
-	folder  undo.Folder
+	ctx    context.Context
+	folder undo.Folder
+	// all lists the folder, and records are the calls to undo.
+	all     []undo.Call
 	records []*undo.Record
 
 	wanted map[string]*item
@@ -185,6 +201,9 @@ func (j *job) run() error {
 	for _, record := range j.records {
 		j.take(record)
 	}
+	if err := j.checkWorktree(); err != nil {
+		return err
+	}
 	defer j.finishFolders()
 	// Git's own files come first where they write over nothing, as the rest is read from them.
 	for _, it := range j.sorted() {
@@ -199,6 +218,7 @@ func (j *job) run() error {
 	if err := j.saveReplaced(items); err != nil {
 		return fmt.Errorf("nothing was written over, as what is there now could not be saved first: %w", err)
 	}
+	j.noteLaterWork(items)
 	for _, inGit := range []bool{true, false} {
 		for _, it := range items {
 			if it.InGit == inGit && j.ctx.Err() == nil {
@@ -217,12 +237,65 @@ func (j *job) run() error {
 	}
 	for _, record := range j.records {
 		if len(j.Failed) == 0 {
-			if err := record.MarkUndone(); err != nil {
+			if err := j.mark(record.Call, true); err != nil {
 				j.note("The call could not be marked as undone: %v.", err)
 			}
 		}
 	}
 	return nil
+}
+
+// checkWorktree refuses to make a part of a project again where the project no longer is.
+func (j *job) checkWorktree() error {
+	root := j.Calls[0].Worktree
+	if root == "" || !absent(root) || j.wanted[root] != nil {
+		return nil
+	}
+	for path := range j.wanted {
+		if places.Within(path, root) {
+			return fmt.Errorf("%s has been moved or deleted since; put it back, or make that folder to have the files restored there", root)
+		}
+	}
+	return nil
+}
+
+// noteLaterWork names the files that are written over though it was not the calls that left them as they are.
+func (j *job) noteLaterWork(items []*item) {
+	var ended time.Time
+	for _, call := range j.Calls {
+		if call.Ran.After(ended) {
+			ended = call.Ran
+		}
+	}
+	// What the undoing of a later call wrote is nobody's work.
+	for _, call := range j.all {
+		if call.ByUndo && call.Worktree == j.Calls[0].Worktree && call.Ran.After(ended) {
+			ended = call.Ran
+		}
+	}
+	var names []string
+	for _, it := range items {
+		if it.state != occupied || it.InGit {
+			continue
+		}
+		if info, err := files.Lstat(it.Path); err == nil && info.Modified > cmp.Or(ended, j.Calls[0].Time).UnixNano() {
+			names = append(names, j.name(it.Path))
+		}
+	}
+	if len(names) > 0 {
+		j.note("Later changes were written over in %s.", some(names))
+	}
+}
+
+// mark notes whether a call is undone. Undoing an undo brings back the work of the calls that it undid.
+func (j *job) mark(call undo.Call, undone bool) error {
+	err := j.folder.MarkUndone(call, undone)
+	for _, id := range call.Undoes {
+		if earlier, findErr := undo.Find(j.all, id); findErr == nil && earlier.Time.Before(call.Time) {
+			err = errors.Join(err, j.mark(earlier, !undone))
+		}
+	}
+	return err
 }
 
 // take adds what a record holds. An earlier record's word stands.
@@ -231,17 +304,25 @@ func (j *job) take(record *undo.Record) {
 	if record.NotCovered != "" {
 		j.note("Not saved at the time: %s.", record.NotCovered)
 	}
-	// A call that had changed nothing when it ended, and is undone all the same, was left running.
-	trusted := record.Checked && changedSomething(record)
+	// A call that had changed nothing when it ended may have been left running, or may have failed. What is missing comes
+	// back first, which writes over nothing; the rest takes asking for the call again.
+	idle := !changedSomething(record)
+	cautious := idle && lostSince(record)
+	trusted := record.Checked && (!idle || cautious)
+	if cautious && len(j.records) == 1 {
+		j.note("The call had changed nothing when it ended, so only missing files came back. `beam undo %s` puts back the rest.", record.ID)
+	}
 	for _, file := range record.Saved {
-		if trusted && file.Untouched && (file.InGit || file.Mode.IsDir() || !absent(file.Path)) {
+		if trusted && file.Untouched && (!cautious && (file.InGit || file.Mode.IsDir()) || !absent(file.Path)) {
 			j.spared[file.Path] = true
 		} else if j.wanted[file.Path] == nil {
 			j.wanted[file.Path] = &item{File: file, record: record}
 		}
 	}
 	for _, saved := range record.Repositories {
-		j.repository(saved).take(record, saved, trusted)
+		if !cautious {
+			j.repository(saved).take(record, saved, trusted)
+		}
 	}
 }
 
@@ -277,7 +358,11 @@ func (j *job) saveReplaced(items []*item) error {
 	if len(j.Calls) > 1 {
 		subject = "beam undo --session " + last.ID
 	}
-	call, err := j.folder.SaveReplaced(j.key(), undo.Call{Project: last.Project, Worktree: last.Worktree, Subject: subject}, survey)
+	call := undo.Call{Project: last.Project, Worktree: last.Worktree, Subject: subject}
+	for _, undone := range j.Calls {
+		call.Undoes = append(call.Undoes, undone.ID)
+	}
+	call, err := j.folder.SaveReplaced(j.key(), call, survey)
 	if err == nil {
 		j.Replaced = call.ID
 	}

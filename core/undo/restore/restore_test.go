@@ -203,6 +203,10 @@ func TestUndoPutsGitBack(t *testing.T) {
 		{stashes, "stash clear"},
 		{stashes, "stash -u, stash drop"},
 		{stashes, "stash pop, checkout -- ."},
+		{stashes, "stash, stash pop stash@{1}, checkout -- ., stash pop"},
+		{func(p *gittest.Dir) { p.Git("add", "src"); p.Write("src/main.go", "edited again\n") }, "reset"},
+		{func(p *gittest.Dir) { p.Git("add", "src"); p.Write("src/main.go", "edited again\n") }, "restore --staged src"},
+		{func(p *gittest.Dir) { p.Git("commit", "-am", "Mine"); commit(p) }, "rebase --onto HEAD~2 HEAD~1"},
 	} {
 		t.Run(c.lines, func(t *testing.T) {
 			r := newRig(t)
@@ -423,7 +427,8 @@ func TestUndoRunsNothingOfTheRepository(t *testing.T) {
 
 func TestUndoOfFilesThatGitKeepsInAnotherForm(t *testing.T) {
 	for name, prepare := range map[string]func(*gittest.Dir){
-		"line ends": func(p *gittest.Dir) { p.Git("config", "core.autocrlf", "true") },
+		"line ends":   func(p *gittest.Dir) { p.Git("config", "core.autocrlf", "true") },
+		"an encoding": func(p *gittest.Dir) { p.Write(".gitattributes", "docs/b.txt working-tree-encoding=UTF-16LE\n") },
 		"a filter": func(p *gittest.Dir) {
 			p.Git("config", "filter.case.clean", "tr a-z A-Z")
 			p.Git("config", "filter.case.smudge", "tr A-Z a-z")
@@ -433,12 +438,13 @@ func TestUndoOfFilesThatGitKeepsInAnotherForm(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			prepare(r.Project)
-			r.Project.Write("docs/a.txt", "one\r\ntwo\r\n")
+			r.Project.Write("docs/a.txt", "one\r\ntwo\r\n", "docs/b.txt", "b\x00")
+			r.Project.Touch("docs/b.txt", time.Now().Add(-time.Hour))
 			r.Project.Touch("docs/a.txt", time.Now().Add(-time.Hour))
 			r.Project.Commit()
 			r.remove("docs")
-			if r.undo(); string(r.Project.Read("docs/a.txt")) != "one\r\ntwo\r\n" {
-				t.Errorf("got %q", r.Project.Read("docs/a.txt"))
+			if r.undo(); string(r.Project.Read("docs/a.txt")) != "one\r\ntwo\r\n" || string(r.Project.Read("docs/b.txt")) != "b\x00" {
+				t.Errorf("got %q and %q", r.Project.Read("docs/a.txt"), r.Project.Read("docs/b.txt"))
 			}
 		})
 	}

@@ -1,0 +1,109 @@
+package world
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"compress/gzip"
+	"errors"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/platform/files"
+)
+
+// This file finds, for undo alone, the files that an archive or a patch replaces.
+
+const (
+	maxMembers = 50_000
+	// maxInflated is how much of a compressed tar is read for its names, which takes some tenths of a second.
+	maxInflated = 64 << 20
+)
+
+// TakeUnpacked notes the files in dir that an archive replaces, once strip folders are taken off its names.
+func (p *Process) TakeUnpacked(archive, dir string, strip int) {
+	if p.Machine != nil || !p.IsDir(dir) || p.Places.Of(p.Resolve(dir)) == places.Scratch {
+		return
+	}
+	if entries, _ := p.ReadDir(p.Resolve(dir)); len(entries) == 0 {
+		return
+	}
+	_, disk := p.locate(p.Resolve(archive))
+	names, whole := members(disk)
+	if len(names) > 0 && !whole {
+		p.missTaking("all that " + p.Name(p.Resolve(archive)) + " replaces")
+	}
+	p.takeBelow(dir, strip, names)
+}
+
+// members lists what is not a folder in a zip, tar or gzipped tar file, as far as it can.
+func members(path string) (names []string, whole bool) {
+	file, info, err := files.Open(path)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	var content io.Reader = file
+	if inflated, err := gzip.NewReader(io.NewSectionReader(file, 0, info.Size())); err == nil {
+		content = io.LimitReader(inflated, maxInflated)
+	}
+	for reader := tar.NewReader(content); len(names) < maxMembers; {
+		header, err := reader.Next()
+		if err != nil && len(names) > 0 {
+			return names, errors.Is(err, io.EOF)
+		} else if err != nil {
+			break
+		}
+		if header.Typeflag != tar.TypeDir {
+			names = append(names, header.Name)
+		}
+	}
+	archive, err := zip.NewReader(file, info.Size())
+	if len(names) > 0 || err != nil {
+		return names, false
+	}
+	for _, member := range archive.File[:min(len(archive.File), maxMembers)] {
+		if !strings.HasSuffix(member.Name, "/") {
+			names = append(names, member.Name)
+		}
+	}
+	return names, len(archive.File) <= maxMembers
+}
+
+// TakePatched notes the files in dir that a unified diff changes, once strip folders are taken off its names.
+func (p *Process) TakePatched(patch, dir string, strip int) {
+	var names []string
+	for line := range strings.Lines(p.Load(patch)) {
+		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
+			name, _, _ := strings.Cut(strings.TrimRight(line[len("--- "):], "\r\n"), "\t")
+			if unquoted, err := strconv.Unquote(name); err == nil {
+				name = unquoted
+			}
+			names = append(names, name)
+		}
+	}
+	p.takeBelow(dir, strip, names)
+}
+
+// takeBelow notes the named files that exist. With a negative strip, only the last part of each name counts.
+func (p *Process) takeBelow(dir string, strip int, names []string) {
+	root := p.Resolve(dir)
+	if p.Machine != nil || mark.In(root) {
+		return
+	}
+	for _, name := range names {
+		parts, skipped := strings.Split(name, "/"), strip
+		if strip < 0 {
+			skipped = len(parts) - 1
+		}
+		if name = filepath.Join(parts[min(skipped, len(parts)):]...); !filepath.IsLocal(name) {
+			continue
+		}
+		if path := filepath.Join(root, name); p.OnDisk(path) && p.kindOf(path) != folder {
+			p.takeContent(p.resolveEntry(path))
+		}
+	}
+}

@@ -1,9 +1,0 @@
-package files
-
-import "io/fs"
-
-// Info is Stat with the type and permissions.
-type Info struct {
-	Stat
-	Mode fs.FileMode
-}
