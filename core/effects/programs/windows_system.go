@@ -99,7 +99,7 @@ func queriesKey(c *Call) {
 
 // stopsPiped takes the names of services or tasks from the pipeline too.
 func stopsPiped(c *Call) {
-	c.Operands = append(c.Operands, c.Stdin)
+	c.Operands = append(c.Operands, strings.Fields(c.Stdin)...)
 	stopsService(c)
 }
 
