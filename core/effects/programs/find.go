@@ -3,6 +3,7 @@ package programs
 import (
 	"cmp"
 	"math"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,9 +18,9 @@ import (
 
 // visit is one path put to a find expression.
 type visit struct {
-	// path is written as find prints it.
-	path string
-	dir  bool
+	// path is written as find prints it, and onDisk is where that is.
+	path, onDisk string
+	dir          bool
 	// reached has a bit for each action that may be reached.
 	reached uint64
 	pruned  bool
@@ -72,7 +73,7 @@ func (f *findParser) matcher(expression predicate, action int, start, root strin
 		if depth < f.minDepth || depth > f.maxDepth {
 			return false, depth < f.maxDepth
 		}
-		v := visit{path: strings.TrimSuffix(start, "/") + filepath.ToSlash(below), dir: dir}
+		v := visit{path: strings.TrimSuffix(start, "/") + filepath.ToSlash(below), onDisk: path, dir: dir}
 		expression(&v, true)
 		return v.reached&(1<<min(action, 63)) != 0, !v.pruned && depth < f.maxDepth
 	}
@@ -160,6 +161,11 @@ func (f *findParser) primary() predicate {
 	case "-type":
 		types := f.next()
 		return func(v *visit, _ bool) Status {
+			if !v.dir && strings.Contains(types, "l") {
+				if _, err := os.Readlink(v.onDisk); err == nil {
+					return Succeeds
+				}
+			}
 			return StatusOf(v.dir && strings.Contains(types, "d") || !v.dir && strings.Contains(types, "f"))
 		}
 	case "-empty", "-false": // What is empty holds nothing to lose or to show.

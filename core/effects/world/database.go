@@ -101,8 +101,8 @@ func (p *Process) ChangeDatabase(d Database, what string, destroys bool) {
 	if p.isThrowaway(d, what, destroys) {
 		change.Traits |= effects.Throwaway
 	}
-	if d.File != "" && destroys && change.Traits&effects.Throwaway == 0 {
-		p.takeDatabase(d.File)
+	if d.File != "" && (destroys || words.Match("UPDATE* DELETE* ALTER*", what)) {
+		p.takeDatabase(d.File, change.Traits&effects.Throwaway != 0)
 	}
 	p.ChangeSystem(change)
 }

@@ -141,10 +141,14 @@ func (p *Process) takeRestored(dir string) {
 
 // takeDatabase notes that a database which is one file loses data. One with a log beside it is in use, or was cut
 // off, and a copy of the file is not the whole of it.
-func (p *Process) takeDatabase(file string) {
+func (p *Process) takeDatabase(file string, routine bool) {
 	resolved := p.Resolve(file)
 	if _, disk := p.locate(resolved); p.Machine != nil || disk != resolved || !p.OnDisk(resolved) || p.IsDir(resolved) || p.Places.Of(resolved) == places.Scratch ||
 		p.OnDisk(resolved+"-wal") || p.OnDisk(resolved+"-journal") || p.OnDisk(resolved+".wal") {
+		return
+	}
+	if routine {
+		p.takeContent(resolved)
 		return
 	}
 	p.take(loss.Query{Path: resolved, Verbatim: true})

@@ -95,6 +95,18 @@ func TestUndoOfAFolderThatHeldDownloads(t *testing.T) {
 	r.wantState(before)
 }
 
+func TestUndoOfRoutineLosses(t *testing.T) {
+	r := newRig(t)
+	r.Project.Write("shop.db", "SQLite format 3\x00")
+	r.Home.Must(os.Symlink("draft.md", r.Project.Path("notes/latest")))
+	before := stateOf(r.Project)
+	r.do("find notes -type l -delete", func() { r.Home.Must(os.Remove(r.Project.Path("notes/latest"))) })
+	r.do("sqlite3 shop.db 'UPDATE orders SET paid = 1 WHERE id = 7'", func() { r.Project.Write("shop.db", "changed") })
+	r.undo()
+	r.undo()
+	r.wantState(before)
+}
+
 func TestUndoOfWhatAnArchiveOrAPatchReplaces(t *testing.T) {
 	r := newRig(t)
 	content := fstest.MapFS{"notes/draft.md": {Data: []byte("theirs\n")}, "new.txt": {}}
