@@ -116,7 +116,7 @@ var Settings = Table{
 	},
 	{
 		Key: StartAtLogin, Type: Bool, Default: "true",
-		Description: "Whether Beam starts at login. The window applies a change at once; otherwise run beam setup.",
+		Description: "Whether Beam starts each time that the user logs in.",
 		Layers:      Personal,
 	},
 	{

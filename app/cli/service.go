@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -148,6 +149,15 @@ func describeAsks(status client.Status) string {
 	return "go to the agent's own prompt; where it has none, they are refused and wait for `beam approve`"
 }
 
+// describePause is empty unless a pause is in force.
+func describePause(stateDir string) string {
+	until, paused := service.PausedUntil(stateDir)
+	if !paused {
+		return ""
+	}
+	return "paused until " + clock(until) + ", so what Beam would ask about goes ahead"
+}
+
 func (a *app) runServiceStop(ctx context.Context, stateDir string) error {
 	if _, err := client.Dial(stateDir); errors.Is(err, client.ErrNotRunning) {
 		a.note("The service is not running.")
@@ -172,15 +182,17 @@ func (a *app) runServiceStatus(stateDir string, asJSON bool) error {
 		report := struct {
 			Running        bool `json:"running"`
 			*client.Status `json:",inline"`
-			LoginItem      string `json:"login_item,omitempty"`
+			LoginItem      string    `json:"login_item,omitempty"`
+			PausedUntil    time.Time `json:"paused_until,omitzero"`
 		}{Running: running, LoginItem: item.Place}
+		report.PausedUntil, _ = service.PausedUntil(stateDir)
 		if running {
 			report.Status = &status
 		}
 		err = printJSON(a.Out, report)
 	} else {
 		var page bytes.Buffer
-		a.describeService(&page, status, running)
+		a.describeService(&page, status, running, describePause(stateDir))
 		a.field(&page, "At login", normal, describeLogin(item))
 		_, err = page.WriteTo(a.Out)
 	}
@@ -190,7 +202,7 @@ func (a *app) runServiceStatus(stateDir string, asJSON bool) error {
 	return err
 }
 
-func (a *app) describeService(out io.Writer, status client.Status, running bool) {
+func (a *app) describeService(out io.Writer, status client.Status, running bool, pause string) {
 	if running {
 		a.field(out, "Service", green, describeRunning(status))
 		a.field(out, "Since", normal, status.Started.Local().Format(time.DateTime))
@@ -198,7 +210,7 @@ func (a *app) describeService(out io.Writer, status client.Status, running bool)
 	} else {
 		a.field(out, "Service", yellow, "not running; agents are still guarded. Start it with `beam service start`")
 	}
-	a.field(out, "Asks", normal, describeAsks(status))
+	a.field(out, "Asks", normal, cmp.Or(pause, describeAsks(status)))
 	for _, problem := range status.Problems {
 		a.field(out, "Problem", red, problem)
 	}

@@ -9,14 +9,13 @@ import (
 
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
-	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/autostart"
 )
 
 // This file is the service's part in setup and doctor.
 
-const addTray = "to answer in a dialog, add it with `make setup TRAY=1`"
+const addTray = "to answer in a dialog, add it with `make setup TRAY=1`, or with the package beam-tray"
 
 // loginPlan returns whether the login item should be the tray's, and whether the settings want one.
 func (a *app) loginPlan(stateDir string) (tray, wanted bool, err error) {
@@ -141,8 +140,8 @@ func (a *app) checkService(checks *checkups, stateDir string) error {
 	default:
 		checks.pass("tray", describeNoTray())
 	}
-	if until, paused := approval.Folder(stateDir).PausedUntil(); paused {
-		checks.fail("asks", "paused until "+clock(until)+", so what Beam would ask about goes ahead", "run `beam resume`, or wait")
+	if pause := describePause(stateDir); pause != "" {
+		checks.fail("asks", pause, "run `beam resume`, or wait")
 	} else {
 		checks.pass("asks", describeAsks(status))
 	}
@@ -154,6 +153,8 @@ func (a *app) checkService(checks *checkups, stateDir string) error {
 		checks.pass("login", noLoginItem)
 	case item.Place == "":
 		checks.pass("login", "nothing starts the service; to change that, run `beam setup`")
+	case item.Disabled:
+		checks.pass("login", describeLogin(item))
 	case !wanted && isOwn:
 		checks.fail("login", mdm.StartAtLogin+" is off, but "+item.Place+" is still there", "run `beam setup`")
 	case !wanted:

@@ -59,7 +59,7 @@ func (a *app) runUninstall(ctx context.Context, purge bool) error {
 	stateDirs, programs := stateDirsOf(m), ownPrograms(m)
 	consequence := "No agent will be guarded any more."
 	if len(programs) > 0 {
-		consequence += " This deletes " + strings.Join(programs, " and ") + "."
+		consequence += " This deletes " + english.WordSeries(programs, "and") + "."
 	}
 	if purge {
 		if names := keyNames(stateDirs); len(names) > 0 {

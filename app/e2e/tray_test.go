@@ -247,6 +247,11 @@ func TestTrayMenuOnlyOpensWindows(t *testing.T) {
 		paused := func() bool { _, paused := trayState.PausedUntil(); return paused }
 		confirm("Pause questions", "Pause Beam's questions?", paused)
 		p.waitForIcon(pausedIcon)
+		wantContains(t, run(t, "sh", "-c", "! beam doctor"), "paused until")
+		run(t, "beam", "config", "set", "approvals.allowPause", "false")
+		p.waitForIcon(protectedIcon)
+		run(t, "beam", "doctor")
+		run(t, "beam", "config", "unset", "approvals.allowPause")
 		confirm("Resume questions", "Resume Beam's questions?", func() bool { return !paused() })
 
 		wantContains(t, startJudging(t, "day", "rm -rf ~")(), "Beam (wipe)")

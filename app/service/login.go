@@ -26,16 +26,25 @@ func InstallersLoginItem(stateDir string) (autostart.Registered, bool) {
 	if usual, _ := paths.State(""); stateDir != usual {
 		return autostart.Registered{}, false
 	}
-	return autostart.ForEveryone(beside(programs.Tray), beside(programs.CLI))
+	own := []string{beside(programs.Tray), beside(programs.CLI)}
+	if folder, _ := programs.Own(); folder.IsPackaged() {
+		own = append(own, macLauncher)
+	}
+	return autostart.ForEveryone(own...)
 }
 
-// SetLoginItem gives the user a login item of their own, or takes that away. Beside an installer's they need none.
+// macLauncher is what the LaunchAgent of the macOS package starts. It becomes the packaged tray.
+const macLauncher = "/Applications/Beam.app/Contents/MacOS/beam-tray"
+
+// SetLoginItem gives the user a login item of their own, or takes that away. Beside an installer's they need none,
+// except the one by which a desktop notes that they have switched it off.
 func SetLoginItem(ctx context.Context, stateDir string, tray, wanted bool) error {
-	if !wanted {
-		return autostart.Remove(ctx)
-	}
-	if _, found := InstallersLoginItem(stateDir); found {
+	_, shared := InstallersLoginItem(stateDir)
+	switch own, _ := autostart.Find(); {
+	case shared && own.Disabled:
 		return nil
+	case shared || !wanted:
+		return autostart.Remove(ctx)
 	}
 	return autostart.Register(ctx, LoginItem(stateDir, tray))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/tray/native"
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
@@ -67,10 +68,7 @@ func (t *tray) followRequests() {
 	system := systemShowing{broker: t.broker, ended: make(chan error, 1)}
 	for picked := ""; ; {
 		pending := t.broker.Pending()
-		until, paused := t.broker.Folder().PausedUntil()
-		if !paused {
-			until = time.Time{}
-		}
+		until, _ := service.PausedUntil(t.stateDir)
 		by, open := asker(t.asker.Load()), picked
 		t.onUI(func() {
 			t.showRequests(pending, by, open)

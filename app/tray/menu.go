@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/beamguard/beam/app/tray/window"
 	"github.com/beamguard/beam/app/wording"
@@ -48,11 +49,11 @@ func newMenu(s status, to opener) (menu *fyne.Menu, identity string) {
 	}
 	switch {
 	case len(s.Ailing) > 0:
-		items = append(items, item("See what is wrong…", opens(window.Agents)))
+		items = append(items, item("See what is wrong with "+english.OxfordWordSeries(s.Ailing, "and")+"…", opens(window.Agents)))
 	case len(s.Guarded) == 0:
 		items = append(items, item("Set up Beam…", opens(window.Setup)))
 	case len(s.Mistakes) > 0:
-		items = append(items, item("See what is wrong…", opens(window.Settings)))
+		items = append(items, item("See what is wrong in the settings…", opens(window.Settings)))
 	}
 
 	stops := item("No recent stops", nil)

@@ -3,7 +3,6 @@ package tray
 import (
 	"context"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -13,7 +12,6 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/approval"
-	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
@@ -86,14 +84,7 @@ func readStops(ctx context.Context, stateDir string) (stops []journal.Entry, err
 	if _, err = log.Intake(ctx); err != nil {
 		return nil, err
 	}
-	// Asks that were allowed are among these, so more are read than are shown.
-	filter := store.Filter{Verdicts: []string{string(policy.Ask), string(policy.Deny)}, Since: time.Now().Add(-24 * time.Hour), Limit: 10 * mostListed}
-	_, err = log.Each(ctx, filter, func(record journal.Record) error {
-		if entry := record.Entry; entry.Session != guard.SampleSession && !policy.Outcome(entry.Outcome).Passes() {
-			stops = append(stops, entry)
-		}
-		return nil
-	})
-	slices.Reverse(stops)
-	return stops[:min(len(stops), mostListed)], err
+	filter := store.Filter{Verdicts: []string{string(policy.Ask), string(policy.Deny)}, Since: time.Now().Add(-24 * time.Hour), Limit: mostListed}
+	stops, _, err = setup.LatestCalls(ctx, log, filter, func(e *journal.Entry) bool { return !policy.Outcome(e.Outcome).Passes() })
+	return stops, err
 }

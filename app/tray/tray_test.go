@@ -16,6 +16,7 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/tray/window"
 	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/journal"
 )
 
@@ -91,7 +92,7 @@ func TestTheMenu(t *testing.T) {
 		{busy, []string{"50 requests wait for you > ", "Review Claude Code: rm -rf 4 > request 4", "Review 45 more… > request 5",
 			`09:05  Codex: echo \u202e long long long long long long lon… > Activity`, "Undo… > Undo", "Pause questions… > pause?", "Quit… > quit?"}},
 		{status{}, []string{"Set up Beam… > Setup", "No recent stops > ", "Pausing is turned off > "}},
-		{status{health: health{Health: setup.Health{Ailing: []string{"Codex"}}}, pausedUntil: time.Now()}, []string{"See what is wrong… > Agents", "Resume questions… > resume?"}},
+		{status{health: health{Health: setup.Health{Ailing: []string{"Codex"}}}, pausedUntil: time.Now()}, []string{"See what is wrong with Codex… > Agents", "Resume questions… > resume?"}},
 	} {
 		items := clickAll(c.status)
 		for _, want := range c.want {
@@ -195,5 +196,22 @@ func TestThePackagerIsToldTheSameAsTheProgram(t *testing.T) {
 	if _, err := os.Stat("../../" + file.Details.Icon); err != nil || file.Details.ID != own.ID || file.Details.Name != own.Name ||
 		fmt.Sprint(file.Migrations) != fmt.Sprint(own.Migrations) {
 		t.Errorf("%+v, %v", file, err)
+	}
+}
+
+func TestSamplesAndAllowedCallsNeitherShowAsStopsNorPushThemOut(t *testing.T) {
+	dir := t.TempDir()
+	entries := []journal.Entry{{Subject: "older", Verdict: "deny"}, {Subject: "newer", Verdict: "ask", Outcome: "denied"}}
+	for range 30 {
+		entries = append(entries, journal.Entry{Session: guard.SampleSession, Verdict: "deny"}, journal.Entry{Verdict: "ask", Outcome: "approved"})
+	}
+	for i, entry := range entries {
+		entry.Time = time.Now().Add(time.Duration(i-len(entries)) * time.Second)
+		if err := journal.Append(dir, entry); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if stops, err := readStops(t.Context(), dir); err != nil || len(stops) != 2 || stops[0].Subject != "newer" {
+		t.Errorf("got %v, %v", stops, err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/store"
 )
@@ -26,16 +27,12 @@ func follow(ctx context.Context, stateDir string, filter store.Filter, show func
 			return err
 		}
 		var arrived []journal.Entry
-		filter.After, err = history.Each(ctx, filter, func(record journal.Record) error {
-			arrived = append(arrived, record.Entry)
-			return nil
-		})
+		arrived, filter.After, err = setup.LatestCalls(ctx, history, filter, func(*journal.Entry) bool { return true })
 		if err != nil {
 			return err
 		}
 		if first || len(arrived) > 0 {
 			// A call that waited for an answer arrives after later ones. The slice is new, as the UI still reads the last.
-			slices.Reverse(arrived)
 			entries = slices.Concat(arrived, entries)
 			slices.SortStableFunc(entries, func(a, b journal.Entry) int { return b.Time.Compare(a.Time) })
 			entries = entries[:min(len(entries), filter.Limit)]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/agents/install"
@@ -49,7 +50,7 @@ func (w *Window) readHealth() (h health) {
 	} else if kept.ByService {
 		h.kept = "Beam keeps every agent guarded. To remove a hook, first switch off “" + titleOf(mdm.AutoSetup) + "” in Settings."
 	}
-	if until, paused := w.deps.Broker.Folder().PausedUntil(); paused {
+	if until, paused := service.PausedUntil(w.deps.StateDir); paused {
 		h.pausedUntil = clock(until)
 	}
 	return h

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -34,6 +35,31 @@ func TestNothingRunsWhileHidden(t *testing.T) {
 	d.log(call("made while hidden", 0))
 	d.Show(Activity)
 	d.see("made while hidden")
+}
+
+func TestInputThatArrivesAfterClosingDoesNotKeepItClosed(t *testing.T) {
+	d := newDesk(t)
+	d.Show(Activity)
+	d.typedShortcut(shortcut(fyne.KeyW))
+	d.typedShortcut(shortcut(fyne.KeyComma))
+	if d.visit != nil {
+		t.Error("a hidden window reads, and passes for one on show")
+	}
+}
+
+func TestCloseWaitsForAChange(t *testing.T) {
+	d := newDesk(t)
+	begun, finished := make(chan struct{}), false
+	d.act(func(ctx context.Context) error {
+		close(begun)
+		<-d.life.Done()
+		finished = ctx.Err() == nil
+		return nil
+	}, func(error) {})
+	<-begun
+	if d.Close(); !finished {
+		t.Error("the change was cut short")
+	}
 }
 
 func TestClosingWithdrawsAQuestion(t *testing.T) {
