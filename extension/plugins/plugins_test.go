@@ -84,8 +84,10 @@ console.log(JSON.stringify(await Promise.all(calls)));
 func findNode(t *testing.T) string {
 	t.Helper()
 	node, err := exec.LookPath("node")
-	if err != nil {
+	if err != nil && os.Getenv("CI") == "" {
 		t.Skip("needs Node")
+	} else if err != nil {
+		t.Fatal(err)
 	}
 	return node
 }
