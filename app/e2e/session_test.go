@@ -145,8 +145,10 @@ func (s screen) xdotool(args ...string) string {
 func (s screen) windows(title string) []string {
 	s.t.Helper()
 	output, err := s.command("xdotool", "search", "--onlyvisible", "--name", regexp.QuoteMeta(title)).Output()
-	if !errors.As(err, new(*exec.ExitError)) { // It fails when it finds none.
+	if exit, failed := errors.AsType[*exec.ExitError](err); !failed { // It fails when it finds none.
 		check(s.t, err)
+	} else if strings.Contains(string(exit.Stderr), "BadWindow") {
+		return s.windows(title) // Some window went while it searched, which says nothing of this one.
 	}
 	return strings.Fields(string(output))
 }
