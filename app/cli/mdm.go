@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/update"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/mdm/template"
@@ -113,6 +114,9 @@ A mistake in the settings or the policy is an error, and nothing is written.`,
 
 func (a *app) runMDMExport(path string, opts exportOptions) error {
 	draft, err := mdm.Settings.ReadDraft(path)
+	if err == nil {
+		err = update.CheckDraft(draft)
+	}
 	if err == nil && opts.policy != "" {
 		draft.Policy, err = readManagedPolicy(opts.policy)
 	}

@@ -16,7 +16,9 @@ func (a *app) withSystemDoctor(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.reportCheckups(checkSystem(cmd.Context()), asJSON)
+		checks := checkSystem(cmd.Context())
+		a.checkUpdatesOf(true, &checks)
+		return a.reportCheckups(checks, asJSON)
 	})
 	return cmd
 }

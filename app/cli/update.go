@@ -102,6 +102,10 @@ func (a *app) runUpdate(ctx context.Context, o updateOptions) error {
 	default:
 		outcome, err = a.consultFeed(ctx, install, o)
 	}
+	// The privileged updater does so each time, in case it was stopped just after an update.
+	if o.system || err == nil && outcome.Installed {
+		a.refreshSystemHooks(ctx, install, o.system)
+	}
 	if err != nil {
 		return err
 	}
@@ -109,6 +113,16 @@ func (a *app) runUpdate(ctx context.Context, o updateOptions) error {
 		install.MarkTold(ctx, outcome.Change)
 	}
 	return a.printUpdate(install, outcome, o.asJSON)
+}
+
+func (a *app) refreshSystemHooks(ctx context.Context, install update.Install, logged bool) {
+	printed, err := install.RefreshSystemHooks(ctx)
+	if printed != "" && (logged || err != nil) {
+		fmt.Fprintln(a.Err, printed) // Beam has made it plain already.
+	}
+	if err != nil {
+		a.note("The system hooks are not all current. Correct that, then run `beam setup --system`.")
+	}
 }
 
 func (a *app) consultFeed(ctx context.Context, install update.Install, o updateOptions) (outcome update.Outcome, err error) {
@@ -160,9 +174,11 @@ func (a *app) printUpdate(install update.Install, outcome update.Outcome, asJSON
 }
 
 // checkUpdates is doctor's look at the settings for updates and the network. It sends nothing.
-func (a *app) checkUpdates(checks *checkups) {
+func (a *app) checkUpdates(checks *checkups) { a.checkUpdatesOf(false, checks) }
+
+func (a *app) checkUpdatesOf(system bool, checks *checkups) {
 	const fix = "correct that setting; `beam config show` says where it comes from"
-	install, err := a.ownInstall(false)
+	install, err := a.ownInstall(system)
 	if err != nil || len(install.Problems) > 0 {
 		return // Either has been reported.
 	}
@@ -170,17 +186,10 @@ func (a *app) checkUpdates(checks *checkups) {
 		checks.fail("network", err.Error(), fix)
 		return
 	}
-	if !install.Configured() {
-		return
+	if install.Configured() {
+		_, err = install.Updater(true)
+		checks.add("updates", install.Status(a.versionName()), err, fix)
 	}
-	detail := "automatic, on the " + string(install.Value(mdm.UpdateChannel)) + " channel"
-	if why := install.WhyNotAutomatic(); why != "" {
-		detail = "not automatic, as " + why
-	} else if failure := install.LastFailure(a.versionName()); failure != "" {
-		detail += "; the last check failed: " + failure
-	}
-	_, err = install.Updater(true)
-	checks.add("updates", detail, err, fix)
 }
 
 // quietCommands never start an update or tell of one: they run for long, serve a program, or change the programs themselves.
@@ -188,7 +197,8 @@ var quietCommands = []string{"run", "monitor", "service", "workspace", "update",
 
 // keepCurrent follows a command that a person ran at a terminal. It tells of the last update, and starts the daily check.
 func (a *app) keepCurrent(ctx context.Context, ran *cobra.Command) {
-	if !a.Interactive || a.Width == 0 || update.Unattended() {
+	// With --system, as in a package's scripts, HOME may be anybody's.
+	if !a.Interactive || a.Width == 0 || update.Unattended() || ran.Flags().Changed("system") {
 		return
 	}
 	if path := strings.Fields(ran.CommandPath()); len(path) > 1 && slices.Contains(quietCommands, path[1]) {

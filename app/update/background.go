@@ -92,7 +92,7 @@ func StartIfDue(ctx context.Context, stateDir string) error {
 		return nil
 	}
 	i, err := ForUser(stateDir, nil)
-	if err != nil || !i.Configured() || i.WhyNotAutomatic() != "" || startedByAgent() {
+	if err != nil || !i.Configured() || i.WhyNotAutomatic() != "" || i.updatedBySystem() || startedByAgent() {
 		return err
 	}
 	due := false
@@ -144,18 +144,35 @@ func (i Install) InBackground(ctx context.Context, version string) error {
 		case errors.Is(err, update.ErrBusy):
 		case err != nil:
 			d.News = "Beam could not update itself, and goes on as it is: " + err.Error()
-		case outcome.Advice != "" && !i.Value(mdm.UpdatePrivileged).Bool():
+		case outcome.Advice != "":
 			d.News = outcome.Describe()
 		}
 	}))
 }
 
-// LastFailure returns why the last daily check of this version failed, or "".
-func (i Install) LastFailure(version string) string {
-	if d := readDiary(i.stateDir); d.CheckedBy == version {
-		return d.Failure
+// Status says how these programs are updated, and why that last failed. version is the running program's.
+func (i Install) Status(version string) string {
+	var status, failure string
+	switch why := i.WhyNotAutomatic(); {
+	case i.updatedBySystem():
+		status, failure = "automatic, by the privileged updater", update.LastFailure(i.folder)
+	case why != "":
+		return "not automatic, as " + why
+	case i.stateDir == "":
+		return "not automatic, as only a package has the privileged updater"
+	default:
+		if status = "automatic"; i.folder.IsPackaged() {
+			status = "announced, for an administrator to install"
+		}
+		status += ", on the " + string(i.Value(mdm.UpdateChannel)) + " channel"
+		if d := readDiary(i.stateDir); d.CheckedBy == version {
+			failure = d.Failure
+		}
 	}
-	return ""
+	if failure != "" {
+		status += "; the last check failed: " + failure
+	}
+	return status
 }
 
 // TakeNews returns what the user has not yet been told, once. version is the running program's.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -57,10 +56,10 @@ func (i Install) source() (feed string, keys []string) {
 	return cmp.Or(strings.TrimSpace(string(entry.Whole())), builtFeed), keys
 }
 
-// Configured reports whether a feed or a key has been named at all.
+// Configured reports whether a feed, a key or the privileged updater has been asked for at all.
 func (i Install) Configured() bool {
 	feed, keys := i.source()
-	return feed != "" || len(keys) > 0
+	return feed != "" || len(keys) > 0 || i.Value(mdm.UpdatePrivileged).Bool()
 }
 
 // WhyNotAutomatic returns what has turned automatic updates off, or "" if they are on.
@@ -123,6 +122,18 @@ func (i Install) Updater(automatic bool) (u update.Updater, err error) {
 	return u, err
 }
 
+// CheckDraft returns what would stop every update on the machines that were given these settings.
+func CheckDraft(draft mdm.Draft) error {
+	var feedErr error
+	if feed := strings.TrimSpace(string(draft.Values[mdm.UpdateFeed])); feed != "" {
+		_, feedErr = outbound.ParseAddress(feed)
+	}
+	_, keysErr := update.ParseKeys(draft.Values[mdm.UpdateKeys].List())
+	_, pinErr := update.ParsePin(string(draft.Values[mdm.UpdatePin]))
+	_, proxyErr := outbound.New(outbound.Config{Proxy: string(draft.Values[mdm.Proxy])})
+	return cmp.Or(inSetting(mdm.UpdateFeed, feedErr), inSetting(mdm.UpdateKeys, keysErr), inSetting(mdm.UpdatePin, pinErr), inSetting(mdm.Proxy, proxyErr))
+}
+
 // Outcome is what came of looking at the feed.
 type Outcome struct {
 	update.Offer
@@ -147,19 +158,12 @@ func (i Install) Apply(ctx context.Context, u update.Updater) (Outcome, error) {
 	case offer.To == "":
 	case i.isStandalone():
 		outcome.Advice = "This copy is not installed, so download it: " + offer.Link
-	case i.Value(mdm.UpdatePrivileged).Bool() && i.WhyNotAutomatic() == "":
-		outcome.Advice = "Your organisation's updater will install it. To have it now, " + elevated("beam update") + "."
+	case i.updatedBySystem() && i.ownWishes() == "":
+		outcome.Advice = "Your organisation's updater will install it. To have it now, " + i.elevated("update") + "."
 	default:
-		outcome.Advice = "Beam is installed for all users, so " + elevated("beam update") + ", or upgrade its package."
+		outcome.Advice = "Beam is installed for all users, so " + i.elevated("update"+i.ownWishes()) + ", or upgrade its package."
 	}
 	return outcome, err
-}
-
-func elevated(command string) string {
-	if runtime.GOOS == "windows" {
-		return "run `" + command + "` as an administrator"
-	}
-	return "run `sudo " + command + "`"
 }
 
 // isStandalone reports whether agents use another hook than one beside this beam, as for a download or a checkout.
@@ -178,7 +182,7 @@ func (i Install) Rollback(ctx context.Context) (update.Change, error) {
 	pin, _ := update.ParsePin(string(i.Value(mdm.UpdatePin)))
 	change, err := update.Rollback(ctx, i.folder, pin)
 	if errors.Is(err, programs.ErrReadOnly) {
-		err = fmt.Errorf("%w; %s", err, elevated("beam update --rollback"))
+		err = fmt.Errorf("%w; %s", err, i.elevated("update --rollback"))
 	}
 	return change, err
 }

@@ -27,6 +27,8 @@ type state struct {
 	// Last is written before the swap. It took place if its To is installed.
 	Last       Change `json:"last,omitzero"`
 	RolledBack string `json:"rolledBack,omitempty"`
+	// Failure is why the last update failed, if it did.
+	Failure string `json:"failure,omitempty"`
 }
 
 func loadState(folder programs.Folder) (state, error) {
@@ -74,4 +76,13 @@ func LastChange(folder programs.Folder, installed string) (Change, bool) {
 	s, err := loadState(folder)
 	version, versionErr := ParseVersion(installed)
 	return s.Last, err == nil && versionErr == nil && s.Last.To == version.String()
+}
+
+// LastFailure returns why the last update of a folder failed, or "".
+func LastFailure(folder programs.Folder) string {
+	s, err := loadState(folder)
+	if err != nil {
+		return err.Error()
+	}
+	return s.Failure
 }

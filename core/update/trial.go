@@ -24,7 +24,7 @@ const sampleCall = `{"hook_event_name": "PreToolUse", "session_id": "beam-update
 
 // try starts each program of a version, and returns the version that they say they are.
 func try(ctx context.Context, candidate, installed programs.Folder) (*semver.Version, error) {
-	version, err := versionOf(ctx, candidate)
+	version, err := versionOf(ctx, candidate, programs.CLI)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +46,12 @@ func try(ctx context.Context, candidate, installed programs.Folder) (*semver.Ver
 	return version, nil
 }
 
-func versionOf(ctx context.Context, folder programs.Folder) (*semver.Version, error) {
-	printed, err := start(ctx, folder.Path(programs.CLI), "", "version")
+func versionOf(ctx context.Context, folder programs.Folder, program string) (*semver.Version, error) {
+	printed, err := start(ctx, folder.Path(program), "", "--version")
 	if err != nil {
 		return nil, err
 	}
-	return ParseVersion(strings.TrimPrefix(strings.TrimSpace(printed), "beam "))
+	return ParseVersion(strings.TrimPrefix(strings.TrimSpace(printed), program+" "))
 }
 
 func deniesSample(ctx context.Context, folder programs.Folder) (bool, error) {

@@ -60,7 +60,7 @@ func (u Updater) Check(ctx context.Context) (Offer, error) {
 
 // look asks the folder for its version, as this process may be from before an update.
 func (u Updater) look(ctx context.Context, s state) (Offer, error) {
-	installed, err := versionOf(ctx, u.Folder)
+	installed, err := versionOf(ctx, u.Folder, programs.CLI)
 	if err != nil {
 		return Offer{}, fmt.Errorf("this Beam is not a release, so it does not update itself: %w", err)
 	}
@@ -76,7 +76,14 @@ func (u Updater) look(ctx context.Context, s state) (Offer, error) {
 		return Offer{}, err
 	}
 	offer := Offer{Change: Change{From: installed.String()}}
-	if release := u.Wishes.choose(m, installed, s.RolledBack, Platform, time.Now()); release != nil {
+	release := u.Wishes.choose(m, installed, s.RolledBack, Platform, time.Now())
+	if own := m.find(installed); release == nil && own != nil && !own.Withdrawn && own.Archives[Platform].Name != "" {
+		// A tray's package that is added after an update has the version from before it.
+		if tray, err := versionOf(ctx, u.Folder, programs.Tray); err == nil && !tray.Equal(installed) {
+			release, offer.From = own, tray.String()
+		}
+	}
+	if release != nil {
 		offer.To, offer.Notes, offer.archive = release.Version.String(), release.Notes, release.Archives[Platform]
 		link := u.Feed.JoinPath(offer.archive.Name)
 		link.User, link.RawQuery = nil, ""
@@ -88,25 +95,35 @@ func (u Updater) look(ctx context.Context, s state) (Offer, error) {
 // Update installs what the feed offers, and returns that.
 func (u Updater) Update(ctx context.Context) (offer Offer, err error) {
 	err = changing(u.Folder, func(s state) error {
-		if offer, err = u.look(ctx, s); err != nil {
-			return err
+		s.Failure = ""
+		if offer, err = u.install(ctx, s); err != nil {
+			s.Failure = err.Error()
+			_ = s.save(u.Folder) // The disk may be what failed.
 		}
-		if err := s.save(u.Folder); err != nil || offer.To == "" {
-			return err
-		}
-		if u.OnDownload != nil {
-			u.OnDownload(offer)
-		}
-		staged, err := u.stage(ctx, offer)
-		if err != nil {
-			return fmt.Errorf("release %s was not installed: %w", offer.To, err)
-		}
-		if s.Last = offer.Change; s.RolledBack == offer.To {
-			s.RolledBack = ""
-		}
-		return swap(ctx, u.Folder, s, staged)
+		return err
 	})
 	return offer, err
+}
+
+func (u Updater) install(ctx context.Context, s state) (Offer, error) {
+	offer, err := u.look(ctx, s)
+	if err == nil {
+		err = s.save(u.Folder)
+	}
+	if err != nil || offer.To == "" {
+		return offer, err
+	}
+	if u.OnDownload != nil {
+		u.OnDownload(offer)
+	}
+	staged, err := u.stage(ctx, offer)
+	if err != nil {
+		return offer, fmt.Errorf("release %s was not installed: %w", offer.To, err)
+	}
+	if s.Last = offer.Change; s.RolledBack == offer.To {
+		s.RolledBack = ""
+	}
+	return offer, swap(ctx, u.Folder, s, staged)
 }
 
 // stage returns a folder of programs that have been verified and tried.
@@ -164,7 +181,7 @@ func Rollback(ctx context.Context, folder programs.Folder, pin *semver.Constrain
 		}
 		change.To = version.String()
 		// That the installed one does not start may be the very reason.
-		if installed, err := versionOf(ctx, folder); err == nil {
+		if installed, err := versionOf(ctx, folder, programs.CLI); err == nil {
 			change.From = installed.String()
 		} else {
 			change.From = s.Last.To
