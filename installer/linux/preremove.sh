@@ -4,6 +4,11 @@ set -e
 # dpkg and rpm run this on an upgrade too, with another argument.
 case $1 in remove | 0) ;; *) exit 0 ;; esac
 
+# An update that is under way would register the hooks again.
+if [ -d /run/systemd/system ]; then
+	systemctl stop beam-update.service || true
+fi
+
 # An agent refuses every tool while a registered hook is missing, so Beam stays if a hook does.
 if [ -x /opt/beam/bin/beam ] && ! /opt/beam/bin/beam uninstall --system; then
 	echo "Beam stays installed, as agents would fail without its hook. Correct the above, then remove it again." >&2

@@ -33,6 +33,9 @@ INSERT INTO InstallExecuteSequence (Action, Sequence) VALUES ('RemoveExistingPro
 -- A version that is being replaced does none of this. Wine does not set UPGRADINGPRODUCTCODE, so the registry is asked too.
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('NoteLeaving', 51, 'Leaving', '1')
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('NoteLeaving', 'REMOVE~="ALL" AND NOT UPGRADINGPRODUCTCODE AND (NOT LAST_INSTALLED OR LAST_INSTALLED~=ProductCode)', 1410)
+-- An update that is under way would register the hooks again.
+INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('StopUpdater', 3170, 'System64Folder', '"[System64Folder]schtasks.exe" /End /TN "Beam Update"')
+INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('StopUpdater', 'Leaving', 1505)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveHooks', 3106, 'System64Folder', '"[BeamFolder]beam.exe" uninstall --system')
 INSERT INTO InstallExecuteSequence (Action, Condition, Sequence) VALUES ('RemoveHooks', 'Leaving', 1510)
 INSERT INTO CustomAction (Action, Type, Source, Target) VALUES ('RemoveUpdater', 3170, 'System64Folder', '"[System64Folder]schtasks.exe" /Delete /F /TN "Beam Update"')
