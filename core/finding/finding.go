@@ -1,0 +1,64 @@
+// Package finding is the one form of what Beam reports about a server or a package.
+package finding
+
+import (
+	"slices"
+	"time"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Low      Severity = "low"
+	Medium   Severity = "medium"
+	High     Severity = "high"
+	Critical Severity = "critical"
+)
+
+// Severities lists the severities, the mildest first.
+var Severities = []Severity{Low, Medium, High, Critical}
+
+// AtLeast reports whether s matters as much as other, or more.
+func (s Severity) AtLeast(other Severity) bool {
+	return slices.Index(Severities, s) >= slices.Index(Severities, other)
+}
+
+// Version is the format of a finding.
+const Version = 1
+
+// Finding is something that looks like an attack or a compromise. Its texts are redacted, and were written by strangers.
+type Finding struct {
+	Version int `json:"v"`
+	// ID stays the same while repeats fold into the finding.
+	ID       string   `json:"id"`
+	Rule     string   `json:"rule"`
+	Family   string   `json:"family"`
+	Severity Severity `json:"severity"`
+	Title    string   `json:"title"`
+	// Source is the file that the lines came from.
+	Source string `json:"source,omitempty"`
+	// Sender is the client's address or network, or "user:" and an id.
+	Sender string `json:"sender,omitempty"`
+	Method string `json:"method,omitempty"`
+	Path   string `json:"path,omitempty"`
+	Status int    `json:"status,omitzero"`
+	// Excerpt has at most 600 characters.
+	Excerpt string    `json:"excerpt,omitempty"`
+	Count   int64     `json:"count"`
+	First   time.Time `json:"first"`
+	Last    time.Time `json:"last"`
+	// RollUp is true for attacks that could not have worked. They are counted, and never alerted on.
+	RollUp bool `json:"roll_up,omitzero"`
+	// Review is a model's second opinion, if one was asked for.
+	Review Review `json:"review,omitzero"`
+}
+
+// Review is a second opinion on a finding.
+type Review struct {
+	// Verdict is "benign", "suspicious", "malicious", or "human" for a line that no model may judge.
+	Verdict string `json:"verdict"`
+	Reason  string `json:"reason,omitempty"`
+	Model   string `json:"model,omitempty"`
+}
