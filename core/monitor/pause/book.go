@@ -1,0 +1,99 @@
+package pause
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/beamguard/beam/platform/files"
+)
+
+const (
+	bookVersion = 1
+	maxBook     = 16 << 20
+	lockWait    = 5 * time.Second
+	// Operators share the file with the monitor through its folder's group.
+	sharedMode = 0o660
+)
+
+// book is the list's file.
+type book struct {
+	Version int `json:"version"`
+	// An automatic pause stays for a day after it ends, so that a repeat lasts longer.
+	Pauses       []Pause   `json:"pauses"`
+	Lifted       []lift    `json:"lifted,omitempty"`
+	StoppedUntil time.Time `json:"stopped_until,omitzero"`
+	StoppedDry   bool      `json:"stopped_in_dry_run,omitzero"`
+}
+
+type lift struct {
+	Target string    `json:"target"`
+	At     time.Time `json:"at"`
+}
+
+func (b *book) put(p Pause) {
+	b.Pauses = append(slices.DeleteFunc(b.Pauses, func(old Pause) bool {
+		return old.Target == p.Target && old.Scope == p.Scope && old.Manual == p.Manual
+	}), p)
+}
+
+// read needs no lock, because the file is only ever replaced whole.
+func (l List) read(now time.Time) (*book, error) {
+	data, err := files.ReadLimited(l.Path, maxBook)
+	if files.Missing(err) {
+		return &book{Version: bookVersion}, nil
+	}
+	var b book
+	if err == nil {
+		err = json.Unmarshal(data, &b)
+	}
+	if err == nil && b.Version != bookVersion {
+		err = fmt.Errorf("it is version %d, and this Beam reads version %d", b.Version, bookVersion)
+	}
+	for _, p := range b.Pauses {
+		_, bad := parseTarget(p.Target)
+		err = cmp.Or(err, bad, p.Scope.check())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the pauses in %s: %w", l.Path, err)
+	}
+	b.Pauses = slices.DeleteFunc(b.Pauses, func(p Pause) bool { return p.Manual && !p.Until.After(now) || now.Sub(p.Until) >= day })
+	b.Lifted = slices.DeleteFunc(b.Lifted, func(l lift) bool { return now.Sub(l.At) >= day })
+	return &b, nil
+}
+
+// change runs edit under the lock, and saves the book if edit says that it changed.
+func (l List) change(ctx context.Context, now time.Time, edit func(*book) (bool, error)) error {
+	if err := os.MkdirAll(filepath.Dir(l.Path), 0o700); err != nil {
+		return fmt.Errorf("make the folder for pauses: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock, err := files.Lock(ctx, l.Path+".lock")
+	if err != nil {
+		return fmt.Errorf("lock the pauses in %s: %w", l.Path, err)
+	}
+	defer lock.Close()
+	_ = os.Chmod(l.Path+".lock", sharedMode) // Only whoever made the lock can, and only they need to.
+	b, err := l.read(now)
+	if err != nil {
+		return err
+	}
+	if changed, err := edit(b); err != nil || !changed {
+		return err
+	}
+	data, err := json.Marshal(b)
+	if err == nil {
+		err = files.Replace(l.Path, data, sharedMode)
+	}
+	if err != nil {
+		return fmt.Errorf("save the pauses in %s: %w", l.Path, err)
+	}
+	return nil
+}
