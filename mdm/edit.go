@@ -25,7 +25,7 @@ func (t Table) Set(ctx context.Context, in Folders, layer Layer, key, text strin
 	if err != nil {
 		return "", err
 	}
-	value, err := entry.parse(text)
+	value, err := entry.parseFor(layer, text)
 	if err != nil {
 		return "", err
 	}

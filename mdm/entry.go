@@ -45,7 +45,7 @@ func (e *Entry) refusal(layer Layer, value Value) error {
 // offer takes a source's value if the source may give it.
 func (e *Entry) offer(source Source, value Value, hook bool) {
 	const notInHook = "the hook lets its environment only tighten a setting"
-	loosensHook := source.Layer == Environment && !e.tightens(e.Value, value)
+	loosensHook := source.Layer == Environment && e.File != MonitorFile && !e.tightens(e.Value, value)
 	switch err := e.refusal(source.Layer, value); {
 	case err != nil:
 		if value != e.Value {

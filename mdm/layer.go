@@ -85,7 +85,11 @@ func (f File) prefix() string {
 }
 
 // Folders says where the layers that are plain files live. The layers of an empty one are left out.
-type Folders struct{ State, Project string }
+type Folders struct {
+	State, Project string
+	// Monitor, if set, is read in place of the project's beam.monitor.json.
+	Monitor string
+}
 
 // Path returns where a workspace, user or project layer has a file, or "" if it has no folder.
 func (f Folders) Path(layer Layer, file File) string {
@@ -94,6 +98,8 @@ func (f Folders) Path(layer Layer, file File) string {
 		return filepath.Join(f.State, "workspace", file.Name())
 	case layer == User && f.State != "":
 		return filepath.Join(f.State, file.Name())
+	case layer == Project && file == MonitorFile && f.Monitor != "":
+		return f.Monitor
 	case layer == Project && f.Project != "":
 		return filepath.Join(f.Project, "beam."+file.Name())
 	}

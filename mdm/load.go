@@ -303,7 +303,10 @@ func (l loader) set(at place, m member) *Entry {
 	if entry == nil {
 		return nil
 	}
-	value, err := entry.parse(m.text)
+	if m.kind == 'n' && entry.File == MonitorFile && entry.Type == String {
+		return entry // In monitor.json a text that is null is not set.
+	}
+	value, err := entry.parseFor(at.Layer, m.text)
 	if entry.Type == String && strings.ContainsRune("[{n", rune(m.kind)) || entry.Type == List && m.kind == 'n' {
 		err = entry.refuse(m.text, "a "+string(entry.Type), nil)
 	}

@@ -43,6 +43,8 @@ type Setting struct {
 	Tightens func(from, to Value) bool
 	// Relaxes is true if to loosen it relaxes built-in rules, which the organisation may forbid.
 	Relaxes bool
+	// Check, if set, says what else is wrong with a value of the right type that a layer gives.
+	Check func(Layer, Value) error
 	// Conceal is set if a value may hold a secret, and returns it without. Entry.Whole still has it.
 	Conceal func(Value) Value
 	// Secret is true for a String that is never shown. Its Entry holds Hidden, and gives the value only through Whole.

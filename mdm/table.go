@@ -189,6 +189,91 @@ var Settings = Table{
 		Description: "The minisign public keys that may sign the feed, in place of the build's.",
 		Layers:      Administrator,
 	},
+	{
+		Key: MonitorFiles, File: MonitorFile, Type: List, Default: "[]",
+		Description: "The log files that the monitor follows. Each may be a glob.",
+		Layers:      Anyone,
+	},
+	{
+		Key: MonitorApp, File: MonitorFile, Type: String,
+		Description: "The app's folder, from which its stack is detected.",
+		Layers:      Anyone,
+	},
+	{
+		Key: MonitorStack, File: MonitorFile, Type: String,
+		Description: "The app's framework, such as django. Attacks on others are only counted.",
+		Layers:      Anyone,
+	},
+	{
+		Key: MonitorLevel, File: MonitorFile, Type: Enum, Choices: []string{"light", "standard", "strict"}, Default: "standard",
+		Description: "How little it takes to raise an alert or to pause a sender.",
+		Layers:      Operator,
+	},
+	{
+		Key: MonitorMaxCPU, File: MonitorFile, Type: Int, Min: 1, Max: 100, Default: "25",
+		Description: "How much of one core the monitor may use, in percent.",
+		Layers:      Anyone,
+	},
+	{
+		Key: MonitorLLM, File: MonitorFile, Type: Object, Default: "{}",
+		Description: "The model that gives a second opinion: provider, model, baseUrl and apiKeyEnv. A project may name only a known provider and a model.",
+		Layers:      Anyone, Check: checkLLM,
+	},
+	{
+		Key: MonitorWebhooks, File: MonitorFile, Type: Object, Default: "{}",
+		Description: "Where alerts go, by name. Each has url or urlEnv, and may have minSeverity and secretEnv.",
+		Layers:      Operator, Check: checkWebhooks, Conceal: concealWebhooks,
+	},
+	{
+		Key: MonitorProxies, File: MonitorFile, Type: List, Default: "[]",
+		Description: "The addresses and ranges of your proxies, whose word on a client's address is believed.",
+		Layers:      Operator,
+	},
+	{
+		Key: MonitorTokens, File: MonitorFile, Type: Int, Min: 0, Max: 1 << 30, Default: "0",
+		Description: "How many LLM tokens one user may spend in an hour. With 0 the level decides.",
+		Layers:      Operator,
+	},
+	{
+		Key: MonitorMetrics, File: MonitorFile, Type: String,
+		Description: "The HOST:PORT on which the monitor serves Prometheus metrics.",
+		Layers:      Operator,
+	},
+	{
+		Key: PauseMode, File: MonitorFile, Type: Enum, Choices: []string{"off", "dry-run", "on"}, Default: "dry-run",
+		Description: "Whether attackers are paused, or only listed. A pause made by hand applies in every mode.",
+		Layers:      Operator,
+	},
+	{
+		Key: PauseAllow, File: MonitorFile, Type: List, Default: "[]",
+		Description: "The addresses and ranges that are never paused.",
+		Layers:      Operator,
+	},
+	{
+		Key: DenyFile, File: MonitorFile, Type: String,
+		Description: "The file that lists the addresses paused from the whole app.",
+		Layers:      Operator,
+	},
+	{
+		Key: AuthDenyFile, File: MonitorFile, Type: String,
+		Description: "The file that lists the addresses paused from sign-in routes.",
+		Layers:      Operator,
+	},
+	{
+		Key: LLMDenyFile, File: MonitorFile, Type: String,
+		Description: "The file that lists the addresses paused from LLM routes.",
+		Layers:      Operator,
+	},
+	{
+		Key: DenyFormat, File: MonitorFile, Type: Enum, Choices: []string{"nginx", "plain"}, Default: "nginx",
+		Description: "How the deny files are written: as nginx's deny lines, or as one address a line.",
+		Layers:      Operator,
+	},
+	{
+		Key: DenyReload, File: MonitorFile, Type: String,
+		Description: "The shell command that is run after a deny file changes.",
+		Layers:      Personal,
+	},
 }
 
 func turnsOn(_, to Value) bool  { return to.Bool() }

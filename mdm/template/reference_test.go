@@ -63,6 +63,8 @@ func reference(table mdm.Table) string {
 			setBy = "the organisation"
 		case mdm.Personal:
 			setBy = "the organisation or user"
+		case mdm.Operator:
+			setBy = "any layer but a project"
 		}
 		choices := s.Choices
 		if s.Type == mdm.Bool {
