@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+
+	"github.com/beamguard/beam/core/monitor/logline"
+	"github.com/beamguard/beam/core/pattern"
+)
+
+// minBudget is how much text regular expressions may read on one line. A longer line may be read once in full.
+const minBudget = 16 << 10
+
+// Match appends the rules that line matches, each at most once.
+func (s *Set) Match(line *logline.Line, into []Hit) []Hit {
+	s.hits, s.first = into, len(into)
+	size := max(len(line.Text), len(line.Target))
+	s.budget = pattern.Budget{Bytes: max(size, minBudget) + 2048}
+	if line.IsRequest {
+		s.matchRequest(line)
+	}
+	if !line.IsRequest || carriesMessage(line.Text) {
+		s.matchLog(line)
+	}
+	if s.budget.Overrun {
+		s.add(s.byID["evasion.padding"], line, pattern.Hit{Text: line.Text})
+	}
+	return s.hits
+}
+
+// carriesMessage reports whether a request logged as JSON has more in it than an access log would.
+func carriesMessage(text []byte) bool {
+	if len(text) == 0 || text[0] != '{' {
+		return false
+	}
+	// Each is searched for from its second byte: quotes are too common to skip ahead by.
+	for _, field := range [...]string{`prompt"`, `body":`, `messages"`, `input"`, `output"`, `completion"`, `Bearer `} {
+		if bytes.Contains(text, []byte(field)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Set) matchLog(line *logline.Line) {
+	text := line.Text
+	if bytes.IndexByte(text, '\\') >= 0 || bytes.IndexByte(text, '%') >= 0 {
+		s.decoded = pattern.Unescape(append(s.decoded[:0], text...))
+		// A plus is a space only in a query, which the log may quote.
+		query := bytes.IndexByte(text, '?') >= 0 && bytes.IndexByte(text, '%') >= 0
+		text = pattern.DecodeURL(s.decoded, query)
+	}
+	s.addAll(line, s.log.Scan(text, &s.budget, s.found[:0]))
+	s.matchLoggedSecrets(line, text)
+}
+
+func (s *Set) matchRequest(line *logline.Line) {
+	path, query, _ := bytes.Cut(line.Target, []byte("?"))
+	if len(path) == 1 && line.Status == 200 {
+		s.homePage.add(line.Bytes)
+	}
+	s.matchHeader(line, line.UserAgent, s.agent, s.quietAgents[:])
+	s.matchHeader(line, line.Referer, s.referer, s.quietReferers[:])
+	s.addAll(line, s.path.Find(s.folder.Fold(s.cleanPath(path)), &s.budget, s.found[:0]))
+	if len(query) > 0 {
+		text := s.decode(query, true)
+		s.addAll(line, s.query.Scan(text, &s.budget, s.found[:0]))
+		s.matchSecretsInURL(line, text)
+		s.matchValues(line, query)
+	}
+}
+
+func (s *Set) matchHeader(line *logline.Line, value []byte, matcher *pattern.Matcher, quiet []uint64) {
+	if len(value) < 2 {
+		return
+	}
+	hash := maphash.Bytes(s.seed, value)
+	slot := &quiet[hash%uint64(len(quiet))]
+	if *slot == hash {
+		return
+	}
+	found := matcher.Find(s.folder.Fold(s.decode(value, false)), &s.budget, s.found[:0])
+	if len(found) == 0 && !s.budget.Overrun {
+		*slot = hash
+	}
+	s.addAll(line, found)
+}
+
+// decode returns text with its URL encoding undone. The result is valid until the next call.
+func (s *Set) decode(text []byte, query bool) []byte {
+	if bytes.IndexByte(text, '%') < 0 && (!query || bytes.IndexByte(text, '+') < 0) {
+		return text
+	}
+	s.decoded = pattern.DecodeURL(append(s.decoded[:0], text...), query)
+	return s.decoded
+}
+
+// cleanPath decodes path and drops the empty and "." segments that a server ignores, which could pad it.
+func (s *Set) cleanPath(path []byte) []byte {
+	path = s.decode(path, false)
+	if !bytes.Contains(path, []byte("//")) && !bytes.Contains(path, []byte("./")) {
+		return path
+	}
+	out := s.decoded[:0] // It may be path itself, which is read ahead of where it is written.
+	for _, c := range path {
+		switch {
+		case c != '/':
+		case bytes.HasSuffix(out, []byte("/.")):
+			out = out[:len(out)-1]
+			continue
+		case bytes.HasSuffix(out, []byte("/")) && !bytes.HasSuffix(out, []byte(":/")):
+			continue
+		}
+		out = append(out, c)
+	}
+	s.decoded = out
+	return out
+}
+
+func (s *Set) addAll(line *logline.Line, found []pattern.Hit) {
+	s.found = found
+	for _, hit := range found {
+		s.add(s.byPattern[hit.Rule], line, hit)
+	}
+}
+
+func (s *Set) add(rule *Rule, line *logline.Line, at pattern.Hit) {
+	if rule.Ordinary && (rule.fit == runs || rule.fit == mayRun && line.Status != 404) {
+		return
+	}
+	if rule.Served != "" && s.wasServed(line) {
+		rule = s.byID[rule.Served]
+	}
+	if !s.has(rule) {
+		s.hits = append(s.hits, Hit{Rule: rule, Foreign: rule.fit == doesNotRun, Excerpt: excerpt(at)})
+	}
+}
+
+func (s *Set) has(rule *Rule) bool {
+	return slices.ContainsFunc(s.hits[s.first:], func(h Hit) bool { return h.Rule == rule })
+}
+
+// wasServed reports whether the answer had content of its own. Many apps answer every path with their home page,
+// which its size gives away.
+func (s *Set) wasServed(line *logline.Line) bool {
+	if line.Status < 200 || line.Status > 299 || line.Status == 204 || line.Bytes == 0 {
+		return false
+	}
+	method := string(line.Method)
+	return method != "HEAD" && method != "OPTIONS" && method != "PROPFIND" && method != "PUT" && !s.homePage.has(line.Bytes)
+}
+
+// recentSizes has the last few sizes of a page, which differ with compression.
+type recentSizes [4]int64
+
+func (r *recentSizes) has(size int64) bool { return size > 0 && slices.Contains(r[:], size) }
+
+func (r *recentSizes) add(size int64) {
+	if size > 0 && !r.has(size) {
+		copy(r[1:], r[:])
+		r[0] = size
+	}
+}
