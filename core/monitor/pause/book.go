@@ -3,7 +3,9 @@ package pause
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,10 +92,24 @@ func (l List) change(ctx context.Context, now time.Time, edit func(*book) (bool,
 	}
 	data, err := json.Marshal(b)
 	if err == nil {
-		err = files.Replace(l.Path, data, sharedMode)
+		err = replaceShared(l.Path, data)
 	}
 	if err != nil {
 		return fmt.Errorf("save the pauses in %s: %w", l.Path, err)
 	}
 	return nil
+}
+
+// replaceShared lets a member of the file's group replace it, though they cannot give the new file the old one's owner.
+func replaceShared(path string, data []byte) error {
+	err := files.Replace(path, data, sharedMode)
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	next := path + ".next"
+	_ = os.Remove(next) // Only a crash leaves one.
+	if err := files.Replace(next, data, sharedMode); err != nil {
+		return err
+	}
+	return os.Rename(next, path)
 }

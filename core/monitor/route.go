@@ -1,0 +1,162 @@
+package monitor
+
+import (
+	"bytes"
+	"hash/maphash"
+)
+
+// purpose is what a path is for, going by its name.
+type purpose uint8
+
+const (
+	page purpose = iota
+	// static files, and what a sync client fetches, come by the hundred from people who mean no harm.
+	static
+	// landing pages exist on every site, so finding one means nothing.
+	landing
+	signIn
+	// maybeSignIn is a name that other things go by too, or where expired sessions are renewed.
+	maybeSignIn
+	wordPressLogin
+	xmlRPC
+	llm
+	roles
+	keys
+)
+
+// route is a request's path, in lower case.
+type route struct {
+	path, query []byte
+	purpose     purpose
+}
+
+func (r *route) read(method, target []byte) {
+	path, query, _ := bytes.Cut(target, []byte("?"))
+	if len(path) > 0 && path[0] != '/' {
+		if _, rest, absolute := bytes.Cut(path, []byte("://")); absolute {
+			path = rest[max(bytes.IndexByte(rest, '/'), 0):]
+		}
+	}
+	// Servers read //xmlrpc.php and /xmlrpc%2ephp as /xmlrpc.php.
+	out := r.path[:0]
+	for i := 0; i < len(path); i++ {
+		c := path[i]
+		if c == '%' && i+2 < len(path) && isHex(path[i+1]) && isHex(path[i+2]) {
+			c, i = hexValue(path[i+1])<<4|hexValue(path[i+2]), i+2
+		}
+		if c != '/' || len(out) == 0 || out[len(out)-1] != '/' {
+			out = append(out, lower(c))
+		}
+	}
+	r.path, r.query = bytes.TrimSuffix(out, []byte("/")), query
+	r.purpose = purposeOf(method, r.path)
+}
+
+func purposeOf(method, path []byte) purpose {
+	switch string(method) {
+	case "PROPFIND", "PROPPATCH", "REPORT", "MKCOL", "MKCALENDAR", "MOVE", "COPY", "LOCK", "UNLOCK", "SEARCH", "OPTIONS":
+		return static
+	case "POST", "PUT", "PATCH":
+		if written := purposeOfWrite(path); written != page && !synced(path) {
+			return written
+		}
+	}
+	switch string(path) {
+	case "", "/index.html", "/index.htm", "/index.php", "/robots.txt", "/sitemap.xml", "/ads.txt", "/health", "/healthz":
+		return landing
+	}
+	if isStatic(path[bytes.LastIndexByte(path, '.')+1:]) || synced(path) {
+		return static
+	}
+	return page
+}
+
+func purposeOfWrite(path []byte) purpose {
+	// PHP runs the script whatever follows its name.
+	switch {
+	case bytes.Contains(path, []byte("/wp-login.php")):
+		return wordPressLogin
+	case bytes.Contains(path, []byte("/xmlrpc.php")):
+		return xmlRPC
+	}
+	last := path[bytes.LastIndexByte(path, '/')+1:]
+	if end := bytes.IndexAny(last, ".;:"); end > 0 {
+		if verb := last[bytes.LastIndexByte(last, ':')+1:]; string(verb) == "generatecontent" || string(verb) == "streamgeneratecontent" {
+			return llm
+		}
+		last = last[:end]
+	}
+	switch string(last) {
+	case "login", "log-in", "log_in", "logon", "signin", "sign-in", "sign_in", "dologin", "login_check", "j_security_check", "j_spring_security_check":
+		return signIn
+	case "session", "sessions", "auth", "authenticate", "token", "credentials":
+		return maybeSignIn
+	case "completions", "completion", "chat", "generate", "embeddings", "llm", "ai", "ask":
+		return llm
+	case "messages", "responses":
+		if bytes.HasSuffix(path[:len(path)-len(last)], []byte("/v1/")) {
+			return llm
+		}
+	case "role", "roles", "admins", "make-admin", "grant-admin", "role-mappings":
+		return roles
+	case "api-keys", "api_keys", "apikeys", "api-key", "api_key", "apikey", "api-tokens", "api_tokens", "access-tokens", "access_tokens",
+		"personal_access_tokens", "personal-access-tokens", "application-passwords":
+		return keys
+	}
+	return page
+}
+
+func isStatic(extension []byte) bool {
+	switch string(extension) {
+	case "css", "js", "mjs", "map", "wasm", "webmanifest", "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "avif", "bmp", "heic",
+		"woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4", "m4a", "m4s", "m3u8", "ts", "webm", "ogg", "wav", "vtt", "swf", "pdf", "pbf", "mvt",
+		"deb", "rpm", "whl", "pom", "sha1", "md5", "narinfo":
+		return true
+	}
+	return false
+}
+
+// synced reports whether a path is one that file-sync, chat and registry clients, or a framework's own scripts, fetch in bulk.
+func synced(path []byte) bool {
+	first, rest, _ := bytes.Cut(bytes.TrimPrefix(path, []byte("/")), []byte("/"))
+	for range 2 { // The app may be in a folder.
+		switch string(first) {
+		case "remote.php", "public.php", "ocs", "dav", "webdav", "caldav", "carddav", "dav.php", "seafhttp", "_matrix", "_next", "_nuxt", ".well-known":
+			return true
+		}
+		first, rest, _ = bytes.Cut(rest, []byte("/"))
+	}
+	return false
+}
+
+// shape hashes the path with its ids left out, so that /orders/1 and /orders/2 are one route.
+func (r *route) shape(seed maphash.Seed) uint64 {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	for segment := range bytes.SplitSeq(r.path, []byte("/")) {
+		const shortName = 3 // Such as v2.
+		if len(segment) > 0 && !isDigit(segment[0]) && (len(segment) <= shortName || !bytes.ContainsAny(segment, "0123456789")) {
+			_, _ = h.Write(segment)
+		}
+		_ = h.WriteByte('/')
+	}
+	return h.Sum64()
+}
+
+func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isHex(c byte) bool    { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'f' }
+
+func hexValue(c byte) byte {
+	if isDigit(c) {
+		return c - '0'
+	}
+	return lower(c) - 'a' + 10
+}
+
+func lower(c byte) byte {
+	if c >= 'A' && c <= 'Z' {
+		return c | 0x20
+	}
+	return c
+}
