@@ -1,0 +1,211 @@
+// Package llm is Beam's one client for language models. It speaks Anthropic's Messages API, and chat completions to
+// every other provider.
+//
+// The caller redacts what it sends, and trusts nothing that comes back. A refusal, and an answer that is empty or cut
+// off, are errors. Nothing is retried. No error holds the key.
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/core/words"
+)
+
+// Config chooses a model. An empty Model or BaseURL is the provider's default.
+type Config struct {
+	Provider, Model, BaseURL, Key string
+	// Login gives a token for each request, in place of Key.
+	Login func(ctx context.Context) (string, error)
+}
+
+// Role is who wrote a message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// Message is one turn of a conversation.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"content"`
+}
+
+// Request is a conversation for the model to continue.
+type Request struct {
+	System   string
+	Messages []Message
+	// Schema, if set, asks for a JSON object of that shape. Every object in it must require all its properties and
+	// allow no others. Not every provider enforces it, so the caller checks what it decodes.
+	Schema jsontext.Value
+	// MaxTokens includes the model's thinking. Zero is 4,096.
+	MaxTokens int
+	// Timeout is 30 seconds if it is zero.
+	Timeout time.Duration
+}
+
+// Answer is what a model said, without its thinking.
+type Answer struct {
+	Text                      string
+	InputTokens, OutputTokens int
+}
+
+// The ways in which a model gives no answer, though its service worked.
+var (
+	ErrRefused = errors.New("the model declined to answer")
+	ErrCutOff  = errors.New("the model did not finish its answer")
+	ErrEmpty   = errors.New("the model's answer is empty")
+)
+
+const (
+	defaultMaxTokens = 4096
+	maxAnswerBytes   = 1 << 20
+)
+
+// protocol is how a request and its answer are written.
+type protocol interface {
+	endpoint(base *url.URL) *url.URL
+	encode(c *Client, request Request, header http.Header) any
+	decode(body []byte) (Answer, error)
+}
+
+// Client asks one model. It may be shared.
+type Client struct {
+	provider   Provider
+	protocol   protocol
+	endpoint   string
+	model, key string
+	login      func(ctx context.Context) (string, error)
+	network    *outbound.Client
+}
+
+// New returns a client, or what is wrong with the configuration. It sends nothing.
+func New(config Config, network *outbound.Client) (*Client, error) {
+	provider, err := Lookup(config.Provider)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{provider: provider, protocol: chatCompletions{}, network: network, login: config.Login,
+		model: cmp.Or(strings.TrimSpace(config.Model), provider.Model), key: strings.TrimSpace(config.Key)}
+	if provider.Name == anthropic {
+		c.protocol = anthropicMessages{}
+	}
+	address := cmp.Or(config.BaseURL, provider.BaseURL)
+	if address == "" {
+		return nil, fmt.Errorf("the provider %s needs an address; set BEAM_LLM_BASE_URL", provider.Name)
+	}
+	if c.model == "" {
+		return nil, fmt.Errorf("the provider %s has no default model; set BEAM_LLM_MODEL", provider.Name)
+	}
+	base, err := outbound.ParseAddress(address)
+	if err == nil {
+		err = c.checkKey(base)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the LLM's settings: %w", err)
+	}
+	c.endpoint = c.protocol.endpoint(base).String()
+	return c, nil
+}
+
+func (c *Client) checkKey(base *url.URL) error {
+	switch {
+	case c.key == "" && c.login == nil:
+		return c.provider.missingKey()
+	case !fitsHeader(c.key):
+		return errors.New("the key holds a space or a character that no key has; give the key alone")
+	}
+	return outbound.CheckPrivate(base)
+}
+
+// Provider returns the provider's name.
+func (c *Client) Provider() string { return c.provider.Name }
+
+// Model returns the model's name.
+func (c *Client) Model() string { return c.model }
+
+func (c *Client) enforcesSchema() bool { return words.Match(c.provider.schemaModels, c.model) }
+
+// Ask sends one request and waits for the whole answer.
+func (c *Client) Ask(ctx context.Context, request Request) (Answer, error) {
+	answer, err := c.ask(ctx, request)
+	if err != nil {
+		return Answer{}, fmt.Errorf("%s: %w", c.provider.Name, err)
+	}
+	return answer, nil
+}
+
+func (c *Client) ask(ctx context.Context, request Request) (answer Answer, err error) {
+	request.MaxTokens = cmp.Or(request.MaxTokens, defaultMaxTokens)
+	if request.Schema != nil && !c.enforcesSchema() {
+		// The word "JSON" must be there: without it, some providers refuse their JSON mode.
+		request.System += "\n\nAnswer with one JSON object and nothing else. It must fit this json schema:\n" + string(request.Schema)
+	}
+	key := c.key
+	if c.login != nil {
+		if key, err = c.login(ctx); err != nil {
+			return Answer{}, err
+		}
+	}
+	status, body, err := c.post(ctx, request, key)
+	if err != nil {
+		return Answer{}, err
+	}
+	if err := serviceError(status, body, key); err != nil {
+		return Answer{}, err
+	}
+	if answer, err = c.protocol.decode(body); err != nil {
+		return Answer{}, err
+	}
+	if answer.Text = strings.TrimSpace(answer.Text); answer.Text == "" {
+		return Answer{}, ErrEmpty
+	}
+	return answer, nil
+}
+
+func (c *Client) post(ctx context.Context, request Request, key string) (status int, body []byte, err error) {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+	if body, err = json.Marshal(c.protocol.encode(c, request, header), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return 0, nil, err
+	}
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	post.Header = header
+	response, err := c.network.Do(post, outbound.Limits{Time: request.Timeout, Bytes: maxAnswerBytes})
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	body, err = io.ReadAll(response.Body)
+	return response.StatusCode, body, err
+}
+
+// Decode reads the JSON object in an answer, which may stand in a code fence or among sentences. An answer with two
+// objects, or with one name twice in an object, is an error.
+func (a Answer) Decode(into any) error {
+	start, end := strings.IndexByte(a.Text, '{'), strings.LastIndexByte(a.Text, '}')
+	if start < 0 || end < start || json.Unmarshal([]byte(a.Text[start:end+1]), into, json.MatchCaseInsensitiveNames(true)) != nil {
+		return errors.New("the model's answer is not the JSON that was asked for")
+	}
+	return nil
+}
