@@ -95,6 +95,7 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.AddCommand(newApprovals(a), newApprove(a), newDeny(a), newAllow(a), newGrants(a), newPause(a), newResume(a))
 	root.AddCommand(newService(a))
 	root.AddCommand(newMDM(a))
+	root.AddCommand(newMonitor(a))
 	root.AddCommand(newUpdate(a), newRelease(a))
 	root.AddCommand(newPlaceHook())
 	root.SetHelpCommand(newHelp())

@@ -11,7 +11,7 @@ import (
 var reporting = []string{
 	"explain", "log", "version", "help", "completion", "doctor",
 	"service status", "service logs", "agent list", "config show", "config get", "config check",
-	"policy show", "policy check", "policy rules", "policy try", "judge status", "jev status", "mcp list", "monitor status", "cve check",
+	"policy show", "policy check", "policy rules", "policy try", "judge status", "jev status", "mcp list", "monitor status", "monitor findings", "monitor paused", "cve check",
 	"approvals", "grants list", "undo list", "undo show", "key list",
 }
 
@@ -32,6 +32,8 @@ func AgentMayRun(args []string) bool {
 			dryRun = arg == "--dry-run"
 		case !strings.HasPrefix(arg, "-"):
 			command = append(command, arg)
+		case len(command) == 1 && command[0] == "monitor":
+			return false // It runs without a subcommand, and the next word may be this flag's value.
 		}
 	}
 	line := strings.Join(command, " ") + " "

@@ -29,6 +29,15 @@ contents:
   - {dst: /usr/lib/systemd/user/default.target.wants/beam.service, src: ../beam.service, type: symlink}
   - {dst: /usr/lib/systemd/system/beam-update.service, src: installer/updater/beam-update.service}
   - {dst: /usr/lib/systemd/system/beam-update.timer, src: installer/updater/beam-update.timer}
+  - {dst: /usr/lib/systemd/system/beam-monitor.service, src: installer/monitor/beam-monitor.service}
+  - {dst: /usr/lib/systemd/system/beam-nginx.path, src: installer/monitor/beam-nginx.path}
+  - {dst: /usr/lib/systemd/system/beam-nginx.service, src: installer/monitor/beam-nginx.service}
+  - {dst: /opt/beam/libexec, type: dir}
+  - {dst: /opt/beam/libexec/deny-to-nginx, src: installer/monitor/deny-to-nginx.sh, file_info: {mode: 0o755}}
+  # Not in sysusers.d and tmpfiles.d, as only a server that runs the monitor should get its account.
+  - {dst: /usr/share/beam, type: dir}
+  - {dst: /usr/share/beam/sysusers.conf, src: installer/monitor/sysusers.conf}
+  - {dst: /usr/share/beam/tmpfiles.conf, src: installer/monitor/tmpfiles.conf}
   - {dst: /usr/share/polkit-1/actions/com.beamguard.beam.policy, src: installer/polkit/com.beamguard.beam.policy}
 
   - {dst: /usr/share/man/man1/, src: "${WORK}/docs-gzip/*", expand: true}

@@ -18,6 +18,12 @@ fi
 if command -v systemctl >/dev/null; then
 	if [ -d /run/systemd/system ]; then
 		systemctl stop beam-update.timer beam-update.service || true
+		# The monitor empties its deny lists as it stops, and nginx must learn of that.
+		systemctl stop beam-monitor.service || true
+		if systemctl --quiet is-active beam-nginx.path; then
+			systemctl start beam-nginx.service || true
+			systemctl stop beam-nginx.path || true
+		fi
 	fi
-	systemctl --quiet disable beam-update.service beam-update.timer || true
+	systemctl --quiet disable beam-update.service beam-update.timer beam-monitor.service beam-nginx.path beam-nginx.service || true
 fi

@@ -3,6 +3,7 @@
 package files
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -17,6 +18,9 @@ func keepOwner(file *os.File, old fs.FileInfo) error {
 	err := file.Chown(int(stat.Uid), int(stat.Gid))
 	if int(stat.Uid) == os.Geteuid() {
 		return nil // Only the group was at stake, and a user may own a file in a group that they are not in.
+	}
+	if old.Mode()&0o020 != 0 && errors.Is(err, fs.ErrPermission) && file.Chown(-1, int(stat.Gid)) == nil {
+		return nil // A group shares the file, and only root can give it to another member.
 	}
 	return err
 }

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/store"
+)
+
+func newMonitorFindings(a *app) *cobra.Command {
+	var filter store.FindingFilter
+	var since, severity string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:         "findings",
+		Short:       "List what the monitor has found, the newest last",
+		Example:     "  beam monitor findings --since 2h --severity high\n  beam monitor findings --roll-ups --last 0 --json",
+		Annotations: agentMayRun(true),
+		Args:        noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if filter.Since, err = parseMoment(since, time.Now(), false); err != nil {
+				return err
+			}
+			if filter.MinSeverity, err = parseSeverity(severity); err != nil {
+				return err
+			}
+			if filter.Last < 0 {
+				return usageError(cmd, errors.New("--last may not be negative"))
+			}
+			return a.runMonitorFindings(cmd.Context(), filter, asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&since, "since", "", "only those seen since `WHEN`: 2h, 7d, today or a date")
+	cmd.Flags().StringVar(&severity, "severity", "low", "only those of this `SEVERITY` or worse: low, medium, high or critical")
+	cmd.Flags().StringVar(&filter.Rule, "rule", "", "only those of the rule with this `ID`")
+	cmd.Flags().StringVar(&filter.Sender, "sender", "", "only those from this `SENDER`, as it is listed")
+	cmd.Flags().BoolVar(&filter.RollUps, "roll-ups", false, "also list attacks that could not have worked")
+	cmd.Flags().IntVarP(&filter.Last, "last", "n", 50, "list the newest `COUNT`, or with 0 all")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each")
+	return cmd
+}
+
+func parseSeverity(text string) (finding.Severity, error) {
+	severity := finding.Severity(strings.ToLower(strings.TrimSpace(text)))
+	if !slices.Contains(finding.Severities, severity) {
+		return "", fmt.Errorf("%q is not a severity; give low, medium, high or critical", text)
+	}
+	return severity, nil
+}
+
+func (a *app) withStore(ctx context.Context, use func(*store.Store) error) error {
+	stateDir, err := a.stateDir()
+	if err != nil {
+		return err
+	}
+	s, err := store.Open(ctx, stateDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(s), s.Close())
+}
+
+func (a *app) runMonitorFindings(ctx context.Context, filter store.FindingFilter, asJSON bool) error {
+	return a.withStore(ctx, func(s *store.Store) error {
+		found, err := s.Findings(ctx, filter)
+		if err == nil && len(found) == 0 && !asJSON {
+			a.note("No findings.")
+		}
+		for _, f := range found {
+			if err == nil {
+				err = a.printFinding(f, asJSON)
+			}
+		}
+		return err
+	})
+}
+
+func (s Streams) printFinding(f finding.Finding, asJSON bool) error {
+	if asJSON {
+		return printJSON(s.Out, f)
+	}
+	look := map[finding.Severity]style{finding.Critical: red, finding.High: yellow, finding.Medium: cyan, finding.Low: faint}[f.Severity]
+	label, title := string(f.Severity), f.Title
+	if f.RollUp {
+		label = "roll-up"
+	}
+	if f.Count > 1 {
+		title += fmt.Sprintf(", %d times", f.Count)
+	}
+	var page bytes.Buffer
+	fmt.Fprintf(&page, "%s  %s  %s  %s\n", s.paint(faint, f.Last.Local().Format(time.DateTime)),
+		s.paint(look, fmt.Sprintf("%-8s", label)), s.paint(bold, title), s.paint(faint, f.Rule))
+	detail := func(look style, parts ...string) {
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+			fmt.Fprintln(&page, "   ", s.hang(4, look, strings.Join(parts, "  ")))
+		}
+	}
+	if !f.RollUp {
+		status := ""
+		if f.Status != 0 {
+			status = fmt.Sprint(f.Status)
+		}
+		detail(normal, f.Sender, f.Method, f.Path, status, f.Source)
+		detail(faint, f.Excerpt)
+	}
+	if f.Review.Verdict != "" {
+		detail(cyan, "Second opinion: "+f.Review.Verdict, f.Review.Reason)
+	}
+	_, err := page.WriteTo(s.Out)
+	return err
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beamguard/beam/app/monitor"
+	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/monitor/alert"
+	"github.com/beamguard/beam/core/monitor/review"
+	"github.com/beamguard/beam/core/store"
+)
+
+func newMonitorStatus(a *app) *cobra.Command {
+	var o monitorOptions
+	cmd := &cobra.Command{
+		Use:         "status",
+		Short:       "Show whether the monitor runs, what it has done, and where each setting came from",
+		Example:     "  beam monitor status\n  beam --home /var/lib/beam monitor status --json",
+		Annotations: agentMayRun(true),
+		Args:        noArguments,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runMonitorStatus(cmd.Context(), &o) },
+	}
+	o.addTo(cmd, "llm")
+	return cmd
+}
+
+func (a *app) runMonitorStatus(ctx context.Context, o *monitorOptions) error {
+	given, err := o.given()
+	if err != nil {
+		return err
+	}
+	c, mistake := a.monitorConfig(o, given)
+	if c == nil {
+		return mistake
+	}
+	s, err := monitor.ReadStatus(c.StateDir)
+	if err != nil {
+		return err
+	}
+	opinion := "none"
+	if model, keyFrom, err := c.Model(ctx); err != nil {
+		opinion = "not usable from here: " + err.Error()
+	} else if model != nil {
+		if opinion = model.Provider() + " " + model.Model(); keyFrom != "" {
+			opinion += ", with the key from " + keyFrom
+		}
+	}
+	defer a.noteAmiss(c, mistake)
+	if o.json {
+		return printJSON(a.Out, map[string]any{"monitor": s, "llm": opinion, "settings": shownMonitorSettings(c), "problems": c.Problems})
+	}
+	switch {
+	case s.Running:
+		a.field(a.Out, "Monitor", green, "running since "+s.Started.Local().Format(time.DateTime))
+	case s.Version == 0:
+		a.field(a.Out, "Monitor", yellow, "has never run on "+c.StateDir)
+	default:
+		a.field(a.Out, "Monitor", yellow, "not running since "+s.Updated.Local().Format(time.DateTime))
+	}
+	if s.Version != 0 {
+		a.field(a.Out, "Sources", normal, strings.Join(s.Sources, ", "))
+		a.field(a.Out, "Level", normal, s.Level)
+		a.field(a.Out, "Stack", normal, s.Stack)
+		a.field(a.Out, "Lines", normal, fmt.Sprintf("%d examined and %d skipped, in %.1f CPU seconds", s.Lines, s.Skipped, s.CPUSeconds))
+		a.field(a.Out, "Findings", normal, fmt.Sprintf("%d raised, %d rolled up", s.Findings, s.RollUps))
+		a.field(a.Out, "Alerts", normal, fmt.Sprintf("%d raised, %d delivered, %d given up", s.Alerts, s.Delivered, s.Undelivered))
+		a.field(a.Out, "Pausing", normal, fmt.Sprintf("%s, %d caught", s.Mode, s.Pauses))
+		a.field(a.Out, "Reviewer", normal, s.LLM)
+	}
+	a.field(a.Out, "LLM", normal, opinion)
+	fmt.Fprintln(a.Out)
+	return a.printSettings(monitorEntries(c)...)
+}
+
+func newMonitorTest(a *app) *cobra.Command {
+	var o monitorOptions
+	cmd := &cobra.Command{
+		Use:         "test",
+		Short:       "Send one test finding to the store and every webhook, and ask the model once",
+		Example:     "  beam monitor test\n  beam monitor test --llm openai",
+		Annotations: agentMayRun(false),
+		Args:        noArguments,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runMonitorTest(cmd.Context(), &o) },
+	}
+	o.addTo(cmd, "llm")
+	return cmd
+}
+
+func (a *app) runMonitorTest(ctx context.Context, o *monitorOptions) error {
+	c, err := a.soundMonitorConfig(o)
+	if err != nil {
+		return err
+	}
+	alerts, model, err := c.Alerts(ctx)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	f := finding.Finding{
+		Version: finding.Version, ID: strings.ToLower(rand.Text()), Rule: "monitor.test", Family: "test", Severity: finding.Low,
+		Title: "A test of Beam's monitor", Excerpt: "Sent by beam monitor test. Nothing is wrong.", Count: 1, First: now, Last: now,
+	}
+	failures := []error{a.withStore(ctx, func(s *store.Store) error { return s.SaveFindings(ctx, []finding.Finding{f}) })}
+	if len(alerts.Webhooks) == 0 {
+		a.note("There is no webhook to try. Add one with `beam monitor configure --webhook URL`.")
+	} else {
+		sender := alert.New(alerts)
+		if err = sender.Test(ctx, f); err == nil {
+			a.note("Every webhook took it (%d).", len(alerts.Webhooks))
+		}
+		sender.Close(ctx)
+		failures = append(failures, err)
+	}
+	if model != nil {
+		opinion, err := review.Test(ctx, model)
+		if err == nil {
+			a.note("%s %s answered: a made-up attack is %s.", model.Provider(), model.Model(), opinion.Verdict)
+		}
+		failures = append(failures, err)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	return a.printFinding(f, o.json)
+}

@@ -1,0 +1,74 @@
+package monitor
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/beamguard/beam/core/finding"
+	engine "github.com/beamguard/beam/core/monitor"
+	"github.com/beamguard/beam/core/monitor/follow"
+	"github.com/beamguard/beam/core/monitor/pause"
+	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/mdm"
+)
+
+func (c *Config) engine(report func(finding.Finding, bool), ask func(pause.Request), notice func(source, text string)) (*engine.Monitor, error) {
+	return engine.New(engine.Config{
+		Level: c.text(mdm.MonitorLevel), Stack: c.Stack, TrustedProxies: c.proxies, Allow: c.Pauses.Allow,
+		TokensPerUserHour: c.Value(mdm.MonitorTokens).Int(), Redact: c.redact(), Report: report, Pause: ask, Notice: notice,
+	})
+}
+
+func (c *Config) redact() func(string) string {
+	return policy.Combine(c.PolicyOptions(), c.PolicySources()).Redact
+}
+
+// Replayed is what old logs held.
+type Replayed struct {
+	Lines int64
+	// Findings have their final counts, and are in the order in which they began.
+	Findings []finding.Finding
+	// WouldPause lists the senders that were caught. None is paused.
+	WouldPause []string
+}
+
+// Replay reads old logs at full speed, by their own times. It stores and sends nothing. The path "-" is stdin.
+func Replay(c *Config, paths []string, stdin io.Reader, notice func(source, text string)) (r Replayed, err error) {
+	found, caught := map[string]finding.Finding{}, map[string]bool{}
+	m, err := c.engine(func(f finding.Finding, _ bool) { found[f.ID] = f }, func(p pause.Request) { caught[p.Target] = true }, notice)
+	if err != nil {
+		return r, err
+	}
+	for _, path := range paths {
+		line := func(raw []byte) {
+			r.Lines++
+			m.Line(path, raw, time.Time{})
+		}
+		if err := readLog(path, stdin, line); err != nil {
+			return r, fmt.Errorf("replay %s: %w", path, err)
+		}
+	}
+	m.Flush(time.Time{})
+	r.WouldPause = slices.Sorted(maps.Keys(caught))
+	r.Findings = slices.SortedFunc(maps.Values(found), func(a, b finding.Finding) int {
+		return cmp.Or(a.First.Compare(b.First), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Sender, b.Sender))
+	})
+	return r, nil
+}
+
+func readLog(path string, stdin io.Reader, line func([]byte)) error {
+	if path == "-" {
+		return follow.Read(stdin, line)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return follow.Read(file, line)
+}

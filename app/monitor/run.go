@@ -1,0 +1,287 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/beamguard/beam/core/finding"
+	engine "github.com/beamguard/beam/core/monitor"
+	"github.com/beamguard/beam/core/monitor/alert"
+	"github.com/beamguard/beam/core/monitor/follow"
+	"github.com/beamguard/beam/core/monitor/pause"
+	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/process"
+)
+
+const (
+	stdinSource = "stdin"
+	// closing is how long alerts, and an app's last output, are waited for at the end.
+	closing = 10 * time.Second
+)
+
+// Streams are what a running monitor reads and whom it tells.
+type Streams struct {
+	// Pipe, if set, is read to its end, which ends the run. All of it is copied to Echo.
+	Pipe io.Reader
+	Echo io.Writer
+	// Show is given each finding, and is given it again when it has changed. shown is the count that it had when
+	// Show last returned true for it, or 0.
+	Show func(f finding.Finding, shown int64) bool
+	// Notice may be called from any goroutine.
+	Notice func(source, text string)
+}
+
+// run is a running monitor.
+type run struct {
+	Streams
+	config *Config
+	store  *store.Store
+	sender *alert.Sender
+	// owner is true if the state folder's positions, status and counters are this run's.
+	owner   bool
+	skipped atomic.Int64
+	latest  atomic.Pointer[Counts]
+	// troubles holds the last error told of each part.
+	troubles sync.Map
+
+	// mu guards the rest.
+	mu       sync.Mutex
+	engine   *engine.Monitor
+	throttle throttle
+	status   Status
+	ledger
+}
+
+// Run watches the logs until ctx ends, or the pipe does.
+func Run(ctx context.Context, c *Config, streams Streams) (err error) {
+	r := &run{Streams: streams, config: c, ledger: newLedger()}
+	lock, err := r.claim()
+	if err != nil {
+		return err
+	}
+	if r.owner {
+		defer lock.Close()
+	}
+	alerts, model, err := c.Alerts(ctx)
+	if err != nil {
+		return err
+	}
+	// The last findings are saved after ctx has ended.
+	lasting := context.WithoutCancel(ctx)
+	if r.store, err = store.Open(ctx, c.StateDir); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.store.Close()) }()
+	if err := r.prepare(lasting); err != nil {
+		return err
+	}
+	if model != nil {
+		r.status.LLM = model.Provider() + " " + model.Model()
+	}
+	stopMetrics, err := r.serveMetrics(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	deny := denier{list: c.Pauses, files: c.denyFiles, reload: c.text(mdm.DenyReload)}
+	if err := deny.update(); err != nil {
+		return err
+	}
+	alerts.Notice, alerts.Reviewed = r.Notice, func(f finding.Finding) { r.reviewed(lasting, f) }
+	r.sender = alert.New(alerts)
+	r.Notice("", fmt.Sprintf("Watching at the %s level. Pausing: %s.", r.status.Level, c.Pauses.Mode))
+
+	watching, stop := context.WithCancel(ctx)
+	var denying sync.WaitGroup
+	denying.Go(func() { deny.run(watching, func(err error) { r.trouble("pausing", err) }) })
+	piped, err := r.watch(watching, stop)
+	denying.Wait()
+	err = errors.Join(err, r.finish(lasting))
+	if piped != nil && r.Echo != io.Discard {
+		// A signal reaches the whole pipeline, and the app may have more to say as it stops.
+		select {
+		case <-piped:
+		case <-time.After(closing):
+		}
+	}
+	return err
+}
+
+// claim takes the state folder. Several pipes may share one, as they have no position to keep and no deny file to fight over.
+func (r *run) claim() (io.Closer, error) {
+	path := runFile(r.config.StateDir, "lock")
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	needed := len(r.config.Files) > 0
+	lock, err := files.TryLock(path)
+	switch r.owner = err == nil; {
+	case !errors.Is(err, files.ErrLocked):
+		return lock, err
+	case needed:
+		return nil, fmt.Errorf("another monitor is using %s; stop it, or give this one its own folder with --home", r.config.StateDir)
+	}
+	r.config.denyFiles = nil
+	r.Notice("", "Another monitor is using "+r.config.StateDir+". It keeps the status and the deny files.")
+	return nil, nil
+}
+
+func (r *run) prepare(ctx context.Context) (err error) {
+	c := r.config
+	r.status = Status{
+		Version: statusVersion, Running: true, Started: time.Now(),
+		Level: c.text(mdm.MonitorLevel), Stack: c.Stack, Mode: c.Pauses.Mode, Allow: c.Pauses.Allow, Sources: slices.Clone(c.Files),
+	}
+	if r.Pipe != nil {
+		r.status.Sources = append(r.status.Sources, stdinSource)
+	}
+	for _, file := range c.denyFiles {
+		r.status.Enforced = append(r.status.Enforced, file.Scope)
+	}
+	r.latest.Store(&Counts{})
+	r.throttle = throttle{share: float64(c.Value(mdm.MonitorMaxCPU).Int()) / 100, now: time.Now, cpu: process.CPUTime, sleep: time.Sleep}
+	if r.engine, err = c.engine(r.report, func(request pause.Request) { r.pause(ctx, request) }, r.Notice); err != nil || len(c.Files) == 0 {
+		return err
+	}
+	state, err := os.ReadFile(runFile(c.StateDir, "counters"))
+	if err == nil {
+		err = r.engine.Restore(state)
+	}
+	if err != nil && !files.Missing(err) {
+		r.Notice("", "Counting starts afresh, so an alert may repeat: "+err.Error())
+	}
+	return nil
+}
+
+// watch feeds the engine until ctx ends. If the pipe is still open then, piped is told of its end.
+func (r *run) watch(ctx context.Context, stop func()) (piped chan error, err error) {
+	lasting := context.WithoutCancel(ctx)
+	var following sync.WaitGroup
+	var followErr error
+	if len(r.config.Files) > 0 {
+		following.Go(func() {
+			defer stop()
+			followErr = follow.Run(ctx, follow.Options{
+				Patterns: r.config.Files, StateFile: runFile(r.config.StateDir, "positions"), Line: r.line, Notice: r.Notice,
+				BeforeSave: func() error { return r.checkpoint(lasting) },
+			})
+		})
+	}
+	var waiting *backlog
+	var ready chan struct{}
+	drain := func() {}
+	if r.Pipe != nil {
+		waiting, piped = newBacklog(&r.skipped), make(chan error, 1)
+		ready, drain = waiting.ready, func() { waiting.drain(func(line []byte) { r.line(stdinSource, line) }) }
+		go func(ended chan<- error) { ended <- waiting.fill(r.Pipe, r.Echo) }(piped)
+	}
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		select {
+		case <-ready:
+			drain()
+		case <-tick.C:
+			if len(r.config.Files) == 0 {
+				r.trouble("saving", r.checkpoint(lasting))
+			}
+		case err = <-piped:
+			piped = nil
+			stop()
+		case <-ctx.Done():
+		}
+	}
+	drain()
+	following.Wait()
+	if errors.Is(followErr, context.Canceled) {
+		followErr = nil
+	}
+	return piped, errors.Join(err, followErr)
+}
+
+func (r *run) line(source string, raw []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.throttle.admit(len(raw)) {
+		r.skipped.Add(1)
+		return
+	}
+	r.status.Lines++
+	r.engine.Line(source, raw, time.Now())
+}
+
+func (r *run) pause(ctx context.Context, request pause.Request) {
+	outcome, err := r.config.Pauses.Auto(ctx, request)
+	r.trouble("pauses", err)
+	if outcome.Stopped != nil {
+		r.report(*outcome.Stopped, true)
+	}
+	if p := outcome.Paused; p != nil {
+		r.status.Pauses++
+		verb := "Paused"
+		if p.DryRun {
+			verb = "Dry run: would have paused"
+		}
+		if !p.DryRun && !r.status.Enforces(*p) {
+			verb = "No deny file holds this pause, so it is only listed:"
+		}
+		r.Notice("", fmt.Sprintf("%s %s (scope %s) until %s: %s", verb, p.Target, p.Scope, p.Until.Local().Format(time.DateTime), p.Reason))
+	}
+}
+
+// finish saves what is left, and gives the alerts a last chance.
+func (r *run) finish(ctx context.Context) error {
+	err := r.checkpoint(ctx)
+	sending, cancel := context.WithTimeout(ctx, closing)
+	defer cancel()
+	r.sender.Close(sending)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.status.Running = false
+	r.publish(time.Now())
+	r.Notice("", fmt.Sprintf("Stopped. Lines examined: %d, skipped: %d. Findings: %d.", r.status.Lines, r.status.Skipped, r.status.Findings))
+	return err
+}
+
+// trouble tells of a part's error once, and of its end.
+func (r *run) trouble(part string, err error) {
+	if err != nil {
+		if told, _ := r.troubles.Swap(part, err.Error()); told != err.Error() {
+			r.Notice(part, err.Error())
+		}
+	} else if _, was := r.troubles.LoadAndDelete(part); was {
+		r.Notice(part, "works again")
+	}
+}
+
+func (r *run) serveMetrics(ctx context.Context) (stop func(), err error) {
+	address := r.config.text(mdm.MonitorMetrics)
+	if address == "" {
+		return func() {}, nil
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("serve metrics; %s takes a free HOST:PORT, such as 127.0.0.1:9464: %w", mdm.MonitorMetrics, err)
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		r.latest.Load().writeMetrics(w)
+	})
+	server := &http.Server{Handler: routes, ReadTimeout: closing, WriteTimeout: closing}
+	go func() { _ = server.Serve(listener) }() // It returns only when it is closed.
+	r.Notice("", "Metrics are at http://"+listener.Addr().String()+"/metrics")
+	return func() { _ = server.Close() }, nil
+}
