@@ -15,7 +15,7 @@ const (
 	maxPath    = 200
 	maxMethod  = 20
 	gap        = " … "
-	emailMark  = "[REDACTED:email]"
+	emailMark  = "[redacted:email]"
 )
 
 // shown is the line in hand, redacted. That is done once, however many findings the line opens.

@@ -146,15 +146,13 @@ func (m *Monitor) scanning(from sender) {
 			m.blindMisses.add(from.key, second, 1)
 		}
 	case succeeded(status) && m.route.purpose != landing:
-		if misses := m.misses.count(from.key, second); misses > 0 {
-			m.foundAfter(from, misses)
-		}
+		m.served(from)
 	}
 }
 
-// foundAfter judges a page that was served to a client with misses behind it.
-func (m *Monitor) foundAfter(from sender, misses int) {
-	earlier := m.successes.add(from.key, m.second, 1) - 1
+// served judges a page that a client got by the misses behind it.
+func (m *Monitor) served(from sender) {
+	misses, earlier := m.misses.count(from.key, m.second), m.successes.add(from.key, m.second, 1)-1
 	// Someone who finds pages as well as dead links is browsing.
 	if misses < m.level.misses || misses < 4*earlier {
 		return

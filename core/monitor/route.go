@@ -3,6 +3,7 @@ package monitor
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 )
 
 // purpose is what a path is for, going by its name.
@@ -65,7 +66,7 @@ func purposeOf(method, path []byte) purpose {
 	case "", "/index.html", "/index.htm", "/index.php", "/robots.txt", "/sitemap.xml", "/ads.txt", "/health", "/healthz":
 		return landing
 	}
-	if isStatic(path[bytes.LastIndexByte(path, '.')+1:]) || synced(path) {
+	if isStatic(path[bytes.LastIndexByte(path, '.')+1:]) || synced(path) || endsInDigest(path) {
 		return static
 	}
 	return page
@@ -127,6 +128,12 @@ func synced(path []byte) bool {
 		first, rest, _ = bytes.Cut(rest, []byte("/"))
 	}
 	return false
+}
+
+// endsInDigest is true for lookups in a build cache or a registry, which miss all the time.
+func endsInDigest(path []byte) bool {
+	const shortest = 32
+	return len(path) > shortest && !slices.ContainsFunc(path[len(path)-shortest:], func(c byte) bool { return !isHex(c) })
 }
 
 // shape hashes the path with its ids left out, so that /orders/1 and /orders/2 are one route.

@@ -5,8 +5,7 @@ import (
 	"time"
 )
 
-// The tables here never grow. When one is crowded it forgets, so a count may be too low but is never too high: a flood
-// of addresses cannot make an innocent one look worse.
+// The tables here never grow. When one is crowded it forgets, so a count may be too low but is never too high.
 const (
 	ways = 4
 	// A window is kept in this many steps, so a count covers at least the last eleven twelfths of it.
@@ -152,7 +151,7 @@ func newCounters() counters {
 
 		paths: newTally(time.Minute, many), blindPaths: newTally(time.Minute, some),
 		misses: newTally(10*time.Minute, some), blindMisses: newTally(10*time.Minute, some),
-		successes: newTally(10*time.Minute, some), probes: newTally(10*time.Minute, some),
+		successes: newTally(10*time.Minute, many), probes: newTally(10*time.Minute, some),
 		failures: newTally(5*time.Minute, some), sureFailures: newTally(5*time.Minute, some), earlierFailure: newTally(15*time.Minute, some),
 		attempts: newTally(time.Hour, some), routeFailures: newTally(5*time.Minute, few), routeGuesses: newTally(time.Hour, few),
 		errors: newTally(errorWindow, few), usualErrors: newTally(usualErrorWindow, few),

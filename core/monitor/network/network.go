@@ -4,6 +4,7 @@ package network
 import (
 	"bytes"
 	"net/netip"
+	"unsafe"
 )
 
 // IPv6Bits is how much of an IPv6 address names a sender: one subscriber can use any address in a /64.
@@ -47,11 +48,12 @@ func Parse(text []byte) netip.Addr {
 	if len(text) > longest || bytes.Count(text, []byte(":")) < 2 {
 		return netip.Addr{}
 	}
-	address, _ := netip.ParseAddr(string(text))
+	// A copy would go on the heap, for the sake of an error that is dropped.
+	address, _ := netip.ParseAddr(unsafe.String(&text[0], len(text)))
 	return address.Unmap().WithZone("")
 }
 
-// parseIPv4 is here because netip's parser makes its text escape to the heap, and this runs for every line.
+// parseIPv4 allows a port, and unlike netip's parser it fails without allocating an error.
 func parseIPv4(text []byte) (netip.Addr, bool) {
 	var parts [4]byte
 	part, value, digits := 0, 0, 0
