@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,6 +17,8 @@ import (
 	"github.com/beamguard/beam/core/monitor/alert"
 	"github.com/beamguard/beam/core/monitor/review"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/files"
 )
 
 func newMonitorStatus(a *app) *cobra.Command {
@@ -44,6 +48,14 @@ func (a *app) runMonitorStatus(ctx context.Context, o *monitorOptions) error {
 	if err != nil {
 		return err
 	}
+	if _, err := files.ReadStart(filepath.Join(c.StateDir, mdm.MonitorFile.Name()), 1); errors.Is(err, fs.ErrPermission) {
+		// An operator sees what the service is doing, and not its settings.
+		if o.json {
+			return printJSON(a.Out, map[string]any{"monitor": s})
+		}
+		a.printMonitorRun(s, c.StateDir)
+		return nil
+	}
 	opinion := "none"
 	if model, keyFrom, err := c.Model(ctx); err != nil {
 		opinion = "not usable from here: " + err.Error()
@@ -56,11 +68,18 @@ func (a *app) runMonitorStatus(ctx context.Context, o *monitorOptions) error {
 	if o.json {
 		return printJSON(a.Out, map[string]any{"monitor": s, "llm": opinion, "settings": shownMonitorSettings(c), "problems": c.Problems})
 	}
+	a.printMonitorRun(s, c.StateDir)
+	a.field(a.Out, "LLM", normal, opinion)
+	fmt.Fprintln(a.Out)
+	return a.printSettings(monitorEntries(c)...)
+}
+
+func (a *app) printMonitorRun(s monitor.Status, stateDir string) {
 	switch {
 	case s.Running:
 		a.field(a.Out, "Monitor", green, "running since "+s.Started.Local().Format(time.DateTime))
 	case s.Version == 0:
-		a.field(a.Out, "Monitor", yellow, "has never run on "+c.StateDir)
+		a.field(a.Out, "Monitor", yellow, "has never run on "+stateDir)
 	default:
 		a.field(a.Out, "Monitor", yellow, "not running since "+s.Updated.Local().Format(time.DateTime))
 	}
@@ -74,9 +93,6 @@ func (a *app) runMonitorStatus(ctx context.Context, o *monitorOptions) error {
 		a.field(a.Out, "Pausing", normal, fmt.Sprintf("%s, %d caught", s.Mode, s.Pauses))
 		a.field(a.Out, "Reviewer", normal, s.LLM)
 	}
-	a.field(a.Out, "LLM", normal, opinion)
-	fmt.Fprintln(a.Out)
-	return a.printSettings(monitorEntries(c)...)
 }
 
 func newMonitorTest(a *app) *cobra.Command {

@@ -124,7 +124,7 @@ func (r *run) publish(now time.Time) {
 	s.Updated, s.Skipped, s.Delivered, s.Undelivered, s.CPUSeconds = now, r.skipped.Load(), sent.Sent, sent.Dropped, process.CPUTime().Seconds()
 	r.latest.Store(new(s.Counts))
 	if s.Skipped > r.toldSkipped && (now.Sub(r.toldAt) >= time.Minute || !s.Running) {
-		r.Notice("", fmt.Sprintf("%d lines were skipped, and not checked: they came faster than --max-cpu %.0f allows.", s.Skipped-r.toldSkipped, r.throttle.share*100))
+		r.Notice("", fmt.Sprintf("%d lines were skipped, and not checked. Detection may use %.0f%% of a core (--max-cpu).", s.Skipped-r.toldSkipped, r.throttle.share*100))
 		r.toldSkipped, r.toldAt = s.Skipped, now
 	}
 	if r.owner {

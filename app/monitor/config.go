@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/core/monitor/network"
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/monitor/rules"
 	"github.com/beamguard/beam/mdm"
@@ -148,6 +149,8 @@ func (c *Config) readPausing() error {
 	if c.Pauses.Mode == pause.On && len(c.denyFiles) == 0 {
 		c.Pauses.Mode = pause.DryRun
 		c.Warnings = append(c.Warnings, "Pausing is on, but with no deny file it is a dry run. Name one with --deny-file.")
+	} else if c.Pauses.Mode == pause.On && c.text(mdm.AuthDenyFile) == "" {
+		c.Warnings = append(c.Warnings, "Whoever guesses passwords is paused only from sign-in routes. To refuse them there, name --auth-deny-file.")
 	}
 	return joinLine(mistakes)
 }
@@ -161,10 +164,7 @@ func (c *Config) ranges(key string) (ranges []netip.Prefix, err error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s takes addresses and ranges such as 10.0.0.0/8, not %.60q", key, text)
 		}
-		if prefix.Addr().Is4In6() && prefix.Bits() >= 96 {
-			prefix = netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-96)
-		}
-		ranges = append(ranges, prefix.Masked())
+		ranges = append(ranges, network.Unmap(prefix).Masked())
 	}
 	return ranges, nil
 }

@@ -218,8 +218,15 @@ func (r *run) line(source string, raw []byte) {
 		r.skipped.Add(1)
 		return
 	}
-	r.status.Lines++
+	// A crash would break the app's pipe, and after a restart the same line would cause it again.
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.skipped.Add(1)
+			r.trouble("detection", fmt.Errorf("a line was not checked, because of a fault in Beam: %v", fault))
+		}
+	}()
 	r.engine.Line(source, raw, time.Now())
+	r.status.Lines++
 }
 
 func (r *run) pause(ctx context.Context, request pause.Request) {
