@@ -31,6 +31,9 @@ func (chatCompletions) encode(c *Client, request Request, _ http.Header) any {
 	} else {
 		body["max_tokens"] = request.MaxTokens
 	}
+	if c.provider.stopThinking {
+		body["thinking"] = map[string]any{"type": "disabled"}
+	}
 	switch {
 	case request.Schema == nil:
 	case c.enforcesSchema():

@@ -20,6 +20,8 @@ type Provider struct {
 	schemaModels string
 	// jsonMode is set where those others can at least be held to JSON.
 	jsonMode bool
+	// stopThinking is set where a model, unless told not to, may think until its allowance is spent.
+	stopThinking bool
 }
 
 const (
@@ -42,7 +44,7 @@ var Providers = []Provider{
 	{Name: "mistral", BaseURL: "https://api.mistral.ai/v1", Model: "mistral-small-latest",
 		KeyVariables: []string{"MISTRAL_API_KEY"}, jsonMode: true},
 	{Name: "deepseek", BaseURL: "https://api.deepseek.com/v1", Model: "deepseek-flash",
-		KeyVariables: []string{"DEEPSEEK_API_KEY"}, jsonMode: true},
+		KeyVariables: []string{"DEEPSEEK_API_KEY"}, jsonMode: true, stopThinking: true},
 	{Name: "xai", BaseURL: "https://api.x.ai/v1", Model: "grok-4.3",
 		KeyVariables: []string{"XAI_API_KEY"}, completionTokens: true, schemaModels: "*"},
 	{Name: ollama, BaseURL: "http://localhost:11434/v1", jsonMode: true},

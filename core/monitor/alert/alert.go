@@ -6,14 +6,17 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/core/plain"
 )
 
 // Config says where alerts go. Any function may be nil. Review, Reviewed and Notice are called from the sender's own
@@ -84,7 +87,7 @@ func start(config Config, timing timing) *Sender {
 	sending, s.stopSending = context.WithCancel(context.Background())
 	for i, webhook := range config.Webhooks {
 		s.receivers = append(s.receivers, &receiver{Webhook: webhook, sender: s, wake: make(chan struct{}, 1),
-			name: fmt.Sprintf("webhook %d (%s)", i+1, webhook.format())})
+			name: fmt.Sprintf("webhook %s (%s)", cmp.Or(plain.Line(webhook.Name), strconv.Itoa(i+1)), webhook.format())})
 	}
 	for _, r := range s.receivers {
 		s.running.Go(func() { r.run(sending) })

@@ -25,7 +25,9 @@ const (
 
 // Webhook is a receiver of alerts. Its URL is as secret as its Secret.
 type Webhook struct {
-	URL string
+	// Name is for notices. Without one, a webhook goes by its place in the list.
+	Name string
+	URL  string
 	// Secret signs each request. A JSON webhook must have one.
 	Secret string
 	// Severity is the mildest that is sent. Empty is every alert.

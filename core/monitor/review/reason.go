@@ -4,14 +4,18 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/secrets"
+	"github.com/beamguard/beam/core/words"
 )
 
-const maxReason = 240
+const (
+	maxReason = 240
+	// fileEndings has none that is also a top-level domain.
+	fileEndings = "asp aspx bak conf css env exe htm html ini js json jsp log php sql txt xml yaml yml"
+)
 
 // cleanReason leaves a model's reason as plain words: an attacker may have dictated it.
 func cleanReason(reason string) string {
@@ -32,7 +36,7 @@ func cleanReason(reason string) string {
 		if word = strings.Trim(word, "_#"); word == "" || strings.Contains(word, "@") || isSlackMention(word) || isLink(word) {
 			continue
 		}
-		// Whole words only: the start of a file's name can be a host's.
+		// Whole words only: what is left of a cut one may be a link.
 		if length += len(word) + 1; length > maxReason {
 			kept = append(kept, "…")
 			break
@@ -53,10 +57,9 @@ func isLink(word string) bool {
 	}
 	outsideHost := func(r rune) bool { return r != '.' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for name := range strings.FieldsFuncSeq(word, outsideHost) {
-		if dot := strings.LastIndexByte(strings.Trim(name, ".-"), '.'); dot > 0 {
-			if _, registered := publicsuffix.PublicSuffix("a" + strings.Trim(name, ".-")[dot:]); registered {
-				return true
-			}
+		labels := strings.Split(strings.Trim(name, ".-"), ".")
+		if last := labels[len(labels)-1]; len(labels) > 1 && len(last) > 1 && !unicode.IsDigit(rune(last[0])) && !words.Has(fileEndings, last) {
+			return true
 		}
 	}
 	return false

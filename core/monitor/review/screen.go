@@ -14,8 +14,5 @@ func hasLine(f finding.Finding) bool {
 
 // aimedAtModel reports whether a finding is about an attack on a model, or its line speaks to one.
 func aimedAtModel(f finding.Finding) bool {
-	if f.Family == "llm" || strings.HasPrefix(f.Rule, "llm.") {
-		return true
-	}
-	return injection.AddressesReviewer(f.Excerpt) || len(injection.Check(f.Excerpt)) > 0
+	return f.Family == "llm" || strings.HasPrefix(f.Rule, "llm.") || injection.AddressesReviewer(f.Excerpt)
 }
