@@ -18,11 +18,7 @@ var errMoved = errors.New("files are being rotated")
 // catchUp reads the lines that left a source's name before they were read: the rest of the old file, wherever it went,
 // and all of each file that came and went after it. next is the file that has the name now, if any does.
 func (f *follower) catchUp(s *source, next *reader) error {
-	if s.Since.IsZero() {
-		return nil // The name has no past.
-	}
-	names := s.names()
-	dirs := dirsOf(names)
+	dirs, isNamesake := s.folders(), s.namesakes()
 	// A mark is still live here only if it was saved before Beam stopped.
 	var sought *mark
 	if i := slices.IndexFunc(s.Marks, func(m *mark) bool { return m.Live && m.Offset > 0 }); i >= 0 {
@@ -33,17 +29,13 @@ func (f *follower) catchUp(s *source, next *reader) error {
 			sought = nil
 		}
 	}
-	elsewhere := f.search(s, dirs, cmp.Or(sought, s.truncated))
-	if elsewhere != "" {
-		dirs = dirsOf(append(slices.Clip(names), elsewhere))
-	} else if sought != nil {
+	elsewhere := s.search(dirs, cmp.Or(sought, s.truncated))
+	if elsewhere == "" && sought != nil {
 		f.Notice(s.Path, "was rotated while Beam was stopped, and no readable copy was found; lines may have been missed")
 	}
 	list := func() []candidate {
-		found, _ := filesIn(dirs)
-		found = slices.DeleteFunc(found, func(c candidate) bool {
-			return !changedSince(c.info.ModTime(), s.Since) || c.path != elsewhere && !s.isPredecessor(c.path, names)
-		})
+		found := filesIn(dirs, func(path string) bool { return path == elsewhere || isNamesake(path) })
+		found = slices.DeleteFunc(found, func(c candidate) bool { return !changedSince(c.info.ModTime(), s.Since) })
 		// While both are there, the compressed one is still being written.
 		return slices.DeleteFunc(slices.Clone(found), func(c candidate) bool {
 			plain := unpackedName(c.path)
@@ -79,40 +71,31 @@ func (f *follower) isAnotherSource(s *source, path string) bool {
 	return other != nil && other != s && len(other.Marks) > 0
 }
 
-// search returns the file that holds a mark, under any name in the folders, or in one just below as with olddir.
-func (f *follower) search(s *source, dirs []string, m *mark) string {
-	if m == nil {
+// search returns the file in the folders that holds a mark, whatever its name.
+func (s *source) search(dirs []string, m *mark) string {
+	if m == nil || m.Offset == 0 {
 		return ""
 	}
-	beside, subdirs := filesIn(dirs)
-	names := s.names()
-	holds := func(c candidate) bool {
-		if !changedSince(c.info.ModTime(), s.Since) {
-			return false
-		}
-		r, err := open(c.path)
-		if err != nil {
-			return false
-		}
-		defer r.close()
-		found, _, short := r.locate([]*mark{m})
-		return found != nil || short
-	}
 	// Namesakes come first: a server may write the same lines to a second log.
-	for _, namesakes := range [...]bool{true, false} {
-		for _, c := range beside {
-			if s.isPredecessor(c.path, names) == namesakes && c.path != s.Path && holds(c) {
+	isNamesake := s.namesakes()
+	for _, wanted := range [...]func(string) bool{isNamesake, func(path string) bool { return path != s.Path && !isNamesake(path) }} {
+		for _, c := range filesIn(dirs, wanted) {
+			if changedSince(c.info.ModTime(), s.Since) && c.holds(m) {
 				return c.path
 			}
 		}
 	}
-	below, _ := filesIn(subdirs)
-	for _, c := range below {
-		if s.isPredecessor(c.path, names) && holds(c) {
-			return c.path
-		}
-	}
 	return ""
+}
+
+func (c candidate) holds(m *mark) bool {
+	r, err := open(c.path)
+	if err != nil {
+		return false
+	}
+	defer r.close()
+	found, _, short := r.locate([]*mark{m})
+	return found != nil || short
 }
 
 // readCopy passes on what has not been read of a rotated file.

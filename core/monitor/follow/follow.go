@@ -87,7 +87,7 @@ func Run(ctx context.Context, options Options) error {
 
 func newFollower(ctx context.Context, options Options, pace pace) (*follower, error) {
 	f := &follower{
-		Options: options, ctx: ctx, pace: pace, buffer: make([]byte, window+logline.MaxLength),
+		Options: options, state: state{Began: time.Now()}, ctx: ctx, pace: pace, buffer: make([]byte, window+logline.MaxLength),
 		byPath: map[string]*source{}, empty: map[string]bool{},
 	}
 	if f.Notice == nil {
@@ -161,7 +161,10 @@ func (f *follower) discover() {
 				continue
 			}
 			if wanted[path] = true; f.byPath[path] == nil {
-				s := &source{Path: path, Fresh: !slices.Contains(f.Known, pattern), grew: time.Now()}
+				s := &source{Path: path, Fresh: !slices.Contains(f.Known, pattern), Since: f.Began, grew: time.Now()}
+				if s.Fresh {
+					s.Since = time.Now()
+				}
 				f.Sources, f.byPath[path] = append(f.Sources, s), s
 			}
 		}
@@ -171,6 +174,7 @@ func (f *follower) discover() {
 		gone := !wanted[s.Path] && len(s.readers()) == 0 && !s.missing.IsZero() && time.Since(s.missing) > f.pace.forget
 		if gone {
 			delete(f.byPath, s.Path)
+			f.Began = time.Now()
 		}
 		return gone
 	})

@@ -153,7 +153,7 @@ func (r *reader) drain(buffer []byte, end bool, line func([]byte), between func(
 	for {
 		// What was read last is read again in the same call, so a truncation is seen even if the file has grown back.
 		known, before := r.tail, len(r.tail)
-		if r.mark.Offset == 0 {
+		if r.mark.Offset == 0 && r.mark.Live { // Copies were sought while it started this way.
 			known = r.head
 		}
 		size := before + int(min(max(0, info.Size()-r.mark.Offset), logline.MaxLength))
@@ -161,7 +161,7 @@ func (r *reader) drain(buffer []byte, end bool, line func([]byte), between func(
 		if unlessEOF(err) != nil {
 			return err
 		}
-		if !bytes.HasPrefix(buffer[:n], known) || len(known) == 0 && n > 0 {
+		if !bytes.HasPrefix(buffer[:n], known) || r.mark.Live && len(known) == 0 && n > 0 {
 			return errRewritten
 		}
 		last := n-before < logline.MaxLength

@@ -20,15 +20,16 @@ func (c candidate) same(other candidate) bool {
 	return c.path == other.path && os.SameFile(c.info, other.info)
 }
 
-// filesIn lists the regular files of the folders, oldest first.
-func filesIn(dirs []string) (found []candidate, subdirs []string) {
+// filesIn lists the wanted regular files of the folders, oldest first.
+func filesIn(dirs []string, wanted func(path string) bool) (found []candidate) {
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir) // A folder that cannot be listed leaves the old file unfound, which is reported.
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
-			if entry.IsDir() {
-				subdirs = append(subdirs, path)
-			} else if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			if !wanted(path) {
+				continue
+			}
+			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 				found = append(found, candidate{path, info})
 			}
 		}
@@ -37,7 +38,7 @@ func filesIn(dirs []string) (found []candidate, subdirs []string) {
 		// Where the clock is too coarse to tell, log.2 is older than log.1.
 		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), len(b.path)-len(a.path), strings.Compare(b.path, a.path))
 	})
-	return found, subdirs
+	return found
 }
 
 // changedSince allows for compressors and disks that keep whole seconds only.
@@ -100,4 +101,40 @@ func sameButForDate(a, b string) bool {
 	}
 	a = unpackedName(a)
 	return len(a) == len(b) && bare(a) == bare(b) && len(a)-len(bare(a)) >= dateDigits
+}
+
+// names returns the paths that rotated copies would be named after.
+func (s *source) names() []string {
+	return slices.DeleteFunc([]string{s.Path, s.Target, s.target()}, func(name string) bool { return name == "" })
+}
+
+// folders returns where copies may be: beside the log, or just below, as with logrotate's olddir. A folder below that has
+// a file of the log's name belongs to another log.
+func (s *source) folders() (dirs []string) {
+	for _, name := range s.names() {
+		dir := filepath.Dir(name)
+		dirs = append(dirs, dir)
+		entries, _ := os.ReadDir(dir) // filesIn meets the same error.
+		for _, entry := range entries {
+			if !entry.IsDir() {
+				continue
+			}
+			if _, err := os.Lstat(filepath.Join(dir, entry.Name(), filepath.Base(name))); err != nil {
+				dirs = append(dirs, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// namesakes returns a test for files that are, by their names, earlier parts of this log.
+func (s *source) namesakes() func(path string) bool {
+	names := s.names()
+	return func(path string) bool {
+		base := filepath.Base(path)
+		return slices.ContainsFunc(names, func(name string) bool {
+			return isEarlier(base, filepath.Base(name)) || name != s.Path && (path == name || sameButForDate(base, filepath.Base(name)))
+		})
+	}
 }

@@ -2,10 +2,8 @@ package follow
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -232,9 +230,7 @@ func (f *follower) repeatColumns(s *source, r *reader) {
 // skipHistory marks a log and its latest copies as read, so that none is taken for new when it is rotated or compressed.
 func (f *follower) skipHistory(s *source, live *reader) error {
 	s.Marks, s.Since, s.Target = nil, live.info.ModTime(), s.target()
-	names := s.names()
-	copies, _ := filesIn(dirsOf(names))
-	copies = slices.DeleteFunc(copies, func(c candidate) bool { return !s.isPredecessor(c.path, names) })
+	copies := filesIn(s.folders(), s.namesakes())
 	for i, c := range copies {
 		recent := changedSince(c.info.ModTime(), s.Since)
 		if !recent && (i < len(copies)-keptMarks || unpackedName(c.path) != c.path) || os.SameFile(c.info, live.info) {
@@ -256,69 +252,4 @@ func (f *follower) skip(r *reader) error {
 		return r.drain(f.buffer, true, func([]byte) {}, f.ctx.Err)
 	}
 	return r.skip()
-}
-
-// names returns the paths that rotated copies would be named after.
-func (s *source) names() []string {
-	return slices.DeleteFunc([]string{s.Path, s.Target, s.target()}, func(name string) bool { return name == "" })
-}
-
-func dirsOf(paths []string) (dirs []string) {
-	for _, path := range paths {
-		dirs = append(dirs, filepath.Dir(path))
-	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
-}
-
-func (s *source) isPredecessor(path string, names []string) bool {
-	base := filepath.Base(path)
-	return slices.ContainsFunc(names, func(name string) bool {
-		return isEarlier(base, filepath.Base(name)) || name != s.Path && (path == name || sameButForDate(base, filepath.Base(name)))
-	})
-}
-
-// noteGrowth learns how long a source can be silent, so that a quiet error log is not reported day after day.
-func (f *follower) noteGrowth(s *source) {
-	if s.saidQuiet {
-		f.Notice(s.Path, "is growing again")
-	}
-	s.patience = max(s.patience, 2*time.Since(s.grew))
-	s.grew, s.saidQuiet = time.Now(), false
-}
-
-// report says once what is wrong with a source, and once that it is over.
-func (f *follower) report(s *source, err error) {
-	if errors.Is(err, errRewritten) || errors.Is(err, errMoved) || f.ctx.Err() != nil {
-		return
-	}
-	if !files.Missing(err) {
-		s.missing = time.Time{}
-	} else if s.missing.IsZero() {
-		s.missing = time.Now()
-	}
-	problem := ""
-	switch {
-	case files.Missing(err) && len(s.Marks) > 0 && time.Since(s.missing) < f.pace.gap:
-		return // A rotation leaves the name free for a moment.
-	case files.Missing(err):
-		problem = "does not exist; it will be read when it appears"
-	case errors.Is(err, fs.ErrPermission):
-		problem = "cannot be read: permission denied; add Beam's user to the file's group"
-	case err != nil:
-		if inner := (*fs.PathError)(nil); errors.As(err, &inner) {
-			err = inner.Err
-		}
-		problem = fmt.Sprintf("cannot be read: %v", err)
-	}
-	if problem != s.problem && problem != "" {
-		f.Notice(s.Path, problem)
-	} else if problem != s.problem {
-		f.Notice(s.Path, "is being read now")
-	}
-	s.problem = problem
-	if silence := time.Since(s.grew); s.live != nil && !s.saidQuiet && silence > max(s.patience, f.pace.quiet) {
-		s.saidQuiet = true
-		f.Notice(s.Path, fmt.Sprintf("has not grown for %s; check that the server still writes to it", silence.Round(time.Second)))
-	}
 }

@@ -23,7 +23,9 @@ const (
 type state struct {
 	Version int `json:"version"`
 	// Known are the patterns that have been followed before. A file that is new to one of them is read from its start.
-	Known   []string  `json:"patterns"`
+	Known []string `json:"patterns"`
+	// Began is how far back the rotated copies of such a file are read too.
+	Began   time.Time `json:"began"`
 	Sources []*source `json:"sources"`
 }
 

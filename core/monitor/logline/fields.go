@@ -119,9 +119,9 @@ func (r *record) set(meaning field, text []byte) {
 
 // isRequest asks for a status too, since an application's own messages often name the request that they belong to.
 func (r *record) isRequest() bool {
-	method, target := word(r.values[fieldRequest])
-	return r.values[fieldStatus] != nil &&
-		(isMethod(r.values[fieldMethod]) && r.values[fieldTarget] != nil || isMethod(method) && target != nil)
+	var whole Line
+	whole.requestLine(r.values[fieldRequest])
+	return r.values[fieldStatus] != nil && (r.values[fieldMethod] != nil && r.values[fieldTarget] != nil || whole.Method != nil)
 }
 
 // fill makes a request of values that are no longer escaped.

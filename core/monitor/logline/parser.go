@@ -31,8 +31,12 @@ type Parser struct {
 func (p *Parser) Parse(raw []byte, into *Line) (whole bool) {
 	*into = Line{Bytes: -1}
 	p.scratch = p.scratch[:0]
-	text, whole := p.unwrap(trim(raw), into)
-	if text = trim(text); !whole || len(text) == 0 || p.w3cHeader(text) {
+	// A part of a split line may end in a space that belongs to it.
+	if raw = trimStart(bytes.TrimRight(raw, "\r\n")); len(raw) == 0 {
+		return false
+	}
+	text, whole := p.unwrap(raw, into)
+	if text = trimStart(trimEnd(text)); !whole || len(text) == 0 || p.w3cHeader(text) {
 		return false
 	}
 	into.Text = text
@@ -88,13 +92,13 @@ func (p *Parser) application(text []byte, line *Line) {
 	}
 }
 
-func trim(b []byte) []byte {
+func trimEnd(b []byte) []byte {
 	for len(b) > 0 && b[len(b)-1] <= ' ' {
 		b = b[:len(b)-1]
 	}
-	b = bytes.TrimPrefix(b, []byte("\xef\xbb\xbf"))
-	for len(b) > 0 && b[0] <= ' ' {
-		b = b[1:]
-	}
 	return b
+}
+
+func trimStart(b []byte) []byte {
+	return skipSpace(bytes.TrimPrefix(b, []byte("\xef\xbb\xbf")))
 }

@@ -118,15 +118,14 @@ func pair(b []byte) (name, first, rest []byte) {
 // requestLine reads "GET /path HTTP/1.1". Bytes that are not HTTP become a target with no method.
 func (l *Line) requestLine(b []byte) {
 	method, target := word(b)
-	if !isMethod(method) {
-		if !hasPrefix(b, "- - -") {
-			l.Target = value(b)
-		}
+	switch i := bytes.LastIndexByte(target, ' '); {
+	case i >= 0 && len(target)-i <= len(" HTTP/1.1") && hasPrefix(target[i:], " HTTP/"):
+		target = target[:i] // Some servers answer any method, however it is spelt.
+	case string(b) == "- - -":
 		return
-	}
-	if i := bytes.LastIndexByte(target, ' '); i >= 0 && len(target)-i <= len(" HTTP/1.1") &&
-		(hasPrefix(target[i:], " HTTP/") || string(target[i:]) == " -") {
-		target = target[:i]
+	case !isMethod(method):
+		l.Target = value(b)
+		return
 	}
 	l.Method = method
 	l.setTarget(bytes.TrimLeft(target, " "))

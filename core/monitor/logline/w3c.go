@@ -78,7 +78,8 @@ func (p *Parser) w3c(b []byte, line *Line) string {
 		found.set(column, text)
 	}
 	values := &found.values
-	if !found.isRequest() {
+	// A sentence can have as many words as there are columns.
+	if !found.isRequest() || values[fieldPeer] != nil && address(values[fieldPeer]) == nil {
 		return ""
 	}
 	for _, spaced := range [...]field{fieldAgent, fieldForwarded, fieldUser} {
