@@ -1,7 +1,9 @@
 package pattern
 
 import (
+	"bytes"
 	"cmp"
+	"hash/crc32"
 	"slices"
 
 	"github.com/beamguard/beam/core/finding"
@@ -26,6 +28,9 @@ type Budget struct {
 // allowance is what each text may spend even when the budget is gone: padding in one field leaves the next checked.
 const allowance = 768
 
+// manyBytes is more than a sign reads of an ordinary line. Past it, repeats are left out, and a low rule stops.
+const manyBytes = 1024
+
 // Matcher looks for some rules. It is not safe for concurrent use.
 type Matcher struct {
 	keywords *automaton
@@ -35,6 +40,14 @@ type Matcher struct {
 	origin int64
 	due    []*progress
 	lower  []byte
+	crc    *crc32.Table
+	recent [256]seenWindow
+}
+
+type seenWindow struct {
+	origin int64
+	sign   uint16
+	window []byte
 }
 
 // progress is what a pass has seen of one sign.
@@ -52,7 +65,7 @@ type window struct{ start, end int }
 
 // NewMatcher builds the keyword table for rules.
 func NewMatcher(rules []*Rule) *Matcher {
-	m := &Matcher{origin: maxReach + 1}
+	m := &Matcher{origin: maxReach + 1, crc: crc32.MakeTable(crc32.Castagnoli)}
 	var keywords []keyword
 	for _, rule := range rules {
 		for _, sign := range rule.Signs {
@@ -95,16 +108,30 @@ func (m *Matcher) gather(text []byte) {
 		for _, mark := range marks {
 			p := &m.signs[mark.sign]
 			p.seen[mark.group] = now
-			if now-slices.Min(p.seen[:p.groups]) > int64(p.reach) {
+			if now-slices.Min(p.seen[:p.groups]) > int64(p.reach) || p.cost >= manyBytes && p.rule.Severity == finding.Low {
 				continue
 			}
 			if len(p.windows) == 0 {
 				m.due = append(m.due, p)
 			}
-			p.add(window{max(at-p.reach, 0), min(at+p.reach, len(text))})
+			w := window{max(at-p.reach, 0), min(at+p.reach, len(text))}
+			if p.cost < manyBytes || w.end == len(text) || !m.repeats(text[w.start:w.end], mark.sign) {
+				p.add(w)
+			}
 		}
 	}
 	m.origin += int64(len(text)) + maxReach + 1
+}
+
+// repeats reports whether a sign has had a window with the same bytes in this text. Most padding repeats itself.
+func (m *Matcher) repeats(window []byte, sign uint16) bool {
+	// The checksum is the same in every run, so a line always gives the same result.
+	slot := &m.recent[(crc32.Checksum(window, m.crc)+uint32(sign))%uint32(len(m.recent))]
+	if slot.origin == m.origin && slot.sign == sign && bytes.Equal(slot.window, window) {
+		return true
+	}
+	*slot = seenWindow{m.origin, sign, window}
+	return false
 }
 
 // add joins windows that overlap, so a sign reads no byte twice.

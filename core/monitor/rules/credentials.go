@@ -34,6 +34,9 @@ func loggedSecret(text string, m secrets.Match) string {
 		return "credentials.api_key"
 	case m.Rule == "cookie":
 		return ""
+	case m.Rule == "authorization" && strings.Contains(strings.TrimRight(text[m.Start:m.End], "="), "="):
+		// The next field, as in "token_type=Bearer expires_in=3600".
+		return ""
 	case m.Rule == "url-password" || m.Rule == "authorization" || isEnvironmentValue(text[:m.Start]):
 		return "credentials.secret"
 	case m.Rule == "jwt" && strings.HasSuffix(strings.ToLower(text[max(m.Start-7, 0):m.Start]), "bearer "):

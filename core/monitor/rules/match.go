@@ -3,20 +3,21 @@ package rules
 import (
 	"bytes"
 	"hash/maphash"
+	"path"
 	"slices"
 
 	"github.com/beamguard/beam/core/monitor/logline"
 	"github.com/beamguard/beam/core/pattern"
 )
 
-// minBudget is how much text regular expressions may read on one line. A longer line may be read once in full.
-const minBudget = 16 << 10
+// minBudget is how much text regular expressions may read on one line. It grows with a line past 16 KB.
+const minBudget = 12 << 10
 
 // Match appends the rules that line matches, each at most once.
 func (s *Set) Match(line *logline.Line, into []Hit) []Hit {
 	s.hits, s.first = into, len(into)
 	size := max(len(line.Text), len(line.Target))
-	s.budget = pattern.Budget{Bytes: max(size, minBudget) + 2048}
+	s.budget = pattern.Budget{Bytes: max(size*3/4, minBudget)}
 	if line.IsRequest {
 		s.matchRequest(line)
 	}
@@ -53,21 +54,57 @@ func (s *Set) matchLog(line *logline.Line) {
 	}
 	s.addAll(line, s.log.Scan(text, &s.budget, s.found[:0]))
 	s.matchLoggedSecrets(line, text)
+	if query := quotedQuery(line.Text); len(query) > 0 && !line.IsRequest {
+		s.matchQuery(line, query)
+	}
+}
+
+// quotedQuery returns the query of a request that an application's log quotes, as in `Started GET "/a?b=c"`, unless
+// the next word is a status that refused it.
+func quotedQuery(text []byte) []byte {
+	before, after, ok := bytes.Cut(text, []byte("?"))
+	if !ok {
+		return nil
+	}
+	method := before[:max(bytes.LastIndexByte(before, ' '), 0)]
+	if !bytes.HasSuffix(method, []byte("GET")) && !bytes.HasSuffix(method, []byte("POST")) {
+		return nil
+	}
+	query, rest, _ := bytes.Cut(after, []byte(" "))
+	if status, _, _ := bytes.Cut(rest, []byte(" ")); len(status) == 3 && (status[0] == '3' || status[0] == '4') {
+		return nil
+	}
+	return bytes.TrimSuffix(query, []byte(`"`))
 }
 
 func (s *Set) matchRequest(line *logline.Line) {
-	path, query, _ := bytes.Cut(line.Target, []byte("?"))
-	if len(path) == 1 && line.Status == 200 {
+	rawPath, query, _ := bytes.Cut(line.Target, []byte("?"))
+	if len(rawPath) == 1 && line.Status == 200 {
 		s.homePage.add(line.Bytes)
 	}
 	s.matchHeader(line, line.UserAgent, s.agent, s.quietAgents[:])
 	s.matchHeader(line, line.Referer, s.referer, s.quietReferers[:])
-	s.addAll(line, s.path.Find(s.folder.Fold(s.cleanPath(path)), &s.budget, s.found[:0]))
+	s.matchPath(line, rawPath)
 	if len(query) > 0 {
-		text := s.decode(query, true)
-		s.addAll(line, s.query.Scan(text, &s.budget, s.found[:0]))
+		s.matchQuery(line, query)
+	}
+}
+
+func (s *Set) matchQuery(line *logline.Line, query []byte) {
+	text := s.decode(query, true)
+	s.addAll(line, s.query.Scan(text, &s.budget, s.found[:0]))
+	if line.IsRequest {
 		s.matchSecretsInURL(line, text)
-		s.matchValues(line, query)
+	}
+	s.matchValues(line, query)
+}
+
+func (s *Set) matchPath(line *logline.Line, raw []byte) {
+	text := s.folder.Fold(s.cleanPath(raw))
+	s.addAll(line, s.path.Find(text, &s.budget, s.found[:0]))
+	if bytes.Contains(text, []byte("/../")) {
+		// What the server opens for "/.git/x/../config" is a different path.
+		s.addAll(line, s.path.Find([]byte(path.Clean(string(text))), &s.budget, s.found[:0]))
 	}
 }
 
@@ -96,14 +133,14 @@ func (s *Set) decode(text []byte, query bool) []byte {
 	return s.decoded
 }
 
-// cleanPath decodes path and drops the empty and "." segments that a server ignores, which could pad it.
-func (s *Set) cleanPath(path []byte) []byte {
-	path = s.decode(path, false)
-	if !bytes.Contains(path, []byte("//")) && !bytes.Contains(path, []byte("./")) {
-		return path
+// cleanPath decodes a path and drops the empty and "." segments that a server ignores, which could pad it.
+func (s *Set) cleanPath(raw []byte) []byte {
+	text := s.decode(raw, false)
+	if !bytes.Contains(text, []byte("//")) && !bytes.Contains(text, []byte("./")) {
+		return text
 	}
-	out := s.decoded[:0] // It may be path itself, which is read ahead of where it is written.
-	for _, c := range path {
+	out := s.decoded[:0] // It may be text itself, which is read ahead of where it is written.
+	for _, c := range text {
 		switch {
 		case c != '/':
 		case bytes.HasSuffix(out, []byte("/.")):

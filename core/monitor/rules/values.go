@@ -55,7 +55,9 @@ func isSQL(value string) bool {
 	const statement, union, stacked, function, variable = "E", "U", "T", "f", "v"
 	if strings.ContainsAny(tokens, statement+union+stacked) {
 		// A whole statement is what someone searches for. An injection first ends the value that it is put in.
-		return strings.ContainsAny(tokens[:1], "s1)(;") && strings.ContainsAny(value, `'"(;=,*@`)
+		joined := strings.Contains(tokens, union) || strings.Contains(tokens, "("+statement) ||
+			strings.Contains(tokens, ";"+statement) || strings.Contains(tokens, ";"+stacked)
+		return joined && strings.ContainsAny(tokens[:1], "s1)(;") && strings.ContainsAny(value, `'"(;=,*@`)
 	}
 	tail := strings.TrimRight(value, " -")
 	if strings.HasSuffix(tokens, "c") && (strings.HasSuffix(tail, "#") || strings.HasSuffix(tail, "/*") || strings.Contains(value[len(tail):], "--")) {
@@ -73,7 +75,10 @@ func isSQL(value string) bool {
 
 // isScript reports whether value breaks into HTML and calls something. Markup alone is what editors send.
 func isScript(value string) bool {
-	return strings.ContainsAny(value, `<"'`) && strings.ContainsAny(value, "(`") && hasHandler(value) && libinjection.IsXSS(value)
+	if !strings.ContainsAny(value, `<"'`) || !strings.ContainsAny(value, "(`") {
+		return false
+	}
+	return (hasHandler(value) || strings.Contains(value, "</") && strings.Contains(strings.ToLower(value), "</script")) && libinjection.IsXSS(value)
 }
 
 // hasHandler reports whether value has an attribute whose name starts with "on".
