@@ -268,13 +268,13 @@ func TestTestPassesEveryFilter(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string]string{
-		" https://Hooks.Slack.com/services/T/B/x\r\n": "slack <nil>",
+		"https://Hooks.Slack.com/services/T/B/x":      "slack <nil>",
 		"https://discord.com/api/webhooks/1/x":        "discord <nil>",
 		"https://canary.discordapp.com/api/webhooks/": "discord <nil>",
 		"https://discord.com.example/api/webhooks/1":  "json a JSON webhook needs a secret",
 		"http://hooks.slack.com/services/T/B/x":       "slack a key is not sent over plain HTTP",
 	} {
-		w := Webhook{URL: address}
+		w := Webhook{URL: " " + address + "\r\n"}
 		if got := fmt.Sprint(w.format(), " ", w.Check()); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: %s", address, got)
 		}
