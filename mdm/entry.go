@@ -45,7 +45,7 @@ func (e *Entry) refusal(layer Layer, value Value) error {
 // offer takes a source's value if the source may give it.
 func (e *Entry) offer(source Source, value Value, hook bool) {
 	const notInHook = "the hook lets its environment only tighten a setting"
-	loosensHook := source.Layer == Environment && e.File != MonitorFile && !e.tightens(e.Value, value)
+	loosensHook := source.Layer == Environment && !e.tightens(e.Value, value)
 	switch err := e.refusal(source.Layer, value); {
 	case err != nil:
 		if value != e.Value {
@@ -53,7 +53,7 @@ func (e *Entry) offer(source Source, value Value, hook bool) {
 		}
 	case loosensHook && hook:
 		e.Unapplied = append(e.Unapplied, Unapplied{source, value, notInHook})
-	case loosensHook:
+	case loosensHook && e.File != MonitorFile:
 		e.take(source, value, fmt.Sprintf("agents get %s, as %s", e.Value, notInHook))
 	case value == e.Value && e.From.Layer != Default && source.Layer > Managed:
 		// Policy gives weight to who chose a value, and to repeat one is not to choose it.

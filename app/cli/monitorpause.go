@@ -24,11 +24,13 @@ func (a *app) pauses() (pause.List, monitor.Status, error) {
 		return pause.List{}, monitor.Status{}, err
 	}
 	status, err := monitor.ReadStatus(c.StateDir)
-	if status.Running {
+	switch {
+	case err != nil:
+	case status.Running:
 		c.Pauses.Mode, c.Pauses.Allow = status.Mode, status.Allow
-	} else if err == nil && c.StateDir != serviceHome {
+	case c.StateDir != serviceHome:
 		a.note("No monitor is running on %s, so nobody is refused. For the system's service, add --home %s.", c.StateDir, serviceHome)
-	} else if err == nil {
+	default:
 		a.note("The monitor is not running, so nobody is refused.")
 	}
 	return c.Pauses, status, err

@@ -112,7 +112,8 @@ func Run(ctx context.Context, c *Config, streams Streams) (err error) {
 	if piped != nil && r.Echo != io.Discard {
 		// A signal reaches the whole pipeline, and the app may have more to say as it stops.
 		select {
-		case <-piped:
+		case last := <-piped:
+			err = errors.Join(err, last)
 		case <-time.After(closing):
 		}
 	}

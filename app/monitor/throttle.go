@@ -7,6 +7,8 @@ const (
 	mostBehind = time.Minute
 	// longestSleep bounds the debt, which passing a pipe's bytes through can run up on its own.
 	longestSleep = 2 * time.Second
+	// shortestSleep keeps waking, and the cold caches that follow it, from using up the share.
+	shortestSleep = 200 * time.Millisecond
 	// checkEvery is how many bytes of lines go by between two readings of the clocks.
 	checkEvery = 32 << 10
 )
@@ -32,7 +34,7 @@ type throttle struct {
 func (t *throttle) admit(size int) bool {
 	if t.unchecked += size + 64; t.unchecked >= checkEvery {
 		t.unchecked = 0
-		if t.settle(); t.credit < 0 {
+		if t.settle(); t.credit < -shortestSleep {
 			t.sleep(-t.credit)
 		}
 	}
