@@ -8,14 +8,6 @@ import (
 	"github.com/beamguard/beam/core/secrets"
 )
 
-const (
-	// An excerpt has this much on each side of a match, and this much of the match.
-	excerptContext = 160
-	excerptMatch   = 240
-	// secretContext is how far outside an excerpt the name or prefix of a secret in it may be.
-	secretContext = 512
-)
-
 func (s *Set) matchLoggedSecrets(line *logline.Line, text []byte) {
 	for _, m := range secrets.Find(view(text)) {
 		if id := loggedSecret(view(text), m); id != "" {
@@ -63,20 +55,4 @@ func (s *Set) matchSecretsInURL(line *logline.Line, query []byte) {
 			s.add(s.byID["credentials.in_url"], line, pattern.Hit{Text: query, Start: m.Start, End: m.End})
 		}
 	}
-}
-
-// excerpt copies the text around a hit. It redacts as it cuts, since half a secret can no longer be recognised.
-func excerpt(hit pattern.Hit) []byte {
-	start := max(hit.Start-excerptContext, 0)
-	end := min(min(hit.End, hit.Start+excerptMatch)+excerptContext, len(hit.Text))
-	offset := max(start-secretContext, 0)
-	var out []byte
-	for _, m := range secrets.Find(view(hit.Text[offset:min(end+secretContext, len(hit.Text))])) {
-		if from, to := offset+m.Start, offset+m.End; to > start && from < end {
-			out = append(out, hit.Text[start:max(from, start)]...)
-			out = append(out, "[redacted:"+m.Rule+"]"...)
-			start = min(to, end)
-		}
-	}
-	return append(out, hit.Text[start:end]...)
 }

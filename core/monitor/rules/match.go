@@ -25,6 +25,7 @@ func (s *Set) Match(line *logline.Line, into []Hit) []Hit {
 		s.matchLog(line)
 	}
 	if s.budget.Overrun {
+		s.source = source{raw: line.Text}
 		s.add(s.byID["evasion.padding"], line, pattern.Hit{Text: line.Text})
 	}
 	return s.hits
@@ -46,6 +47,7 @@ func carriesMessage(text []byte) bool {
 
 func (s *Set) matchLog(line *logline.Line) {
 	text := line.Text
+	s.source = source{raw: text}
 	if bytes.IndexByte(text, '\\') >= 0 || bytes.IndexByte(text, '%') >= 0 {
 		s.decoded = pattern.Unescape(append(s.decoded[:0], text...))
 		// A plus is a space only in a query, which the log may quote.
@@ -91,6 +93,7 @@ func (s *Set) matchRequest(line *logline.Line) {
 }
 
 func (s *Set) matchQuery(line *logline.Line, query []byte) {
+	s.source = source{raw: query}
 	text := s.decode(query, true)
 	s.addAll(line, s.query.Scan(text, &s.budget, s.found[:0]))
 	if line.IsRequest {
@@ -100,6 +103,7 @@ func (s *Set) matchQuery(line *logline.Line, query []byte) {
 }
 
 func (s *Set) matchPath(line *logline.Line, raw []byte) {
+	s.source = source{raw: raw}
 	text := s.folder.Fold(s.cleanPath(raw))
 	s.addAll(line, s.path.Find(text, &s.budget, s.found[:0]))
 	if bytes.Contains(text, []byte("/../")) {
@@ -117,6 +121,7 @@ func (s *Set) matchHeader(line *logline.Line, value []byte, matcher *pattern.Mat
 	if *slot == hash {
 		return
 	}
+	s.source = source{raw: value}
 	found := matcher.Find(s.folder.Fold(s.decode(value, false)), &s.budget, s.found[:0])
 	if len(found) == 0 && !s.budget.Overrun {
 		*slot = hash
@@ -169,9 +174,12 @@ func (s *Set) add(rule *Rule, line *logline.Line, at pattern.Hit) {
 	if rule.Served != "" && s.wasServed(line) {
 		rule = s.byID[rule.Served]
 	}
-	if !s.has(rule) {
-		s.hits = append(s.hits, Hit{Rule: rule, Foreign: rule.fit == doesNotRun, Excerpt: excerpt(at)})
+	if s.has(rule) {
+		return
 	}
+	// An app that answers a framework's own path with its home page has nothing there.
+	absent := len(rule.Stacks) > 0 && slices.Equal(rule.In, []string{"path"}) && line.Status == 200 && s.homePage.has(line.Bytes)
+	s.hits = append(s.hits, Hit{Rule: rule, Foreign: absent || rule.fit == doesNotRun, Excerpt: s.source.excerpt(at)})
 }
 
 func (s *Set) has(rule *Rule) bool {

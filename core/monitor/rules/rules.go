@@ -40,9 +40,9 @@ type Rule struct {
 // Hit is a rule that a line matched.
 type Hit struct {
 	Rule *Rule
-	// Foreign is true for an attack on a stack that the app does not run.
+	// Foreign is true for an attack on a stack that the app does not run, or on a page of one that it does not have.
 	Foreign bool
-	// Excerpt is the decoded text around the match. It stays valid, and has no secret that core/secrets knows.
+	// Excerpt is a copy of the text around the match, without the secrets that core/secrets knows.
 	Excerpt []byte
 }
 
@@ -63,6 +63,7 @@ type Set struct {
 	hits    []Hit
 	first   int
 	budget  pattern.Budget
+	source  source
 	found   []pattern.Hit
 	folder  pattern.Folder
 	decoded []byte

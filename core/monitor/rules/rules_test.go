@@ -130,6 +130,16 @@ func TestAFileIsServedOnlyWithContentOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestAFrameworksPathAnsweredWithTheHomePageIsForeign(t *testing.T) {
+	set := load(t, "")
+	set.Match(lineOf("/", 200), nil)
+	for target, want := range map[string]bool{"/actuator/env": true, "/?class.module.classLoader.x=1": false, "/?id=1'+or+1=1--": false} {
+		if hits := set.Match(lineOf(target, 200), nil); len(hits) != 1 || hits[0].Foreign != want {
+			t.Errorf("%s gives %+v", target, hits)
+		}
+	}
+}
+
 func TestStacksDecideWhatIsForeign(t *testing.T) {
 	for _, c := range []struct{ stack, target, want string }{
 		{"spring", "/actuator/env", "own"}, {"java", "/actuator/env", "own"}, {"", "/actuator/env", "own"}, {"Django", "/actuator/env", "foreign"},
@@ -195,6 +205,18 @@ func TestAnExcerptHoldsNoPartOfASecret(t *testing.T) {
 			if text := string(hit.Excerpt); strings.Contains(text, "Zq7") || strings.Contains(text, "mK2") {
 				t.Fatalf("%s shows %q", hit.Rule.ID, text)
 			}
+		}
+	}
+}
+
+func TestDecodingExposesNoSecret(t *testing.T) {
+	set := load(t, "")
+	for _, example := range []string{
+		"/a?password=Lp4x9w%26Zq7mK2&id=1'+or+1=1--", "/a?id=${jndi:ldap://a/b}&password=Lp4x9w+Zq7mK2", "retry? 5% DB_PASSWORD=Lp4x9w+Zq7mK2",
+	} {
+		hits := set.Match(lineOf(example, 200), nil)
+		if len(hits) == 0 || slices.ContainsFunc(hits, func(h Hit) bool { return strings.Contains(string(h.Excerpt), "Zq7") }) {
+			t.Errorf("%s gives %v, or shows the password", example, ids(hits))
 		}
 	}
 }
