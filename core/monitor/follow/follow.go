@@ -29,7 +29,8 @@ type Options struct {
 	Line func(source string, raw []byte)
 	// Notice, if set, is told of trouble. text reads on from source: "does not exist".
 	Notice func(source, text string)
-	// BeforeSave, if set, is called about once a second and at the end. Positions are saved only if it succeeds.
+	// BeforeSave, if set, is called once a second, more often in a backlog, and at the end.
+	// Positions are saved only if it succeeds.
 	BeforeSave func() error
 }
 
@@ -60,8 +61,11 @@ type follower struct {
 	empty map[string]bool
 
 	globbedAt, savedAt time.Time
-	saved              []byte
-	unsaved            bool
+	saveTook           time.Duration
+	// pending is how many bytes have been passed on since the last save.
+	pending int
+	saved   []byte
+	unsaved bool
 }
 
 // Run follows the files until ctx ends, and then saves the positions. A file that cannot be read is a notice, not an error.

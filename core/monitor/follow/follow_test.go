@@ -226,7 +226,7 @@ func TestAnyOrderOfRotationsAndKills(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		s := siteIn(r, t.TempDir(), rapid.SampledFrom([]string{"a.log", "a.log*"}).Draw(r, "pattern"))
 		defer s.kill()
-		s.pace.linger *= rapid.SampledFrom([]time.Duration{0, 1}).Draw(r, "linger")
+		s.pace.linger = rapid.SampledFrom([]time.Duration{0, time.Hour}).Draw(r, "linger")
 		s.write("a.log", 0)
 		s.poll()
 		var copies []string // the extension of a.log.1, a.log.2, ...
@@ -436,6 +436,20 @@ func TestPositionsWaitForBeforeSave(t *testing.T) {
 	}
 }
 
+func TestBacklogIsSavedAsItIsRead(t *testing.T) {
+	s := newSite(t, "a.log")
+	s.pace.save = time.Hour
+	s.poll()
+	s.f.saveTook = 0
+	s.write("a.log", 2*saveEvery/50)
+	s.poll()
+	s.kill()
+	s.read = nil
+	if s.poll(); len(s.read) > len(s.written)*2/3 {
+		t.Errorf("%d of %d lines were read again", len(s.read), len(s.written))
+	}
+}
+
 func TestTroubleIsSaidOnce(t *testing.T) {
 	s := newSite(t, "folder", "a.log", "b.log")
 	s.must(os.Mkdir(s.path("folder"), 0o700))
@@ -452,6 +466,29 @@ func TestTroubleIsSaidOnce(t *testing.T) {
 	s.poll()
 	s.wantNotices("positions.json is damaged", "folder cannot be read: not a regular file", "b.log cannot be read: it is UTF-16",
 		"a.log has not grown", "a.log is growing again", "a.log does not exist")
+}
+
+func TestOldMatchesOfAGlobAreNoTrouble(t *testing.T) {
+	s := newSite(t, "*.log")
+	s.pace.quiet, s.pace.gap = 0, -1
+	s.append("monday.log", "history\n")
+	s.must(os.Chtimes(s.path("monday.log"), time.Time{}, time.Now().AddDate(0, 0, -1)))
+	s.append("tuesday.log", "history\n")
+	s.poll()
+	s.must(os.Remove(s.path("monday.log")))
+	s.poll()
+	s.wantNotices("tuesday.log has not grown")
+}
+
+func TestGzipThatArrivesSlowly(t *testing.T) {
+	s := newSite(t, "*.gz")
+	s.poll()
+	data := string(packed([]byte(s.lines(5000))))
+	s.append("a.gz", data[:len(data)/2])
+	s.poll()
+	s.append("a.gz", data[len(data)/2:])
+	s.wantEachLineOnce()
+	s.wantNotices("*.gz matches no file", "a.gz cannot be read: unexpected EOF", "a.gz is being read now")
 }
 
 func TestCopyThatCannotBeRead(t *testing.T) {

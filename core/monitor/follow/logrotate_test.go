@@ -78,10 +78,11 @@ func TestLogrotateAndKill(t *testing.T) {
 				}
 				before := len(s.content("seen"))
 				s.append("access.log", string(text[:len(text)/2]))
-				if round%4 == 1 { // in the midst of reading; the next two rotations happen with no follower
+				switch round % 4 {
+				case 1: // in the midst of reading; the next two rotations happen with no follower
 					waitFor("progress", func() bool { return len(s.content("seen")) > before })
 					kill()
-				} else if round%4 == 3 {
+				case 3:
 					start()
 				}
 				s.append("access.log", string(text[len(text)/2:]))

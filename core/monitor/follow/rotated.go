@@ -56,7 +56,7 @@ func unpackedName(name string) string {
 
 // stampDigits counts the digits of a number or date that follows a separator, or returns 0 for other text.
 func stampDigits(s string) (digits int) {
-	if s == "" || !strings.Contains(".-_", s[:1]) {
+	if s == "" || !strings.ContainsRune(".-_", rune(s[0])) {
 		return 0
 	}
 	for _, c := range s {

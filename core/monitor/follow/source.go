@@ -32,6 +32,10 @@ type source struct {
 	// truncated is the position in content that was taken from under the live file, until its copy has been sought.
 	truncated *mark
 
+	// brokenAs is how a gzip file looked when it could not be unpacked. It is tried again once it has changed.
+	brokenAs fs.FileInfo
+	brokenBy error
+
 	problem       string
 	missing, grew time.Time
 	patience      time.Duration
@@ -81,6 +85,9 @@ func (f *follower) poll(s *source) error {
 	if errors.Is(err, errRewritten) {
 		s.truncated = live.mark
 	}
+	if live.packed && err != nil {
+		s.brokenAs, s.brokenBy = info, err
+	}
 	if live.packed || s.truncated == live.mark {
 		live.close()
 		s.loseLive()
@@ -117,7 +124,10 @@ func (s *source) prune() {
 
 func (f *follower) drain(s *source, r *reader, end bool) error {
 	before := r.mark.Offset
-	err := r.drain(f.buffer, end, func(raw []byte) { f.Line(s.Path, raw) }, f.between)
+	err := r.drain(f.buffer, end, func(raw []byte) {
+		f.pending += len(raw)
+		f.Line(s.Path, raw)
+	}, f.between)
 	if r.mark.Offset != before {
 		f.noteGrowth(s)
 	}
@@ -161,6 +171,9 @@ func (f *follower) attach(s *source, info fs.FileInfo) error {
 	if unpackedName(s.Path) != s.Path && (s.Fresh || info.ModTime().Equal(s.Since)) {
 		s.Fresh, s.Since = false, info.ModTime()
 		return nil
+	}
+	if was := s.brokenAs; was != nil && was.Size() == info.Size() && was.ModTime().Equal(info.ModTime()) {
+		return s.brokenBy
 	}
 	r, err := open(s.Path)
 	if err != nil {

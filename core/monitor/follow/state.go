@@ -17,6 +17,9 @@ import (
 const (
 	stateVersion = 1
 	maxStateSize = 64 << 20
+	// A backlog is also saved after so many bytes, as long as saving takes no more than one part in saveShare of the time.
+	saveEvery = 1 << 20
+	saveShare = 30
 )
 
 // state is what is saved.
@@ -63,7 +66,6 @@ func (f *follower) load() error {
 
 // save writes the positions, once what came of the lines before them is safe.
 func (f *follower) save() error {
-	f.savedAt = time.Now()
 	if err := f.BeforeSave(); err != nil || f.StateFile == "" {
 		return err
 	}
@@ -81,8 +83,10 @@ func (f *follower) save() error {
 
 // between is called wherever reading can pause. A save that fails is reported once, and reading goes on.
 func (f *follower) between() error {
-	if time.Since(f.savedAt) >= f.pace.save {
+	if age := time.Since(f.savedAt); age >= f.pace.save || f.pending >= saveEvery && age >= saveShare*f.saveTook {
+		f.savedAt, f.pending = time.Now(), 0
 		err := f.save()
+		f.saveTook = time.Since(f.savedAt)
 		if err != nil && !f.unsaved {
 			f.Notice(f.StateFile, fmt.Sprintf("positions are not being saved, so a restart will read some lines again: %v", err))
 		}

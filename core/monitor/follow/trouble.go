@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/beamguard/beam/platform/files"
@@ -11,7 +12,7 @@ import (
 
 // noteGrowth learns how long a source can be silent, so that a quiet error log is not reported day after day.
 func (f *follower) noteGrowth(s *source) {
-	if s.saidQuiet {
+	if s.saidQuiet && f.shouldGrow(s) {
 		f.Notice(s.Path, "is growing again")
 	}
 	s.patience = max(s.patience, 2*time.Since(s.grew))
@@ -32,6 +33,8 @@ func (f *follower) report(s *source, err error) {
 	switch {
 	case files.Missing(err) && len(s.Marks) > 0 && time.Since(s.missing) < f.pace.gap:
 		return // A rotation leaves the name free for a moment.
+	case files.Missing(err) && !slices.Contains(f.Patterns, s.Path):
+		return // A glob's files come and go.
 	case files.Missing(err):
 		problem = "does not exist; it will be read when it appears"
 	case errors.Is(err, fs.ErrPermission):
@@ -49,7 +52,14 @@ func (f *follower) report(s *source, err error) {
 	}
 	s.problem = problem
 	if silence := time.Since(s.grew); s.live != nil && !s.saidQuiet && silence > max(s.patience, f.pace.quiet) {
-		s.saidQuiet = true
-		f.Notice(s.Path, fmt.Sprintf("has not grown for %s; check that the server still writes to it", silence.Round(time.Second)))
+		if s.saidQuiet = true; f.shouldGrow(s) {
+			f.Notice(s.Path, fmt.Sprintf("has not grown for %s; check that the server still writes to it", silence.Round(time.Second)))
+		}
 	}
+}
+
+// shouldGrow leaves out the old files that a glob matches.
+func (f *follower) shouldGrow(s *source) bool {
+	return s.patience > 0 || slices.Contains(f.Patterns, s.Path) ||
+		!slices.ContainsFunc(f.Sources, func(other *source) bool { return other.Since.After(s.Since) })
 }

@@ -96,3 +96,15 @@ func undoHash(to, from []byte) ([]byte, int) {
 
 // undoPlus undoes the plus that IIS writes for a space.
 func undoPlus(to, _ []byte) ([]byte, int) { return append(to, ' '), 1 }
+
+const escape = 0x1b
+
+// undoColour drops a terminal's colour code, which development servers write into files too.
+func undoColour(to, from []byte) ([]byte, int) {
+	if hasPrefix(from[1:], "[") {
+		if rest := bytes.TrimLeft(from[2:], "0123456789;"); hasPrefix(rest, "m") {
+			return to, len(from) - len(rest) + 1
+		}
+	}
+	return append(to, escape), 1
+}

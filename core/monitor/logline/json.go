@@ -155,13 +155,6 @@ func (r *record) meaning(in scope, key, name []byte) field {
 	return meaning
 }
 
-func skipSpace(b []byte) []byte {
-	for len(b) > 0 && b[0] <= ' ' {
-		b = b[1:]
-	}
-	return b
-}
-
 // scalar splits off a string, without its quotes, or a number. null is nothing.
 func scalar(b []byte) (text, rest []byte) {
 	if b[0] == '"' {

@@ -35,8 +35,11 @@ func (p *Parser) Parse(raw []byte, into *Line) (whole bool) {
 	if raw = trimStart(bytes.TrimRight(raw, "\r\n")); len(raw) == 0 {
 		return false
 	}
+	if raw[0] == escape {
+		raw = p.rewrite(raw, escape, undoColour)
+	}
 	text, whole := p.unwrap(raw, into)
-	if text = trimStart(trimEnd(text)); !whole || len(text) == 0 || p.w3cHeader(text) {
+	if text = trimStart(trimEnd(p.rewrite(text, escape, undoColour))); !whole || len(text) == 0 || p.w3cHeader(text) {
 		return false
 	}
 	into.Text = text
@@ -93,7 +96,7 @@ func (p *Parser) application(text []byte, line *Line) {
 }
 
 func trimEnd(b []byte) []byte {
-	for len(b) > 0 && b[len(b)-1] <= ' ' {
+	for len(b) > 0 && isSpace(b[len(b)-1]) {
 		b = b[:len(b)-1]
 	}
 	return b

@@ -16,7 +16,7 @@ import (
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1") // Both flags exist, and the command line may still set them.
 	_ = flag.Set("rapid.nofailfile", "true")
-	time.Local = time.FixedZone("two hours east", 2*60*60) //nolint:reassign // Times with no zone are under test.
+	time.Local = time.FixedZone("two hours east", 2*60*60) // Times with no zone are under test.
 	os.Exit(m.Run())
 }
 
@@ -98,6 +98,7 @@ var samples = []struct{ format, raw, want string }{
 	{"json", `{"method":"get","uri":"/.env","status":200}`, `get /.env 200 -1`},
 	{"text", `2027/01/02 12:00:00 [error] 7#7: *1 open() "/a" failed (2: No such file), client: 203.0.113.7, request: "GET /a HTTP/1.1"`,
 		`10:00:00 text=2027/01/02 12:00:00 [error] 7#7: *1 open() "/a" failed (2: No such file), client: 203.0.113.7, request: "GET /a HTTP/1.1"`},
+	{"combined", "\x1b[1;32m" + strings.Replace(combined, "GET", "\x1b[33mGET\x1b[0m", 1) + "\x1b[m", read},
 	{"uvicorn", `INFO:     203.0.113.7:40000 - "GET /a HTTP/1.1" 404 Not Found`, `203.0.113.7 GET /a 404 -1`},
 
 	{"traefik", `203.0.113.7 - - ` + stamp + ` "GET /a?q="b"\x41" HTTP/1.1" 200 512 "-" "x" "8.8.8.8" 1 "app@file" "http://10.0.0.5:80" 2ms`,

@@ -69,14 +69,14 @@ func (p *Parser) assemble(stderr bool, part []byte, last bool) (text []byte, who
 	if last && len(*held) == 0 {
 		return part, true
 	}
-	text = append(*held, part...) //nolint:gocritic // held is set on every path below.
+	*held = append(*held, part...)
+	text = *held
 	switch {
 	case last:
 		*held = nil
 	case len(text) >= MaxLength:
 		*held = append([]byte(Continued), text[len(text)-Overlap:]...)
 	default:
-		*held = text
 		return nil, false
 	}
 	return text, true
