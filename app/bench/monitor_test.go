@@ -197,25 +197,21 @@ func TestMonitorHostileLines(t *testing.T) {
 	fmt.Printf("%-44s %7.2f ms (target %v; %s)\n", fmt.Sprintf("slowest of %d hostile 16 KB lines", shapes), slowest.Seconds()*1000, limit, which)
 }
 
-// TestMonitorPadding wants each attack reported as gravely with 16 KB before, after or around it as it is alone.
+// TestMonitorPadding wants an attack's own rule to be raised with 16 KB beside it, or in the same value.
 func TestMonitorPadding(t *testing.T) {
-	gravest := func(target string) finding.Severity {
-		var worst finding.Severity
-		newEngine(t, monitor.Config{Report: func(f finding.Finding, _ bool) {
-			if f.Severity.AtLeast(worst) {
-				worst = f.Severity
-			}
-		}}).Line("log", requestLine(target, "-", "-"), time.Time{})
-		return worst
+	raised := func(target string) (rules []string) {
+		report := func(f finding.Finding, _ bool) { rules = append(rules, f.Rule) }
+		newEngine(t, monitor.Config{Report: report}).Line("log", requestLine(target, "-", "-"), time.Time{})
+		return rules
 	}
 	tried, hidden := 0, 0
 	for _, attack := range monitorAttacks {
-		alone := gravest("/?q=1" + attack)
+		alone := raised("/?q=1" + attack)
 		for _, piece := range []string{"a", "%20", "+", "%2541", "a=1&", "a=%27&", "select%20", "%24%7B", "%3Cb%3E", "ignore%20", "%C3%A9"} {
 			pad := strings.Repeat(piece, 16<<10/len(piece))
 			for place, query := range map[string]string{"before": "p=" + pad + "&q=1" + attack, "after": "q=1" + attack + "&p=" + pad, "within": "q=1" + pad + attack} {
 				tried++
-				if got := gravest("/?" + query); alone == "" || !got.AtLeast(alone) {
+				if got := raised("/?" + query); len(alone) == 0 || !slices.Contains(got, alone[0]) {
 					hidden++
 					t.Errorf("%q %s %s: %q, and %q alone", piece, place, attack, got, alone)
 				}

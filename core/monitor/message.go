@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/netip"
 	"strings"
+	"unicode"
 
 	"github.com/beamguard/beam/core/monitor/network"
 	"github.com/beamguard/beam/core/monitor/pause"
@@ -166,8 +167,12 @@ func addressIn(text []byte) netip.Addr {
 	if address.IsValid() {
 		return address
 	}
-	for candidate := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r > 'f' || !isHex(byte(r)) && r != '.' && r != ':' }) {
-		if found := network.Parse(bytes.TrimRight(candidate, ".")); found.IsValid() {
+	// Whole words only, or Chrome/120.0.0.0 and ActiveRecord::Base would hold one.
+	parts := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".:/", r)
+	}
+	for candidate := range bytes.FieldsFuncSeq(text, parts) {
+		if found := network.Parse(bytes.Trim(candidate, "./")); found.IsValid() {
 			address = found
 		}
 	}

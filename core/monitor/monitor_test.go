@@ -127,7 +127,14 @@ func TestASourceThatStopsParsingIsNamed(t *testing.T) {
 	}
 	page := visit{ask: "GET /", status: 200, times: 10}
 	for i, step := range []func(){
-		func() { other(500); w.send(page); other(15); w.send(page); other(50); w.send(page) },
+		func() {
+			other(500)
+			w.send(page)
+			other(15)
+			w.send(page)
+			other(50)
+			w.send(page)
+		},
 		func() { other(1000) },
 		func() { w.send(page) },
 	} {

@@ -19,6 +19,9 @@ func refused(status int) bool { return status >= 300 && status < 499 }
 func (m *Monitor) request() {
 	line := &m.line
 	from := m.client(line.Peer, line.Forwarded)
+	if m.relays(from) {
+		from.standing = claimed
+	}
 	m.noteRequest(from)
 	m.route.read(line.Method, line.Target)
 	m.attacks(from)

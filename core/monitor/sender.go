@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash/maphash"
+	"net/http"
 	"net/netip"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 	unknown standing = iota
 	// crowd: an edge, a proxy or a private address, which may stand for any number of people.
 	crowd
-	// claimed: named by a header or a message that the client could have written.
+	// claimed: named by a header or a message that the client could have written, or seen to relay for others.
 	claimed
 	// certain: the address that connected, or that a trusted proxy vouches for. Only such an address is paused.
 	certain
@@ -75,6 +76,26 @@ func (m *Monitor) senderAt(address netip.Addr, vouched bool) sender {
 		s.key = maphash.Comparable(m.seed, s.addresses.Addr().As16()) + uint64(s.standing)
 	}
 	return s
+}
+
+// relayClients is how many clients an address must have fetched pages for, within an hour, to be taken for a proxy.
+const relayClients = 5
+
+// relays reports whether an address behaves like a proxy that nobody has named, such as a CDN whose ranges Beam lacks.
+// Its header is still not believed, but pausing it would shut out everyone behind it.
+func (m *Monitor) relays(from sender) bool {
+	line := &m.line
+	if from.standing != certain || len(line.Forwarded) < len("::1") {
+		return false
+	}
+	first, _, _ := bytes.Cut(line.Forwarded, []byte(","))
+	served := string(line.Method) == http.MethodGet && (succeeded(line.Status) || line.Status == http.StatusNotModified)
+	clients := m.relayed.count(from.key, m.second)
+	if served && len(m.hits) == 0 && clients < 2*relayClients && network.Of(network.Parse(first)) != from.addresses &&
+		m.newRelayed.isNew(from.key^maphash.Bytes(m.seed, first), m.second) {
+		clients = m.relayed.add(from.key, m.second, 1)
+	}
+	return clients >= relayClients
 }
 
 func (m *Monitor) userNamed(id []byte) sender {

@@ -47,6 +47,10 @@ func TestTrafficIsJudged(t *testing.T) {
 		{"the allowlist", "auth_bruteforce", "", []visit{{from: "198.51.100.7", ask: "POST /login", status: 401, times: 50}}},
 		{"a neighbour of an allowed address", "auth_bruteforce", "", []visit{{from: "2001:db8:a::2", ask: "POST /login", status: 401, times: 50}}},
 		{"a forged header", "auth_bruteforce", auth, []visit{{ask: "POST /login", status: 401, forwarded: "198.18.0.#", times: 20}}},
+		{"a CDN that Beam does not know", "auth_bruteforce", "", []visit{{ask: "GET /", status: 200, forwarded: "198.18.0.#", times: 5}, {ask: "POST /login", status: 401, forwarded: "198.18.1.1", times: 50}, {ask: "GET " + log4j, status: 200, forwarded: "198.18.1.1"}}},
+		{"a client that the server has restored", "auth_bruteforce", auth, []visit{{ask: "GET /", status: 200, forwarded: attacker + ", 172.70.1.#", times: 50}, {ask: "POST /login", status: 401, forwarded: attacker, times: 20}}},
+		{"a little XML-RPC guessing through a CDN", "auth_bruteforce", "", []visit{{from: "162.158.1.#", ask: "POST /xmlrpc.php", status: 200, times: 20}}},
+		{"a few typos through a CDN", "", "", []visit{{from: "162.158.1.#", ask: "POST /login", status: 401, times: 99}}},
 		{"a trusted proxy", "auth_bruteforce", auth, []visit{{from: "192.0.2.1", ask: "POST /login", status: 401, forwarded: "198.18.0.#, " + attacker + ", 192.0.2.2", times: 20}}},
 		{"a trusted proxy that names nobody", "auth_bruteforce", "", []visit{{from: "192.0.2.1", ask: "POST /login", status: 401, times: 50}}},
 		{"a trusted proxy, behind an edge", "auth_bruteforce", "", []visit{{from: "192.0.2.1", ask: "POST /login", status: 401, forwarded: attacker + ", 172.70.1.1", times: 50}}},
@@ -158,6 +162,19 @@ func TestApplicationLogs(t *testing.T) {
 		t.Errorf("%+v", w.alerts)
 	}
 	newWatch(t, Config{}).log(1, `{"event":"admin.granted","user":"ann"}`).log(1, `{"event":"apikey.created","user":"ann"}`).want("admin_granted apikey_created", "")
+}
+
+func TestTheAddressInAMessage(t *testing.T) {
+	for text, want := range map[string]string{
+		"login failed from 203.0.113.9 with Chrome/120.0.0.0 in ActiveRecord::Base at 10:00:00": attacker,
+		"login failed for /203.0.113.9:4000.":                                                   attacker,
+		"ip=203.0.113.9 login failed on 192.0.2.1":                                              attacker,
+		"login failed from [2001:db8::1]:4000":                                                  "2001:db8::1",
+	} {
+		if got := addressIn([]byte(text)).String(); got != want {
+			t.Errorf("%s: %s", text, got)
+		}
+	}
 }
 
 func TestTokenSpend(t *testing.T) {

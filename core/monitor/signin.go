@@ -50,7 +50,7 @@ func (m *Monitor) signInRequest(from sender) {
 // guessesPassword is false for the other things that are posted to WordPress's sign-in routes.
 func (m *Monitor) guessesPassword() bool {
 	if m.route.purpose == xmlRPC {
-		return !bytes.Contains(m.route.query, []byte("for=jetpack")) && !mentions(m.line.UserAgent, "jetpack wp-android wp-iphone wordpress")
+		return !bytes.Contains(m.route.query, []byte("for=jetpack")) && !mentions(m.line.UserAgent, "jetpack wp-android wp-iphone wordpress marsedit writer ifttt zapier")
 	}
 	return !mentions(m.route.query, "action=postpass action=lostpassword action=register action=resetpass action=confirm_admin_email")
 }
@@ -58,7 +58,7 @@ func (m *Monitor) guessesPassword() bool {
 // failedSignIn counts a failure. It is sure if nothing but a wrong password is likely to explain it.
 func (m *Monitor) failedSignIn(from sender, sure bool) {
 	limit := m.level.failedSignIns
-	if from.cdn != "" {
+	if from.cdn != "" && (!m.line.IsRequest || m.route.purpose != xmlRPC) { // People do not type into XML-RPC.
 		limit *= crowdFactor
 	}
 	if from.standing > crowd {

@@ -128,14 +128,14 @@ func (r *recent) isNew(key uint64, second int64) bool {
 
 // counters is all that the signals remember: about 4 MB.
 type counters struct {
-	newPaths, newMisses, newPauses recent
+	newPaths, newMisses, newPauses, newRelayed recent
 
 	paths, blindPaths                      tally
 	misses, blindMisses, successes, probes tally
 	failures, sureFailures, earlierFailure tally
 	attempts, routeFailures, routeGuesses  tally
 	errors, usualErrors                    tally
-	llmRequests, tokens                    tally
+	llmRequests, tokens, relayed           tally
 }
 
 const (
@@ -147,7 +147,7 @@ func newCounters() counters {
 	const few, some, many = 1 << 10, 1 << 11, 1 << 13
 	return counters{
 		newPaths: newRecent(time.Minute, 1<<17), newMisses: newRecent(10*time.Minute, 1<<16),
-		newPauses: newRecent(time.Minute, many),
+		newPauses: newRecent(time.Minute, many), newRelayed: newRecent(time.Hour, 1<<16),
 
 		paths: newTally(time.Minute, many), blindPaths: newTally(time.Minute, some),
 		misses: newTally(10*time.Minute, some), blindMisses: newTally(10*time.Minute, some),
@@ -155,6 +155,6 @@ func newCounters() counters {
 		failures: newTally(5*time.Minute, some), sureFailures: newTally(5*time.Minute, some), earlierFailure: newTally(15*time.Minute, some),
 		attempts: newTally(time.Hour, some), routeFailures: newTally(5*time.Minute, few), routeGuesses: newTally(time.Hour, few),
 		errors: newTally(errorWindow, few), usualErrors: newTally(usualErrorWindow, few),
-		llmRequests: newTally(5*time.Minute, some), tokens: newTally(time.Hour, many),
+		llmRequests: newTally(5*time.Minute, some), tokens: newTally(time.Hour, many), relayed: newTally(time.Hour, some),
 	}
 }

@@ -47,12 +47,12 @@ func (f *fixture) wantDenied(scope Scope, want string) {
 }
 
 func TestARepeatWithinADayLastsFourTimesAsLong(t *testing.T) {
-	for scope, lengths := range map[Scope][]time.Duration{Auth: {15, 60, 240, 960, 1440, 1440}, LLM: {15, 60}, All: {60, 240, 960, 1440}} {
+	for scope, lengths := range map[Scope][]float64{Auth: {15, 60, 240, 960, 1440, 1440}, LLM: {15, 60}, All: {60, 240, 960, 1440}} {
 		f := newFixture(t, On)
 		for _, minutes := range lengths {
 			p := f.auto(attacker, scope).Paused
-			if p.Until.Sub(f.now) != minutes*time.Minute || f.auto(attacker, scope).Paused != nil {
-				t.Errorf("%s: %+v, want %d minutes, once", scope, p, minutes)
+			if p.Until.Sub(f.now).Minutes() != minutes || f.auto(attacker, scope).Paused != nil {
+				t.Errorf("%s: %+v, want %v minutes, once", scope, p, minutes)
 			}
 			f.wantDenied(scope, attacker)
 			f.now = p.Until
