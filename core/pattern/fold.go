@@ -42,12 +42,11 @@ func (f *Folder) Fold(text []byte) []byte {
 	}
 	f.out = f.out[:0]
 	for run := 0; len(text) > 0; {
-		r, size := rune(text[0]), 1
-		if r > ' ' && r < utf8.RuneSelf {
-			f.out, text, run = append(f.out, text[0]), text[1:], 0
+		if c := text[0]; c > ' ' && c < utf8.RuneSelf {
+			f.out, text, run = append(f.out, c), text[1:], 0
 			continue
 		}
-		r, size = utf8.DecodeRune(text)
+		r, size := utf8.DecodeRune(text)
 		switch {
 		case r == '\x1b':
 			size = colourCode(text)

@@ -21,13 +21,13 @@ type source struct {
 	redacted []byte
 }
 
-// excerpt shows a hit. Decoding can split a secret, as in "password=a%26b", so a text that holds one is shown as it
-// was logged, from about the same place.
+// excerpt shows a hit. Decoding can split a secret, as in "password=a%26b", so a text that holds one is redacted as it
+// was logged, and shown from about the same place.
 func (s *source) excerpt(hit pattern.Hit) []byte {
 	if !s.checked {
 		s.checked = true
 		if text := secrets.Redact(view(s.raw)); text != view(s.raw) {
-			s.redacted = []byte(text)
+			s.redacted = pattern.DecodeURL([]byte(text), false)
 		}
 	}
 	if s.redacted != nil {

@@ -81,7 +81,8 @@ func quotedQuery(text []byte) []byte {
 
 func (s *Set) matchRequest(line *logline.Line) {
 	rawPath, query, _ := bytes.Cut(line.Target, []byte("?"))
-	if len(rawPath) == 1 && line.Status == 200 {
+	// With a query, a client could choose the size.
+	if string(line.Target) == "/" && line.Status == 200 {
 		s.homePage.add(line.Bytes)
 	}
 	s.matchHeader(line, line.UserAgent, s.agent, s.quietAgents[:])
