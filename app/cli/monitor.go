@@ -168,8 +168,16 @@ With --replay the exit code is 2 if anything was raised.`,
   beam monitor --replay access.log.2.gz
   beam monitor --file access.log --pause-mode on --deny-file /etc/nginx/beam/deny.conf --reload 'nginx -s reload'`,
 		Annotations: agentMayRun(false),
-		Args:        noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(replay) > 0 {
+				return nil // The shell has expanded a glob.
+			}
+			if len(args) > 0 && cmd.Flags().Changed("file") {
+				return usageError(cmd, fmt.Errorf("%q needs a --file of its own; put a glob in quotes, so that later files are found too", args[0]))
+			}
+			return noArguments(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(replay) > 0 && (stdin || cmd.Flags().Changed("file")):
 				return usageError(cmd, errors.New("--replay goes with neither --file nor --stdin"))
@@ -181,7 +189,7 @@ With --replay the exit code is 2 if anything was raised.`,
 			case err != nil:
 				return err
 			case len(replay) > 0:
-				return a.runReplay(c, replay, o.json)
+				return a.runReplay(c, append(replay, args...), o.json)
 			case stdin && c.Entry(mdm.MonitorFiles).From.Layer != mdm.Flags && c.Entry(mdm.MonitorFiles).LockedBy == nil:
 				c.Files = nil // A source on the command line replaces the saved ones.
 			case !stdin && len(c.Files) == 0:
@@ -209,7 +217,11 @@ func (a *app) monitorNotice(source, text string) {
 }
 
 func (a *app) runMonitor(ctx context.Context, c *monitor.Config, stdin, echo, asJSON bool) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // As under nohup.
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, endings...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends it at once.
 	view, streams := a.Streams, monitor.Streams{Echo: io.Discard}
@@ -260,7 +272,8 @@ func (a *app) runReplay(c *monitor.Config, paths []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	a.note("Lines: %d. Findings: %d. Attacks that could not have worked: %d. Senders caught for pausing: %d.", r.Lines, raised, rolledUp, len(r.WouldPause))
+	a.note("Lines: %d, of which requests: %d. Findings: %d. Attacks that could not have worked: %d. Senders caught for pausing: %d.",
+		r.Lines, r.Requests, raised, rolledUp, len(r.WouldPause))
 	for _, target := range r.WouldPause[:min(len(r.WouldPause), 20)] {
 		a.note("  %s", target)
 	}

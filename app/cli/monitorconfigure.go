@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,9 +73,12 @@ func (o *configureOptions) toSave() (map[string]string, error) {
 	}
 	hooks := map[string]map[string]string{}
 	for i, address := range o.webhooks {
-		parsed, _ := url.Parse(address) // Its error would repeat the address.
-		if err := (alert.Webhook{URL: address, Secret: "any"}).Check(); err != nil || parsed == nil {
-			return nil, errors.Join(errors.New("--webhook cannot be used"), err)
+		if err := (alert.Webhook{URL: address, Secret: "any"}).Check(); err != nil {
+			return nil, fmt.Errorf("--webhook: %w", err)
+		}
+		parsed, err := url.Parse(strings.TrimSpace(address))
+		if err != nil {
+			return nil, errors.New("--webhook is not an address") // The error would repeat it.
 		}
 		name := parsed.Hostname()
 		if hooks[name] != nil {

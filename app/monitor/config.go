@@ -44,7 +44,8 @@ func Load(in mdm.Input) (*Config, error) {
 	env, err := withEnvFile(in.Env, filepath.Join(in.State, ".env"))
 	mistakes := []error{err}
 	c := &Config{StateDir: in.State, env: env}
-	if provider := c.Variable("BEAM_LLM_PROVIDER"); provider != "" {
+	provider := c.Variable("BEAM_LLM_PROVIDER")
+	if provider != "" {
 		env = append(slices.Clone(env), "BEAM_MONITOR_LLM="+JSON(map[string]string{"provider": provider}))
 	}
 	in.Env = env
@@ -64,6 +65,8 @@ func Load(in mdm.Input) (*Config, error) {
 	for i := range c.Entries {
 		if from := &c.Entries[i].From; from.Layer == mdm.Flags {
 			from.Origin = "" // It need not have been --set.
+		} else if from.Origin == "BEAM_MONITOR_LLM" && provider != "" {
+			from.Origin = "BEAM_LLM_PROVIDER"
 		}
 	}
 	c.unusable = joinLine([]error{c.readStack(), c.readPausing()})

@@ -30,7 +30,7 @@ func (c *Config) redact() func(string) string {
 
 // Replayed is what old logs held.
 type Replayed struct {
-	Lines int64
+	Lines, Requests int64
 	// Findings have their final counts, and are in the order in which they began.
 	Findings []finding.Finding
 	// WouldPause lists the senders that were caught. None is paused.
@@ -39,23 +39,23 @@ type Replayed struct {
 
 // Replay reads old logs at full speed, by their own times. It stores and sends nothing. The path "-" is stdin.
 func Replay(c *Config, paths []string, stdin io.Reader, notice func(source, text string)) (r Replayed, err error) {
-	found, caught := map[string]finding.Finding{}, map[string]bool{}
-	m, err := c.engine(func(f finding.Finding, _ bool) { found[f.ID] = f }, func(p pause.Request) { caught[p.Target] = true }, notice)
-	if err != nil {
-		return r, err
-	}
+	caught := map[string]bool{}
+	// Each log is judged alone: rotated logs are listed newest first, and time that runs backwards looks like a burst.
 	for _, path := range paths {
-		line := func(raw []byte) {
-			r.Lines++
-			m.Line(path, raw, time.Time{})
+		found := map[string]finding.Finding{}
+		m, err := c.engine(func(f finding.Finding, _ bool) { found[f.ID] = f }, func(p pause.Request) { caught[p.Target] = true }, notice)
+		if err != nil {
+			return r, err
 		}
-		if err := readLog(path, stdin, line); err != nil {
-			return r, fmt.Errorf("replay %s: %w", path, err)
+		if err := readLog(path, stdin, func(raw []byte) { m.Line(path, raw, time.Time{}) }); err != nil {
+			return Replayed{}, fmt.Errorf("replay %s: %w", path, err)
 		}
+		m.Flush(time.Time{})
+		r.Lines, r.Requests = r.Lines+m.Stats().Lines, r.Requests+m.Stats().Requests
+		r.Findings = slices.AppendSeq(r.Findings, maps.Values(found))
 	}
-	m.Flush(time.Time{})
 	r.WouldPause = slices.Sorted(maps.Keys(caught))
-	r.Findings = slices.SortedFunc(maps.Values(found), func(a, b finding.Finding) int {
+	slices.SortFunc(r.Findings, func(a, b finding.Finding) int {
 		return cmp.Or(a.First.Compare(b.First), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Sender, b.Sender))
 	})
 	return r, nil
