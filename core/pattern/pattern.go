@@ -24,7 +24,7 @@ const (
 	maxGroups    = 4
 )
 
-// Rule is one thing to look for.
+// Rule is one thing to look for. docs/monitor-rules.md describes its fields.
 type Rule struct {
 	ID       string           `json:"id"`
 	Title    string           `json:"title"`
