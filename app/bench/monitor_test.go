@@ -89,7 +89,7 @@ func TestMonitorSpeed(t *testing.T) {
 		argv  []string
 		best  float64
 	}{
-		{lines: long, proof: "Lines: 1000000.", argv: []string{builtBeam(t), "monitor", "--replay", longLog}},
+		{lines: long, proof: "requests: 1000000.", argv: []string{builtBeam(t), "monitor", "--replay", longLog}},
 		{lines: short, proof: `"valid_requests": 200000`, argv: []string{"goaccess", shortLog, "--no-global-config", "--log-format=COMBINED", "--no-progress", "-o", "json"}},
 		{lines: short, proof: "Lines: 200000 lines", argv: []string{"fail2ban-regex", "--usedns=no", "--print-no-missed", shortLog, "nginx-botsearch"}},
 	}
