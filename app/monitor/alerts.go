@@ -74,7 +74,7 @@ func (c *Config) webhook(ctx context.Context, named mdm.Webhook) (hook alert.Web
 			return hook, fmt.Errorf("%s is not set", name)
 		}
 	}
-	hook = alert.Webhook{URL: named.URL, Severity: finding.Severity(named.MinSeverity), Secret: c.Variable(cmp.Or(named.SecretVariable, SecretVariable))}
+	hook = alert.Webhook{Name: named.Name, URL: named.URL, Severity: finding.Severity(named.MinSeverity), Secret: c.Variable(cmp.Or(named.SecretVariable, SecretVariable))}
 	if named.URLVariable != "" {
 		hook.URL = c.Variable(named.URLVariable)
 	}

@@ -57,7 +57,7 @@ type Finding struct {
 
 // Review is a second opinion on a finding.
 type Review struct {
-	// Verdict is "benign", "suspicious", "malicious", or "human" for a line that no model may judge.
+	// Verdict is "benign", "suspicious", "malicious"; "human" for a line that no model may judge; or "declined" or "error".
 	Verdict string `json:"verdict"`
 	Reason  string `json:"reason,omitempty"`
 	Model   string `json:"model,omitempty"`

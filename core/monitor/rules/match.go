@@ -87,6 +87,12 @@ func (s *Set) matchRequest(line *logline.Line) {
 	}
 	s.matchHeader(line, line.UserAgent, s.agent, s.quietAgents[:])
 	s.matchHeader(line, line.Referer, s.referer, s.quietReferers[:])
+	// A client chooses these too. They differ from line to line, so one that could be a name or an address is passed over.
+	for _, field := range [...][]byte{line.Forwarded, line.User, line.Host} {
+		if len(field) > 1 && bytes.ContainsAny(field, "${(<'%") {
+			s.matchHeader(line, field, s.referer, s.quietReferers[:])
+		}
+	}
 	s.matchPath(line, rawPath)
 	if len(query) > 0 {
 		s.matchQuery(line, query)
