@@ -38,7 +38,7 @@ func followAsChild(dir string) {
 }
 
 func TestLogrotateAndKill(t *testing.T) {
-	if _, err := exec.LookPath("logrotate"); err != nil {
+	if _, err := exec.LookPath("logrotate"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("needs logrotate")
 	}
 	for name, mode := range map[string]string{
