@@ -5,13 +5,17 @@ import "strings"
 // This file matches secrets that their own shape gives away.
 
 func (s *scanner) matchVendor(v *vendor, start int) {
-	if start < s.formatEnd {
+	if start < s.formatEnd || v.check == notWords && start < s.wordsEnd {
 		return
 	}
 	text, from := s.text, start+len(v.prefix)
 	end := skip(near(text, from), from, v.body)
 	body := text[from:end]
 	if len(body) < v.min || !v.accepts(body, byteAt(text, end)) {
+		if v.check == notWords {
+			// A key that began well inside these words would have spoilt them, so they need not be read again.
+			s.wordsEnd = end - 32
+		}
 		return
 	}
 	switch {

@@ -14,6 +14,8 @@ type scanner struct {
 	// before that point. This is what keeps a pass linear.
 	markerEnd, nameEnd, formatEnd, jwtEnd, urlEnd, sqlEnd, fedEnd int
 	commandEnd                                                    [len(commands)]int
+	// wordsEnd is how far the text is known to be words joined by dashes.
+	wordsEnd int
 }
 
 func (s *scanner) guess(start, end int, rule string) {
