@@ -48,11 +48,13 @@ func isUnstorable(r rune) bool {
 	return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) || r == 0xfffe || r == 0xffff
 }
 
-// sampleProfile has every setting at its default, and locks none.
+// sampleProfile has every setting of settings.json at its default, and locks none.
 func sampleProfile(table mdm.Table) ([]byte, error) {
 	draft := mdm.Draft{Values: map[string]mdm.Value{}}
 	for _, s := range table {
-		draft.Values[s.Key] = s.Default
+		if s.File == mdm.SettingsFile {
+			draft.Values[s.Key] = s.Default
+		}
 	}
 	return Export(table, draft, "mobileconfig")
 }
