@@ -10,8 +10,9 @@ import (
 
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/app/settings"
-	"github.com/beamguard/beam/core/agents"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/platform/desktop"
 )
 
@@ -113,24 +114,26 @@ func (a *app) runApprove(ctx context.Context, args []string, choice approval.Cho
 
 // showRequest says all that the dialog would.
 func (a *app) showRequest(p approval.Pending, choice approval.Choice) {
-	a.field(a.Err, "Agent", normal, agents.Title(p.Agent)+", with "+p.Tool+"; "+standing(p))
+	a.field(a.Err, "Agent", normal, wording.AgentTitle(p.Agent)+", with "+p.Tool+"; "+standing(p))
 	a.field(a.Err, "Project", normal, p.Project)
 	if p.Dir != p.Project {
 		a.field(a.Err, "Folder", normal, p.Dir)
 	}
 	label := "Call"
 	for line := range strings.Lines(p.Subject) {
-		a.field(a.Err, label, bold, strings.TrimSuffix(line, "\n")+" ")
+		a.field(a.Err, label, bold, plain.Exact(strings.TrimSuffix(line, "\n"))+" ")
 		label = ""
 	}
-	if p.Omitted > 0 {
-		a.field(a.Err, "", red, fmt.Sprintf("The call has %d more bytes, which are not shown.", p.Omitted))
+	a.field(a.Err, "", red, wording.Omitted(p))
+	for _, rule := range wording.Rules(p) {
+		a.field(a.Err, "Rule", normal, rule)
 	}
-	a.field(a.Err, "Rule", normal, p.Rule)
 	a.field(a.Err, "Receipt", yellow, p.Receipt)
+	undoLook := green
 	if p.ForGood {
-		a.field(a.Err, "Undo", red, "This cannot be undone.")
+		undoLook = red
 	}
+	a.field(a.Err, "Undo", undoLook, wording.Undo(p))
 	a.field(a.Err, "Help", normal, p.Help)
 	if choice != approval.Once {
 		a.field(a.Err, "Covers", normal, p.Covers)

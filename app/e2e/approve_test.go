@@ -106,7 +106,7 @@ func TestGrantsAndPausesFromATerminal(t *testing.T) {
 		}
 
 		id := requestIn(t, hook(drop))
-		wantContains(t, failing(t, 2, "echo y | script -qec 'beam approve "+id+"' /dev/null"), "cannot be undone")
+		wantContains(t, failing(t, 2, "echo y | script -qec 'beam approve "+id+"' /dev/null"), "Undo cannot bring this back")
 		wantContains(t, consenting(t, "beam approve --always "+id), "This exact call")
 		wantPasses(drop)
 		wantPasses(drop)
