@@ -101,7 +101,7 @@ var Settings = Table{
 	},
 	{
 		Key: UndoMegabytes, Type: Int, Min: 1, Max: 1 << 20, Default: "2048",
-		Description: "How much disk the saved copies may take. The oldest go first.",
+		Description: "How much disk the saved copies may take. Old copies of routine calls go first.",
 		Layers:      Personal, Tightens: grows,
 	},
 	{
