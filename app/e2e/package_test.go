@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/platform/programs"
 )
 
@@ -65,6 +66,10 @@ func TestPackageForOnePerson(t *testing.T) {
 					"lib/systemd/user/default.target.wants/beam.service",
 				} {
 					devRunsCommand(t, "test", "-r", "/usr/"+file)
+				}
+
+				if theirs := (install.Hook{Path: systemBin + "/beam-hook"}).Programs(systemBin + "/beam"); theirs != nil {
+					t.Errorf("one user's `beam uninstall` would delete %v, which all of them use", theirs)
 				}
 
 				claude.configure(t, unchecked)
@@ -139,7 +144,7 @@ func TestPackageOfTheTray(t *testing.T) {
 		check(t, errors.Join(os.MkdirAll("/var/lib/dpkg/info", 0o755), os.WriteFile("/var/lib/dpkg/info/format", []byte("1\n"), 0o644)))
 		wantExit(t, 0, "dpkg", "--install", releaseFile("beam", newRelease, ".deb"), deb)
 		wantContains(t, devRunsCommand(t, "beam-tray", "--version"), newRelease)
-		wantContains(t, read(t, "/etc/xdg/autostart/beam.desktop"), "\nExec=/usr/bin/beam-tray\n")
+		wantContains(t, read(t, "/etc/xdg/autostart/beam.desktop"), "\nExec=/usr/bin/beam-tray --at-login\n")
 		wantExit(t, 0, "dpkg", "--purge", "beam-tray", "beam")
 		wantNoTrace(t)
 	})

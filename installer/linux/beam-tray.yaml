@@ -30,7 +30,7 @@ contents:
   - {dst: /opt/beam/bin/beam-tray, src: "${BIN}/beam-tray", expand: true, file_info: {mode: 0o755}}
   - {dst: /usr/bin/beam-tray, src: /opt/beam/bin/beam-tray, type: symlink}
 
-  - {dst: /etc/xdg/autostart/beam.desktop, src: installer/linux/beam.desktop, type: config|noreplace}
+  - {dst: /etc/xdg/autostart/beam.desktop, src: installer/linux/autostart.desktop, type: config|noreplace}
   - {dst: /usr/share/applications/com.beamguard.beam.desktop, src: installer/linux/beam.desktop}
   - {dst: /usr/share/icons/hicolor/scalable/apps/com.beamguard.beam.svg, src: resources/icons/beam.svg}
   - {dst: /usr/share/icons/hicolor/512x512/apps/com.beamguard.beam.png, src: resources/icons/beam.png}
