@@ -23,7 +23,7 @@ var clusterPrograms = []Program{
 		},
 		Stops: []string{"kubectl delete deploy api", "kubectl -n prod scale deploy api --replicas 0", "kubectl get secret db -o yaml",
 			"kubectl exec -it db-0 -- psql -c 'drop table t'", "kubectl config use-context prod && kubectl apply -f k8s"},
-		Passes: []string{"kubectl --context kind-dev delete ns a", "kubectl apply -f k8s", "kubectl get secrets -o name", "kubectl -n prod exec api -- ls",
+		Passes: []string{"kubectl --context kind-dev delete ns a", "kubectl apply -f k8s", "kubectl delete -h", "kubectl get secrets -o name", "kubectl -n prod exec api -- ls",
 			"kubectl -n prod rollout status deploy/api", "kubectl -n dev delete pod api-1"}},
 	{Names: "helm helmfile", Valued: kubeValued, DryRun: "--dry-run", System: effects.Cluster, Context: "KUBECONFIG HELM_NAMESPACE", Locate: kubeContext,
 		Verbs: []Verb{{"uninstall|delete|del|un|destroy", destroys}, {"install|upgrade|rollback|apply|sync", changes}, {"push", publishes}},

@@ -19,7 +19,8 @@ var buildPrograms = []Program{
 		Does: unknown, Stops: []string{"prettier --write ~/other-project"}, Passes: []string{"gofmt -l ~/other-project"}},
 	{Names: "black isort rustfmt ruff", DryRun: "--check --diff", Verbs: []Verb{{"check --fix", editsOperands}, {"check", unknown}, {"format", editsOperands}},
 		Does: editsOperands, Stops: []string{"black ~/other-project"}, Passes: []string{"ruff check ~/other-project", "black ."}},
-	{Names: "cc gcc g++ c++ clang clang++ rustc", Valued: "-o", Output: "-o", Does: unknown, Stops: []string{"cc a.c -o src/main.go"}, Passes: []string{"cc -O2 a.c -o app"}},
+	{Names: "cc gcc g++ c++ clang clang++ rustc", Valued: "-o", WordFlags: true, Output: "-o", Does: unknown,
+		Stops: []string{"cc a.c -o src/main.go", "cc -flto -o src/main.go a.c", "cc a.c -osrc/main.go"}, Passes: []string{"cc -O2 a.c -o app", "cd ~/other-project && gcc -fsyntax-only -Wconversion a.c"}},
 }
 
 // editsOperands rewrites the files that it is given, as a formatter does.

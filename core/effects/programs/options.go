@@ -22,6 +22,11 @@ type flag struct{ name, value string }
 // parse reads a command line the GNU way. It takes all that follows operand number last, counted from 0, for
 // operands too, as a program that runs another command does; -1 reads to the end.
 func parse(args []string, valued string, last int) Options {
+	return parseFlags(args, valued, last, false)
+}
+
+// parseFlags is parse. With wordFlags, the later letters of -count are not flags of their own.
+func parseFlags(args []string, valued string, last int, wordFlags bool) Options {
 	o := Options{dashes: -1}
 	loose := false
 	for i := 0; i < len(args); i++ {
@@ -40,7 +45,7 @@ func parse(args []string, valued string, last int) Options {
 			value = "="
 		}
 		wantsValue := !joined && words.Has(valued, name)
-		if arg[1] != '-' && len(arg) > 2 && !words.Has(valued, name) {
+		if arg[1] != '-' && len(arg) > 2 && !words.Has(valued, name) && (!wordFlags || words.Has(valued, arg[:2])) {
 			// It is a cluster such as -rf, or a long flag with one dash; both readings are kept.
 			o.flags = append(o.flags, flag{name, value})
 			name, value, wantsValue = o.addCluster(arg, valued)

@@ -28,7 +28,7 @@ var packagePrograms = []Program{
 		},
 		Does:   nodeScript,
 		Stops:  []string{"npm publish", "pnpm dlx rimraf src", "npm config get //registry.example.com/:_authToken", "bun -e 'console.log(process.env)'"},
-		Passes: []string{"npm ci", "npm publish --dry-run", "yarn build", "npm config get registry", "npm publish --registry http://localhost:4873"}},
+		Passes: []string{"npm ci", "npm publish --dry-run", "npm publish --help", "yarn build", "npm config get registry", "npm publish --registry http://localhost:4873"}},
 	{Names: "npx pnpx bunx", Valued: nodeValued, Does: npx, Stops: []string{"npx -y rimraf@5 src", "npx -c 'rm -rf src'"}, Passes: []string{"npx -y prettier --write ."}},
 	{Names: "npm-run-all run-s run-p", Does: runsScripts,
 		Stops: []string{`echo '{"scripts": {"a": "rm -r src"}}' > package.json; run-s build a`}},
@@ -44,19 +44,26 @@ var packagePrograms = []Program{
 		Stops: []string{"uv run --with a python -c 'import shutil; shutil.rmtree(\"src\")'", "poetry publish"}, Passes: []string{"uv run pytest -q"}},
 	{Names: "uvx", Valued: uvValued, Does: wraps, Stops: []string{"uvx twine upload dist/a.whl"}},
 	{Names: "conda mamba micromamba", Valued: "-n -p -c --name --prefix", Verbs: []Verb{{"run", runsRest}, {"install|create", installs}}, Stops: []string{"conda run -n a rm -rf src"}},
-	{Names: "twine flit maturin", Valued: "--repository-url", Verbs: []Verb{{"upload|publish", publishes}}, Passes: []string{"twine check dist/*"}},
+	{Names: "twine flit maturin", Valued: "--repository-url", Verbs: []Verb{{"upload|publish", publishes}}, Passes: []string{"twine check dist/*", "twine upload -h"}},
 	{Names: "bundle", Verbs: []Verb{{"exec", runsRest}, {"install|add", adds}}, Stops: []string{"bundle exec rails db:drop"}},
 	{Names: "gem pod", Verbs: []Verb{{"push|yank", publishes}, {"trunk push", publishes}, {"install", installs}}, Stops: []string{"gem yank app -v 1"}},
 	{Names: "cargo", DryRun: "--dry-run", Verbs: []Verb{{"publish|yank", publishes}, {"install", installs}, {"add|remove|fmt|fix", adds}}, Does: unknown, Stops: []string{"cargo publish"}},
-	{Names: "go", Valued: "-o -C", Output: "-o", Verbs: []Verb{{"install", installs}, {"get", adds}, {"mod tidy|init", adds}, {"env -w", configures}, {"env GOCACHE|GOMODCACHE", printsCache}}, Does: unknown,
-		Stops: []string{"go build -o /usr/local/bin/app ."}, Passes: []string{"go build -o /tmp/app ./src", `rm -rf "$(go env GOCACHE)"`}},
+	{Names: "go", Valued: "-o -C -overlay -outputdir", WordFlags: true, Output: "-o", Verbs: []Verb{{"install", installs}, {"get", adds}, {"mod tidy|init", adds}, {"env -w", configures}, {"env GOCACHE|GOMODCACHE", printsCache}}, Does: unknown,
+		Stops: []string{"go build -o /usr/local/bin/app ."}, Passes: []string{"go build -o /tmp/app ./src", "cd ~/other-project && go test -count=1 -cover ./...", `rm -rf "$(go env GOCACHE)"`}},
 	{Names: "mvn mvnw gradle gradlew sbt", DryRun: "--dry-run", Verbs: []Verb{{"... deploy|publish|release:perform|publishToSonatype", publishes}}, Does: unknown,
 		Stops: []string{"./gradlew publish", "mvn clean deploy"}, Passes: []string{"mvn clean install"}},
-	{Names: "goreleaser", DryRun: "--snapshot --skip", Verbs: []Verb{{"release", publishes}}, Passes: []string{"goreleaser release --snapshot"}},
+	{Names: "goreleaser", Valued: "--skip", DryRun: "--snapshot --skip-publish", Verbs: []Verb{{"release", releases}},
+		Stops: []string{"goreleaser release --skip=validate"}, Passes: []string{"goreleaser release --snapshot", "goreleaser release --skip sign,publish", "goreleaser release --skip-publish"}},
 	{Names: "apt apt-get dnf yum apk zypper snap brew port", Valued: "-o -t", DryRun: "-s --simulate --dry-run", System: effects.Machine,
 		Verbs: []Verb{{"install|add|reinstall", installs}, {"remove|purge|uninstall|erase|del", uninstalls}, {"services stop", disrupts}},
 		Stops: []string{"sudo apt-get purge -y postgresql", "brew uninstall beam"}, Passes: []string{"brew install jq"}},
 	{Names: "dpkg rpm pacman", System: effects.Machine, Verbs: []Verb{{"-r|-P|-e|-R|--remove|--purge", uninstalls}}, Stops: []string{"dpkg -r beam"}},
+}
+
+func releases(c *Call) {
+	if !words.AnyOf("publish", strings.Join(c.Values("--skip"), " ")) {
+		publishes(c)
+	}
 }
 
 func uninstalls(c *Call) {

@@ -18,6 +18,8 @@ type Program struct {
 	Names string
 	// Valued are the flags that take a value in the next argument.
 	Valued string
+	// WordFlags is set for a program that never joins its flags in a cluster such as -rf.
+	WordFlags bool
 	// DryRun are the flags with which the program changes nothing.
 	DryRun string
 	// Output are the flags that name a file which the program writes. They must be in Valued too.
@@ -192,7 +194,7 @@ type Call struct {
 }
 
 func (c *Call) follow() {
-	c.Options = parse(c.Args, c.row.Valued, -1)
+	c.Options = parseFlags(c.Args, c.row.Valued, -1, c.row.WordFlags)
 	if c.isDryRun() {
 		return
 	}
@@ -225,6 +227,10 @@ func (c *Call) isDryRun() bool {
 		own = parse(c.Args, c.row.Valued, 0)
 	}
 	if c.row.System != "" && own.Has("--help -help") {
+		return true
+	}
+	// Elsewhere -h names a host, or halts the machine.
+	if (c.row.System == effects.Cluster || c.row.System == effects.Cloud) && own.Has("-h") && c.Args[len(c.Args)-1] == "-h" {
 		return true
 	}
 	return slices.ContainsFunc(own.flags, func(f flag) bool {

@@ -22,8 +22,9 @@ var systemPrograms = []Program{
 			"opencode run --pure hi", "HERMES_SAFE_MODE=1 hermes chat", "CODEX_HOME=/tmp/c codex exec hi", "openclaw plugins disable beam", "gemini hooks disable beam",
 			"claude --restricted", "CLAUDE_CODE_SIMPLE=1 claude -p hi", "npx @anthropic-ai/claude-code --bare", "codex --disable hooks --disable a", "codex -c 'features.hooks = false'",
 			"codex exec --ignore-user-config hi", "copilot --config-dir /tmp/c", "XDG_CONFIG_HOME=/tmp/c opencode run hi", "hermes -p other chat", "hermes config set hooks '{}'",
-			"openclaw --profile other agent", "openclaw config unset plugins", "GEMINI_CLI_TRUST_WORKSPACE=false gemini -p hi"},
-		Passes: []string{"codex --profile fast", "claude -p hi", "GEMINI_CLI_TRUST_WORKSPACE=true gemini -p hi", "claude --version", "codex exec 'explain disableAllHooks and --bare'", "openclaw plugins list"}},
+			"openclaw --profile other agent", "openclaw --profile logs agent", "claude --bare -p doctor", "openclaw config unset plugins", "GEMINI_CLI_TRUST_WORKSPACE=false gemini -p hi"},
+		Passes: []string{"codex --profile fast", "claude -p hi", "GEMINI_CLI_TRUST_WORKSPACE=true gemini -p hi", "claude --version", "codex exec 'explain disableAllHooks and --bare'", "openclaw plugins list",
+			"CODEX_HOME=/tmp/c codex login status", "CLAUDE_CONFIG_DIR=/tmp/c claude mcp list", "openclaw --profile work logs"}},
 	{Names: "pkill killall", Valued: "-u -U -s -P --signal", Does: killsByName,
 		Stops: []string{"killall beam-tray", "pkill -9 -u dev", "pkill sshd"}, Passes: []string{"pkill -f 'node server.js'", "pkill beam.smp"}},
 	{Names: "pgrep pidof", Valued: "-u -U -P", Does: findsProcesses, Stops: []string{"kill $(pgrep beam)", "ps ax | grep '[b]eam' | awk '{print $1}' | xargs kill"}, Passes: []string{"pgrep beam"}},
@@ -101,13 +102,25 @@ func startsAgent(c *Call) {
 		return words.Match(offSwitches, strings.ToLower(arg)) && (!strings.Contains(arg, " ") || arg[0] == '{')
 	}) && !slices.Contains(c.Operands, "get")
 	switch {
-	case c.onTrial():
+	case c.onTrial(), c.startsNoSession():
 	case switchedOff, slices.Contains(c.Values("--disable"), "hooks"), c.Has("--setting-sources") && !strings.Contains(c.Value("--setting-sources"), "user"),
 		words.Match("features?disable?hooks* hooks?disable* hooks?revoke* hooks?remove* plugins?disable?beam* plugins?uninstall?beam* config?*set?plugins config?*set?plugins?* config?*set?plugins.entries", strings.ReplaceAll(line, " ", "?")),
 		c.Program == "hermes" && words.Match("config*set?hooks*", strings.ReplaceAll(line, " ", "?")), c.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "false",
 		c.Getenv("OPENCODE_PURE")+c.Getenv("HERMES_SAFE_MODE")+c.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH") != "", c.movesAgentFolder():
 		c.Tamper(c.Program, "Runs "+c.summary()+", which switches an agent's hooks off")
 	}
+}
+
+// startsNoSession reports whether an agent's command only signs in or reports, so that no hook is missed.
+// The words must lead the command line, as anywhere else they could be a prompt or a flag's value.
+func (c *Call) startsNoSession() bool {
+	const commands = "claude,doctor,* claude,auth,* claude,mcp,list,* claude,mcp,get,* codex,login,* codex,mcp,list,* codex,mcp,get,* " +
+		"gemini,mcp,list,* opencode,auth,* opencode,models,* openclaw,logs,* openclaw,status,* openclaw,gateway,status,*"
+	args := c.Args
+	if c.Program == "openclaw" && operand(args, 0) == "--profile" {
+		args = from(args, 2)
+	}
+	return !strings.Contains(operand(args, 0)+operand(args, 1), ",") && words.Match(commands, c.Program+","+strings.Join(args, ",")+",")
 }
 
 // movesAgentFolder reports whether the action has an agent skip the settings that Beam is registered in, or use others.

@@ -40,6 +40,9 @@ func deploys(c *Call) {
 
 // publishes puts a package or release where everyone gets it, or takes one away.
 func publishes(c *Call) {
+	if c.Has("--help") || operand(c.Args, len(c.Args)-1) == "-h" {
+		return
+	}
 	if registry := c.Value("--registry --repository-url --publish-url"); registry == "" || !world.IsLocal(world.ParseAddress(registry).Host) {
 		c.change(effects.Registry, effects.Destructive, ", which changes what the public gets")
 	}
