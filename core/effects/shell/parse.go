@@ -38,11 +38,35 @@ func parse(text string) ([]*syntax.Stmt, error) {
 			return closed, nil
 		}
 	}
+	if spaced, ok := parseAsSubshells(text, err); ok {
+		return spaced, nil
+	}
 	// Agents use the person's own shell, which on a Mac is zsh.
 	if zsh, err := parseAs(syntax.LangZsh, text); err == nil {
 		return zsh, nil
 	}
 	return stmts, err
+}
+
+// parseAsSubshells reads a (( that opens no sum as two brackets, as bash does in $((cd a; ls) | wc -l).
+func parseAsSubshells(text string, err error) ([]*syntax.Stmt, bool) {
+	const mostTries = 4
+	for range mostTries {
+		var failed syntax.ParseError
+		if !errors.As(err, &failed) {
+			break
+		}
+		at := strings.LastIndex(text[:min(len(text), int(failed.Pos.Offset())+len("$(("))], "((")
+		if at < 0 {
+			break
+		}
+		text = text[:at+1] + " " + text[at+1:]
+		var stmts []*syntax.Stmt
+		if stmts, err = parseAs(syntax.LangBash, text); err == nil {
+			return stmts, true
+		}
+	}
+	return nil, false
 }
 
 func parseAs(language syntax.LangVariant, text string) (stmts []*syntax.Stmt, failed error) {
