@@ -279,7 +279,11 @@ func (r *reader) switchOn(n *node) {
 }
 
 func (r *reader) try(n *node) value {
+	tables := len(r.tables)
 	v := r.eval(n.a)
+	if len(n.list) > 0 { // A handler may pass over the error that a table is there already.
+		r.tables = r.tables[:tables]
+	}
 	leaving := r.flow
 	r.flow = onward
 	for _, handler := range n.list {

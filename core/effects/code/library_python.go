@@ -151,7 +151,7 @@ func pythonLibrary(name string) row {
 		return row{run: newAnySocket}
 
 	// Databases and clouds
-	case "sqlite3.connect", "aiosqlite.connect":
+	case "sqlite3.connect", "aiosqlite.connect", "duckdb.connect":
 		return row{openSQLite, "database"}
 	case "psycopg.connect", "psycopg2.connect", "asyncpg.connect", "asyncpg.create_pool", "pymysql.connect",
 		"MySQLdb.connect", "mysql.connector.connect", "sqlalchemy.create_engine":

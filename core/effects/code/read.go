@@ -85,6 +85,7 @@ type reader struct {
 
 	referenced []value         // functions and instances that unseen code may use
 	methods    map[string]bool // names of methods called on values that are not known
+	tables     []string        // CREATE TABLE statements given to values that are not known
 	globals    table           // values of the runtime that a program can change, such as sys.argv
 	modules    table
 	indirect   int // modules loaded by other modules

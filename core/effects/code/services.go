@@ -99,9 +99,37 @@ func execute(r *reader, c *call) value {
 	return anything()
 }
 
-func isDestructiveSQL(v value) bool {
+// sqlMethods take SQL on most connections, whichever library made them.
+const sqlMethods = "execute executescript exec query $executeRawUnsafe"
+
+func leadingWords(v value) []string {
 	const enough = 40
-	words := strings.Fields(strings.ToLower(v.text[:min(len(v.text), enough)]))
+	return strings.Fields(strings.ToLower(v.text[:min(len(v.text), enough)]))
+}
+
+func createsTable(v value) bool {
+	words := leadingWords(v)
+	return v.kind == kString && len(words) > 2 && words[0] == "create" && words[1] == "table"
+}
+
+// keepTable remembers a table that the program is sure to make on a connection that is not known.
+func keepTable(r *reader, c *call) value {
+	const mostTables = 32
+	if r.unsure == 0 && len(r.tables) < mostTables {
+		statement, _, _ := strings.Cut(c.arg(0).text, "(") // Only the name matters.
+		r.tables = append(r.tables, statement)
+	}
+	return anything()
+}
+
+// executeAfterTables judges a statement together with those tables, as emptying one of them loses nothing.
+func executeAfterTables(r *reader, c *call) value {
+	r.host.SQL(mark.Unknown, strings.Join(append(slices.Clip(r.tables), c.arg(0).text), ";\n"))
+	return anything()
+}
+
+func isDestructiveSQL(v value) bool {
+	words := leadingWords(v)
 	if v.kind != kString || len(words) < 2 {
 		return false
 	}

@@ -12,8 +12,10 @@ func (r *reader) unknownMethod(c *call) row {
 	case c.self.kind == kUnknown && r.lang == Python && oneOf(c.name, "unlink rmdir read_text read_bytes write_text write_bytes"):
 		c.args = append([]value{c.self}, c.args...)
 		return pathMethod(c.name)
-	case oneOf(c.name, "execute executescript exec query $executeRawUnsafe") && isDestructiveSQL(c.arg(0)):
-		return row{run: execute}
+	case oneOf(c.name, sqlMethods) && isDestructiveSQL(c.arg(0)):
+		return row{run: executeAfterTables}
+	case oneOf(c.name, sqlMethods) && createsTable(c.arg(0)):
+		return row{run: keepTable}
 	case c.name == "drop_all":
 		return row{run: dropTables}
 	case c.self.kind == kUnknown && c.self.object != nil:
@@ -28,6 +30,9 @@ func (r *reader) unknownCall(c *call) value {
 	given := append(make([]value, 0, len(c.args)+len(c.keywords.slots)+1), c.args...)
 	if oneOf(c.name, "after afterEach afterAll") && len(given) > 0 { // a test's clean-up, often written before its set-up
 		return r.reference(given[0])
+	}
+	if oneOf(strings.ToLower(c.name), "connect open database") && c.arg(0).text == ":memory:" {
+		return openSQLite(r, c)
 	}
 	for _, keyword := range c.keywords.slots {
 		if !isCredential(keyword.name) {
