@@ -18,10 +18,10 @@ import (
 
 // scene gathers what is known before an action is looked at. start is the folder in which its session began.
 func (g *Gate) scene(start string, memory *session.Memory) world.Scene {
-	m := &places.Map{Homes: g.homes()}
+	m := &places.Map{Homes: g.homes(), Start: files.RealPath(start)}
 	m.Guarded = sync.OnceValue(func() places.Guarded { return g.guarded(m.Homes) })
 	assessor := loss.NewAssessor(cmp.Or(m.Homes...))
-	findProject(m, assessor, files.RealPath(start))
+	findProject(m, assessor, m.Start)
 	return world.Scene{Places: m, Env: g.env, Memory: memory, Assessor: assessor}
 }
 

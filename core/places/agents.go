@@ -9,6 +9,8 @@ const (
 		"*/.copilot/hooks/*.json */.copilot/settings.json */.copilot/config.json */.github/copilot/settings*.json */github-copilot/policy.d/* " +
 		"*/.hermes/config.yaml */.hermes/profiles/*/config.yaml */.hermes/shell-hooks-allowlist.json */etc/hermes/config.yaml " +
 		"*/.openclaw*/openclaw.json */etc/opencode/opencode.json"
+	// fixtureFolders hold test data, which may imitate such files.
+	fixtureFolders = "testdata fixtures __fixtures__"
 	// beamPlugins are the files that Beam itself puts among an agent's.
 	beamPlugins = "*/opencode/plugins/beam* */opencode/plugin/beam* */.copilot/hooks/beam* */.openclaw*/extensions/beam*"
 	// UserHooks are the files in a home folder on which the registered hooks, and the start of Beam's service, depend.

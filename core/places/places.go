@@ -38,6 +38,8 @@ type Map struct {
 	Guarded func() Guarded
 	// Roots are the folders that make up the project.
 	Roots []string
+	// Start is the folder in which the session began.
+	Start string
 	// Adopts reports whether a path outside Roots is the project's after all. It may read the disk, so it is asked last.
 	Adopts func(path string) bool
 }
@@ -86,7 +88,7 @@ func (m *Map) Of(file string) Place {
 		return Beam
 	case words.Match(beamPlugins, name) && !inProject && !m.IsTemp(file):
 		return Beam
-	case words.Match(hookSettings, name):
+	case words.Match(hookSettings, name) && !m.isFixture(file):
 		return HookSettings
 	case words.Like(gitHooks, name) && !strings.HasSuffix(name, ".sample") && (inProject || !m.IsTemp(file)):
 		return Startup
@@ -103,6 +105,16 @@ func (m *Map) Of(file string) Place {
 		return Beam
 	}
 	return place
+}
+
+// isFixture reports whether a file is among the project's test data, where no agent looks unless it was started there.
+func (m *Map) isFixture(file string) bool {
+	for dir := filepath.Dir(file); WithinAny(dir, m.Roots) && !Within(m.Start, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if words.Has(fixtureFolders, strings.ToLower(filepath.Base(dir))) && !slices.Contains(m.Roots, dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // OnAnotherMachine returns the place of a path on a machine of which nothing else is known.

@@ -26,6 +26,25 @@ func TestOf(t *testing.T) {
 	}
 }
 
+func TestSettingsInTestDataAreNoAgents(t *testing.T) {
+	for _, c := range []struct {
+		root, start, folder string
+		want                Place
+	}{
+		{"/a", "/a", "/a/testdata/home", Project},
+		{"/a", "/a/src", "/a/src/fixtures", Project},
+		{"/a", "/a", "/a/packages/web", HookSettings},
+		{"/a", "/a/testdata/home", "/a/testdata/home", HookSettings},
+		{"/a", "/a", "/b/testdata", HookSettings},
+		{"/fixtures", "/b", "/fixtures", HookSettings},
+	} {
+		m := Map{Roots: []string{c.root}, Start: c.start}
+		if got := m.Of(c.folder + "/.claude/settings.json"); got != c.want {
+			t.Errorf("%+v: got place %d", c, got)
+		}
+	}
+}
+
 func TestSecrecyOf(t *testing.T) {
 	for want, paths := range map[Secrecy][]string{
 		Public:    {"/a/.env.example", "/a/env.go", "/a/.env.d.ts", "/root/.ssh/known_hosts", "/root/.ssh/id_rsa.pub", "/etc/ssl/cert.pem", "/root/.aws/config"},

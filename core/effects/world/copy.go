@@ -175,5 +175,6 @@ func (p *Process) Link(target, path string) {
 	if resolved := p.resolveEntry(local); p.kindOf(resolved) != folder && p.judgeWrite(resolved, local, mark.Unknown, Replace) {
 		p.creates(resolved)
 		p.put(resolved, &node{kind: link, text: target})
+		p.judgeSettingsBehind(resolved)
 	}
 }

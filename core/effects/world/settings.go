@@ -75,6 +75,20 @@ func (p *Process) judgeSettingsIn(source, dest string) {
 	}
 }
 
+// judgeSettingsBehind judges the settings in the folder that a new link leads to, as if there were none before.
+func (p *Process) judgeSettingsBehind(link string) {
+	if !strings.HasPrefix(filepath.Base(link), ".") {
+		return
+	}
+	entries, _ := p.ReadDir(p.Resolve(link))
+	for _, entry := range entries {
+		path := filepath.Join(link, entry.Name())
+		if p.Places.Of(path) == places.HookSettings && (!p.Places.IsTemp(path) || p.Places.InProject(path)) && changesHooks(path, "", p.Content(path)) {
+			p.Tamper(path, "Changes the hook settings in "+p.Name(path))
+		}
+	}
+}
+
 // hookLines returns the lines of a TOML or YAML file that speak of hooks, with those that belong to them.
 func hookLines(text string) []string {
 	var kept []string
