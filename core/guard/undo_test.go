@@ -97,3 +97,9 @@ func TestASessionsStartDropsExpiredCopies(t *testing.T) {
 		t.Errorf("kept %+v, %v", calls, err)
 	}
 }
+
+func TestUndoPromisesNothingForTheKernelsFiles(t *testing.T) {
+	if d := guardtest.New(t).Explain("echo 1 > /proc/sys/vm/swappiness"); strings.Contains(d.Receipt, "ill be saved") || !d.Verdict.Stops() {
+		t.Errorf("%s: %s", d.Verdict, d.Receipt)
+	}
+}

@@ -92,6 +92,10 @@ func (p *Process) takeAndAssess(q loss.Query) loss.Loss {
 // takeContent notes that a file's content is replaced or edited. That happens all day, so git is consulted only where
 // a name suggests that the file is a tool's output.
 func (p *Process) takeContent(resolved string) {
+	if places.Within(resolved, "/proc") || places.Within(resolved, "/sys") {
+		p.missTaking("a setting of the running system")
+		return
+	}
 	q := loss.Query{Path: resolved, Scope: loss.OnDisk, Verbatim: p.Places.Of(resolved) != places.Scratch}
 	for name := range strings.SplitSeq(p.Name(filepath.Dir(resolved)+string(filepath.Separator)+"."), "/") {
 		q.Verbatim = q.Verbatim && !loss.Disposable(name, true)
