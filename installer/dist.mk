@@ -18,6 +18,8 @@ NFPM_VERSION := 2.48.0
 NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
 ACTIONLINT_VERSION := 1.7.12
 ACTIONLINT := .tools/actionlint-$(ACTIONLINT_VERSION)/actionlint
+WINRES_VERSION := 0.3.3
+WINRES := .tools/go-winres-$(WINRES_VERSION)/go-winres
 PACK := build/pack
 DOCS := $(WORK)/docs
 
@@ -65,11 +67,13 @@ checksums: $(if $(filter-out windows_%,$(PLATFORMS)),install-script)
 notices: $(PACK)
 	$(PACK) notices THIRD_PARTY_NOTICES.md
 
-$(WORK)/%/bin: FORCE
+$(WORK)/%/bin: $(WINRES) FORCE
 	@$(if $(filter $*,$(TRAYS)),:,rm -f $@/beam-tray*)
 	GOOS=$(call os,$*) GOARCH=$(call arch,$*) go build -trimpath -ldflags '$(LDFLAGS)' -o $@/ $(PROGRAMS:%=./cmd/%)
 	$(if $(filter $*,$(TRAYS)),GOOS=$(call os,$*) GOARCH=$(call arch,$*) CGO_ENABLED=1 $(CC_$*:%=CC=%) \
 		$(BUILD_TRAY) -ldflags '$(LDFLAGS)$(if $(filter windows_%,$*), -H windowsgui)' -o $@/ ./cmd/beam-tray)
+	$(if $(filter windows_%,$*),for program in $@/*.exe; do $(WINRES) patch --in installer/windows/winres.json --no-backup \
+		--authenticode remove --file-version $(RELEASE) --product-version $(RELEASE) $$program || exit; done)
 	installer/sign.sh $(call os,$*) $@/*
 
 # What every package holds besides the programs.
@@ -126,6 +130,9 @@ $(PACK): FORCE
 
 $(NFPM):
 	GOBIN="$(CURDIR)/$(@D)" go install -trimpath github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(NFPM_VERSION)
+
+$(WINRES):
+	GOBIN="$(CURDIR)/$(@D)" go install -trimpath github.com/tc-hib/go-winres@v$(WINRES_VERSION)
 
 $(ACTIONLINT):
 	GOBIN="$(CURDIR)/$(@D)" go install -trimpath github.com/rhysd/actionlint/cmd/actionlint@v$(ACTIONLINT_VERSION)
