@@ -8,7 +8,9 @@ import (
 
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/platform/account/admin"
 	"github.com/beamguard/beam/platform/autostart"
+	"github.com/beamguard/beam/platform/managed"
 )
 
 // Withdraw takes the hook out of the admin scopes and of every user's files, so that the programs can be deleted.
@@ -16,7 +18,7 @@ import (
 func Withdraw(ctx context.Context) (outcomes []Outcome) {
 	own, _ := Hook() // Even one that is unfit or missing is taken out.
 	for _, site := range install.SystemSites(Host()) {
-		outcomes = append(outcomes, remove(site, Host(), own))
+		outcomes = append(outcomes, removeSystem(site, own))
 	}
 	usesOnlyThis := func(host install.Host, sites []install.Site) bool {
 		return !slices.ContainsFunc(sites, func(site install.Site) bool { return otherCopy(site, host, own) != "" })
@@ -40,6 +42,20 @@ func Withdraw(ctx context.Context) (outcomes []Outcome) {
 		}
 	})
 	return append(outcomes, unreached...)
+}
+
+// removeSystem takes a folder that a user may have made for a user's: a junction there could lead to any file.
+func removeSystem(site install.Site, own install.Hook) (outcome Outcome) {
+	if !managed.Planted(site.File) {
+		return remove(site, Host(), own)
+	}
+	anyone := admin.Anyone()
+	err := anyone.Do(func() error {
+		outcome = remove(site, Host(), own)
+		return outcome.Err
+	})
+	outcome.User, outcome.Err = anyone.Name, err
+	return outcome
 }
 
 func remove(site install.Site, host install.Host, own install.Hook) Outcome {

@@ -92,7 +92,11 @@ func TestSystemHookOnWindows(t *testing.T) {
 	_, refusal, _ := w.try("", wineBeam, "setup", "--system", "--agent", "cursor")
 	wantContains(t, refusal, `C:\ProgramData\Cursor is not owned by Administrators or SYSTEM`)
 
-	w.run(wineBeam, "uninstall", "--system")
+	// What they put there cannot hold a removal back.
+	write(t, w.hostPath(`C:\ProgramData\Cursor\hooks.json`), "{ beam-hook")
+	if _, warning, code := w.try("", wineBeam, "uninstall", "--system"); code != 0 || !strings.Contains(warning, "Warning, for any user") {
+		t.Errorf("exit code %d: %s", code, warning)
+	}
 	wantExists(t, w.hostPath(`C:\Program Files\ClaudeCode`), false)
 	if left := read(t, w.hostPath(ownFile)); left != "{}\r\n" {
 		t.Errorf("the user's settings are %q", left)

@@ -61,6 +61,11 @@ func TestMSI(t *testing.T) {
 
 	w.msiexec("/i", oldRelease, "WORKSPACE_URL="+address, "ENROLMENT_TOKEN="+token)
 	wantInstalled(oldRelease)
+	for _, program := range []string{wineBeam, wineHook, winePrograms + `\beam-tray.exe`} {
+		if texts := run(t, "strings", "--encoding=l", w.hostPath(program)); !strings.Contains(texts, "ProductVersion\n"+oldRelease) {
+			t.Errorf("%s has no version for Windows to show", program)
+		}
+	}
 	wantExists(t, w.hostPath(winePrograms+`\THIRD_PARTY_NOTICES.md`), true)
 
 	// The upgrade is given no properties, and comes after an update that left files of its own.
@@ -100,6 +105,11 @@ func TestMSI(t *testing.T) {
 	wantLacks(t, w.registry(machineRunKey), "Beam")
 	wantLacks(t, w.registry(environmentKey), "Beam")
 	wantContains(t, w.registry(environmentKey), `\system32;`)
+
+	// The key that is left, with no values, does not make the machine a managed one.
+	w.run("reg", "add", policyKey, "/f")
+	w.msiexec("/i", newRelease)
+	wantExists(t, adminScope, false)
 }
 
 func TestMSILeavesOthersSettingsAlone(t *testing.T) {

@@ -19,7 +19,8 @@ const policyKey = `Software\Policies\Beam`
 func stores() []Store {
 	store := Store{Origin: `HKLM\` + policyKey}
 	values, err := readKey(policyKey)
-	if errors.Is(err, syscall.ERROR_FILE_NOT_FOUND) {
+	// Removing the MSI or a profile deletes the values, and leaves the key.
+	if errors.Is(err, syscall.ERROR_FILE_NOT_FOUND) || err == nil && len(values) == 0 {
 		return nil
 	}
 	if store.Err = err; err == nil {

@@ -12,3 +12,7 @@ func Prepare(file string) error { return prepare(file) }
 
 // CheckProgram returns an error unless every user can run the program, and only an administrator replace it.
 func CheckProgram(path string) error { return checkProgram(path) }
+
+// Planted reports whether a user may have made a folder above the file, and so decides where its path leads. Only
+// Windows lets them, in ProgramData.
+func Planted(file string) bool { return planted(file) }

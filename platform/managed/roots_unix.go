@@ -37,6 +37,8 @@ func prepareFolder(dir string) error {
 	return errors.Join(os.Mkdir(dir, 0o755), os.Chmod(dir, 0o755))
 }
 
+func planted(string) bool { return false }
+
 func checkProgram(path string) error { return checkOpenToAll(path, 0o001) }
 
 // checkOpenToAll checks that path is trusted, and that every user can reach it and has these rights to it.

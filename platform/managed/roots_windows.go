@@ -37,7 +37,7 @@ func prepare(file string) error {
 	if inProgramFiles(file) {
 		return os.MkdirAll(filepath.Dir(file), 0o755)
 	}
-	if err := prepareFolder(filepath.Dir(file), systemRoots().ProgramData); err != nil {
+	if err := checkFolders(filepath.Dir(file), systemRoots().ProgramData, makeClosedFolder); err != nil {
 		return err
 	}
 	if info, err := os.Lstat(file); err == nil {
@@ -46,16 +46,22 @@ func prepare(file string) error {
 	return nil
 }
 
-func prepareFolder(dir, root string) error {
+// planted is true for a missing folder too, which a user could make at any moment.
+func planted(file string) bool {
+	return !inProgramFiles(file) && checkFolders(filepath.Dir(file), systemRoots().ProgramData, func(string) error { return os.ErrNotExist }) != nil
+}
+
+// checkFolders checks each folder from root down to dir.
+func checkFolders(dir, root string, ifMissing func(dir string) error) error {
 	if dir == root || dir == filepath.Dir(dir) {
 		return nil
 	}
-	if err := prepareFolder(filepath.Dir(dir), root); err != nil {
+	if err := checkFolders(filepath.Dir(dir), root, ifMissing); err != nil {
 		return err
 	}
 	info, err := os.Lstat(dir)
 	if files.Missing(err) {
-		return makeClosedFolder(dir)
+		return ifMissing(dir)
 	}
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
+	"github.com/beamguard/beam/platform/programs"
 )
 
 const hookName = "beam-hook"
@@ -141,7 +142,7 @@ func (h Hook) Matches(registered Hook) error {
 // checkout, a download or a package manager.
 func (h Hook) Programs(executable string) []string {
 	executable, err := paths.ResolveProgram(executable)
-	if err != nil || h.CopyOf != "" || filepath.Dir(h.Path) != filepath.Dir(executable) {
+	if err != nil || h.CopyOf != "" || filepath.Dir(h.Path) != filepath.Dir(executable) || programs.Folder(filepath.Dir(executable)).IsPackaged() {
 		return nil
 	}
 	return []string{h.Path, executable}

@@ -14,6 +14,9 @@ type User struct {
 // Users lists them. An account of a directory service is found by its home folder, if that is mounted.
 func Users() ([]User, error) { return users() }
 
+// Anyone has only the rights that every user has.
+func Anyone() User { return User{Name: "any user", identity: anyone()} }
+
 // Do runs work with the user's rights to files. Nothing else may use files meanwhile, and work must start neither a
 // goroutine nor a program.
 func (u User) Do(work func() error) error { return u.do(work) }

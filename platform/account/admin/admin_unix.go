@@ -18,6 +18,11 @@ import (
 
 type identity struct{ uid, gid int }
 
+func anyone() identity {
+	const nobody = 65534
+	return identity{nobody, nobody}
+}
+
 func is() bool { return os.Geteuid() == 0 }
 
 func owner(path string) (uid int, ok bool) {

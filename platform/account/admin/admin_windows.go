@@ -15,6 +15,10 @@ import (
 
 type identity struct{ sid string }
 
+const everyone, authenticated, localUsers = "S-1-1-0", "S-1-5-11", "S-1-5-32-545"
+
+func anyone() identity { return identity{everyone} }
+
 func is() bool {
 	administrators, err := windows.CreateWellKnownSid(windows.WinBuiltinAdministratorsSid)
 	if err != nil {
@@ -76,10 +80,7 @@ func (u User) do(work func() error) error {
 }
 
 func (u User) restrictedToken() (token windows.Token, err error) {
-	const (
-		disableMaxPrivilege                 = 1
-		everyone, authenticated, localUsers = "S-1-1-0", "S-1-5-11", "S-1-5-32-545"
-	)
+	const disableMaxPrivilege = 1
 	var allowed []windows.SIDAndAttributes
 	for _, name := range []string{u.sid, everyone, authenticated, localUsers} {
 		sid, err := windows.StringToSid(name)
