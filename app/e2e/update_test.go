@@ -26,6 +26,7 @@ func TestUpdate(t *testing.T) {
 		"lands under fire":    updateLandsUnderFire,
 		"refuses a bad feed":  updateRefusesABadFeed,
 		"refuses bad builds":  updateRefusesBadBuilds,
+		"a tray added later":  updateBringsALateTrayAlong,
 		"full disk":           updateOnAFullDisk,
 		"killed at each step": updateKilledAtEachStep,
 		"in the background":   updateInTheBackground,
@@ -164,6 +165,19 @@ func updateRefusesBadBuilds(t *testing.T, r *updateRig) {
 	}
 }
 
+func updateBringsALateTrayAlong(t *testing.T, r *updateRig) {
+	putTray := func(dir, version string) {
+		check(t, os.WriteFile(dir+"/beam-tray", []byte("#!/bin/sh\necho beam-tray "+version+"\n"), 0o755))
+	}
+	putTray(builds+"/"+newVersion, newVersion)
+	r.publish(newVersion, builds+"/"+newVersion)
+	r.beam("update")
+	putTray(r.bin, oldVersion)
+	r.beam("update")
+	wantContains(t, run(t, r.bin+"/beam-tray"), newVersion)
+	wantContains(t, r.beam("update"), "up to date")
+}
+
 func updateOnAFullDisk(t *testing.T, r *updateRig) {
 	r.publish(newVersion, builds+"/"+newVersion)
 	size := len(read(t, feedDir+"/"+archiveName(newVersion)))
@@ -282,6 +296,7 @@ func updatePerMachine(t *testing.T, r *updateRig) {
 	r.publish(newVersion, builds+"/"+newVersion)
 	check(t, os.Chmod(r.bin, 0o555))
 	wantContains(t, failing(t, 2, "beam update"), "run `sudo beam update`")
+	wantContains(t, failing(t, 2, "beam update --json --set update.pin=~1"), `sudo beam update --set update.pin=\"~1\"`)
 	atTerminal(t, "beam log")
 	waitForCheck(t)
 	wantContains(t, atTerminal(t, "beam log"), "run `sudo beam update`")
