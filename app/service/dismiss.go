@@ -17,6 +17,9 @@ var errDismissed = errors.New("an administrator is removing Beam")
 
 func noticePath(stateDir string) string { return filepath.Join(wire.Dir(stateDir), "dismissed") }
 
+// restartingPath is there while the lock is free only because the service is starting its new program.
+func restartingPath(stateDir string) string { return filepath.Join(wire.Dir(stateDir), "restarting") }
+
 // isDismissed takes the notice down, so that one which was left behind stops only one service.
 func (s *service) isDismissed() bool { return os.Remove(noticePath(s.StateDir)) == nil }
 
@@ -34,10 +37,18 @@ func Dismiss(ctx context.Context, stateDir string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startWithin)
 	defer cancel()
-	lock, err := files.Lock(ctx, lockPath(stateDir))
-	if err != nil {
-		return fmt.Errorf("the service does not stop: %w", err)
+	for {
+		lock, err := files.Lock(ctx, lockPath(stateDir))
+		if err != nil {
+			return fmt.Errorf("the service does not stop: %w", err)
+		}
+		if _, err := os.Lstat(restartingPath(stateDir)); err != nil {
+			_ = os.Remove(noticePath(stateDir)) // A service that ran has done so.
+			return lock.Close()
+		}
+		// The notice stays for the new program, even if that is late.
+		if err := lock.Close(); err != nil || !sleep(ctx, pollEvery) {
+			return err
+		}
 	}
-	_ = os.Remove(noticePath(stateDir)) // A service that ran has done so.
-	return lock.Close()
 }

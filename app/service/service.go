@@ -87,10 +87,14 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	_ = os.Remove(restartingPath(s.StateDir)) // It is there only after an upgrade.
 	s.log = openLog(s.StateDir, s.Log)
 	ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
-	err = errors.Join(s.serve(ctx), lock.Close())
+	if err = s.serve(ctx); err == nil && errors.Is(context.Cause(ctx), errUpgraded) {
+		_ = os.WriteFile(restartingPath(s.StateDir), nil, 0o600) // A full disk must not stop the restart.
+	}
+	err = errors.Join(err, lock.Close())
 	if s.OnStop != nil {
 		s.OnStop()
 	}
