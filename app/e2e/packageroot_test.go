@@ -86,7 +86,7 @@ func furnishRoot(t *testing.T) {
 	for _, dir := range []string{"/bin", "/sbin", "/lib", "/lib64"} {
 		check(t, os.Symlink("usr"+dir, dir))
 	}
-	write(t, "/etc/passwd", "root:x:0:0::/root:/bin/bash\ndev:x:1000:1000::"+home+":/bin/bash\n")
+	write(t, "/etc/passwd", "root:x:0:0::/root:/bin/bash\ndev:x:1000:1000::"+home+":/bin/bash\npat:x:2000:2000::"+patHome+":/bin/bash\n")
 	write(t, "/etc/group", "root:x:0:\ndev:x:1000:\n")
 	write(t, "/etc/hosts", "127.0.0.1 localhost\n")
 	write(t, "/etc/gitconfig", "[user]\nname = dev\nemail = dev@example.com\n[safe]\ndirectory = *\n")
