@@ -72,7 +72,7 @@ $(WORK)/%/bin: $(WINRES) FORCE
 	GOOS=$(call os,$*) GOARCH=$(call arch,$*) go build -trimpath -ldflags '$(LDFLAGS)' -o $@/ $(PROGRAMS:%=./cmd/%)
 	$(if $(filter $*,$(TRAYS)),GOOS=$(call os,$*) GOARCH=$(call arch,$*) CGO_ENABLED=1 $(CC_$*:%=CC=%) \
 		$(BUILD_TRAY) -ldflags '$(LDFLAGS)$(if $(filter windows_%,$*), -H windowsgui)' -o $@/ ./cmd/beam-tray)
-	$(if $(filter windows_%,$*),for program in $@/*.exe; do $(WINRES) patch --in installer/windows/winres.json --no-backup \
+	$(if $(filter windows_%,$*),for program in $@/*.exe; do $(WINRES) patch --in installer/windows/winres.json --delete --no-backup \
 		--authenticode remove --file-version $(RELEASE) --product-version $(RELEASE) $$program || exit; done)
 	installer/sign.sh $(call os,$*) $@/*
 

@@ -66,6 +66,7 @@ func TestMSI(t *testing.T) {
 			t.Errorf("%s has no version for Windows to show", program)
 		}
 	}
+	wantContains(t, w.run(winePrograms+`\beam-tray.exe`, "--version"), oldRelease)
 	wantExists(t, w.hostPath(winePrograms+`\THIRD_PARTY_NOTICES.md`), true)
 
 	// The upgrade is given no properties, and comes after an update that left files of its own.
