@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beamguard/beam/app/settings"
+	"github.com/beamguard/beam/app/update"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -129,6 +130,9 @@ func (a *app) runConfigCheck(args []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	if len(args) > 0 && len(problems) == 0 {
+		problems = updateProblems(args[0])
+	}
 	if asJSON {
 		err = printJSON(a.Out, map[string][]mdm.Problem{"problems": problems})
 	} else {
@@ -162,4 +166,16 @@ func (a *app) settingsProblems(args []string) ([]mdm.Problem, error) {
 		return mdm.Settings.Check(mdm.Project, args[0])
 	}
 	return mdm.Settings.Check(mdm.Managed, args[0])
+}
+
+// updateProblems finds a feed, key, pin or proxy that is of the right type and would still stop every update.
+func updateProblems(path string) []mdm.Problem {
+	draft, err := mdm.Settings.ReadDraft(path)
+	if err == nil {
+		err = update.CheckDraft(draft)
+	}
+	if err != nil {
+		return []mdm.Problem{{Source: mdm.Source{Layer: mdm.Managed, Origin: path}, Message: err.Error()}}
+	}
+	return nil
 }
