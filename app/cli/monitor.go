@@ -37,7 +37,7 @@ var monitorFlags = []struct {
 	{"pause-mode", mdm.PauseMode, "pause attackers in `MODE`: off, dry-run (default) or on", false},
 	{"allow", mdm.PauseAllow, "never pause this address or `RANGE`; may be repeated", false},
 	{"deny-file", mdm.DenyFile, "list the addresses paused from the whole app in `FILE`", true},
-	{"auth-deny-file", mdm.AuthDenyFile, "list those paused from sign-in routes in `FILE`", true},
+	{"auth-deny-file", mdm.AuthDenyFile, "list those paused from sign-in routes in `FILE`, and not in --deny-file", true},
 	{"llm-deny-file", mdm.LLMDenyFile, "list those paused from LLM routes in `FILE`", true},
 	{"deny-format", mdm.DenyFormat, "write deny files in `FORMAT`: nginx (default) or plain", false},
 	{"reload", mdm.DenyReload, "run the shell `COMMAND` after a deny file changes", false},

@@ -147,13 +147,15 @@ func (c *Config) readPausing() error {
 		if slices.ContainsFunc(c.denyFiles, func(other pause.DenyFile) bool { return other.Path == path }) {
 			mistakes = append(mistakes, fmt.Errorf("%s is the deny file of two scopes; give each its own", path))
 		}
-		c.denyFiles = append(c.denyFiles, pause.DenyFile{Path: path, Format: pause.Format(c.text(mdm.DenyFormat)), Scope: scope})
+		scopes := []pause.Scope{scope}
+		if scope == pause.All && c.text(mdm.AuthDenyFile) == "" {
+			scopes = append(scopes, pause.Auth) // Otherwise nothing would stop a password guesser.
+		}
+		c.denyFiles = append(c.denyFiles, pause.DenyFile{Path: path, Format: pause.Format(c.text(mdm.DenyFormat)), Scopes: scopes})
 	}
 	if c.Pauses.Mode == pause.On && len(c.denyFiles) == 0 {
 		c.Pauses.Mode = pause.DryRun
 		c.Warnings = append(c.Warnings, "Pausing is on, but with no deny file it is a dry run. Name one with --deny-file.")
-	} else if c.Pauses.Mode == pause.On && c.text(mdm.AuthDenyFile) == "" {
-		c.Warnings = append(c.Warnings, "Whoever guesses passwords is paused only from sign-in routes. To refuse them there, name --auth-deny-file.")
 	}
 	return joinLine(mistakes)
 }

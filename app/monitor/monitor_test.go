@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/beamguard/beam/core/llm"
+	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -107,6 +108,33 @@ func TestAPromptWithNoNewlineIsPassedOnAtOnce(t *testing.T) {
 func TestSettingsKnowEveryProvider(t *testing.T) {
 	if want := append(llm.Names(), "none", "beam"); !slices.Equal(mdm.Providers, want) {
 		t.Errorf("the settings allow %v, want %v", mdm.Providers, want)
+	}
+}
+
+func TestAGuesserIsInTheDenyFileUnlessSignInHasItsOwn(t *testing.T) {
+	pauses := []pause.Pause{{Target: "203.0.113.1", Scope: pause.Auth}, {Target: "203.0.113.2", Scope: pause.LLM}}
+	for want, keys := range map[string][]string{
+		mdm.DenyFile:     {mdm.DenyFile},
+		mdm.AuthDenyFile: {mdm.DenyFile, mdm.AuthDenyFile},
+	} {
+		dir := t.TempDir()
+		in := mdm.Input{Folders: mdm.Folders{State: dir}}
+		for _, key := range keys {
+			in.Flags = append(in.Flags, key+"="+filepath.Join(dir, key))
+		}
+		c, err := Load(in)
+		if err = errors.Join(err, (&denier{files: c.denyFiles}).write(pauses)); err != nil {
+			t.Fatal(err)
+		}
+		for _, key := range keys {
+			listed := ""
+			if key == want {
+				listed = "deny 203.0.113.1;\n"
+			}
+			if got, err := os.ReadFile(filepath.Join(dir, key)); err != nil || string(got) != listed {
+				t.Errorf("with %v, %s holds %q, want %q: %v", keys, key, got, listed, err)
+			}
+		}
 	}
 }
 

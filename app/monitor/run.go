@@ -149,7 +149,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		r.status.Sources = append(r.status.Sources, stdinSource)
 	}
 	for _, file := range c.denyFiles {
-		r.status.Enforced = append(r.status.Enforced, file.Scope)
+		r.status.Enforced = append(r.status.Enforced, file.Scopes...)
 	}
 	r.latest.Store(&Counts{})
 	r.throttle = throttle{share: float64(c.Value(mdm.MonitorMaxCPU).Int()) / 100, now: time.Now, cpu: process.CPUTime, sleep: time.Sleep}

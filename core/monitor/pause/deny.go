@@ -18,11 +18,11 @@ const (
 	Plain Format = "plain"
 )
 
-// DenyFile is where a web server reads the addresses that are paused from one scope.
+// DenyFile is where a web server reads the addresses that are paused from some scopes.
 type DenyFile struct {
 	Path   string
 	Format Format
-	Scope  Scope
+	Scopes []Scope
 }
 
 // Render returns the file's content. Each line is printed from a parsed address, so no other text can reach the
@@ -34,7 +34,7 @@ func (d DenyFile) Render(pauses []Pause) []byte {
 	for _, p := range pauses {
 		t, err := parseTarget(p.Target)
 		switch {
-		case err != nil || t.user != "" || p.DryRun || p.Scope != All && p.Scope != d.Scope:
+		case err != nil || t.user != "" || p.DryRun || p.Scope != All && !slices.Contains(d.Scopes, p.Scope):
 		case d.Format == Plain:
 			lines = append(lines, t.String()+"\n")
 		default:

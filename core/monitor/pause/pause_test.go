@@ -41,7 +41,7 @@ func (f *fixture) add(target string, scope Scope) error {
 func (f *fixture) wantDenied(scope Scope, want string) {
 	f.t.Helper()
 	active, err := f.Active(f.now)
-	if got := strings.Join(strings.Fields(string(DenyFile{Format: Plain, Scope: scope}.Render(active))), " "); err != nil || got != want {
+	if got := strings.Join(strings.Fields(string(DenyFile{Format: Plain, Scopes: []Scope{scope}}.Render(active))), " "); err != nil || got != want {
 		f.t.Errorf("denied from %s: %q, want %q (%v)", scope, got, want, err)
 	}
 }
@@ -180,7 +180,7 @@ func TestADamagedListIsLeftAlone(t *testing.T) {
 }
 
 func TestTheDenyFileHoldsOnlyAddresses(t *testing.T) {
-	file := DenyFile{Path: filepath.Join(t.TempDir(), "deny.conf"), Format: Nginx, Scope: Auth}
+	file := DenyFile{Path: filepath.Join(t.TempDir(), "deny.conf"), Format: Nginx, Scopes: []Scope{Auth}}
 	pauses := []Pause{{Target: attacker, Scope: All, Reason: "x;"}, {Target: attacker, Scope: Auth}, {Target: "2001:db8::1%a;allow all", Scope: Auth},
 		{Target: "192.0.2.77/24", Scope: Auth}, {Target: "192.0.2.1", Scope: LLM}, {Target: "192.0.2.2", Scope: Auth, DryRun: true},
 		{Target: "user:ann", Scope: Auth}, {Target: "all", Scope: All}, {Target: "0.0.0.0/0", Scope: All}}
