@@ -94,7 +94,9 @@ func scopeOf(k kind) pause.Scope {
 }
 
 // harmlessAgents are words in the names of programs that fetch what they were pointed at.
-const harmlessAgents = "bot crawl spider slurp preview externalhit google feed check monitor uptime maven gradle pip/ npm/ docker containerd git/ apt-http"
+// Among them are a site's calls to itself, to check its links or to warm its cache.
+const harmlessAgents = "bot crawl spider slurp preview externalhit google feed check monitor uptime validator lychee mastodon whatsapp " +
+	"wordpress/ drupal preload warm maven gradle pip/ npm/ yarn/ composer/ cargo nuget docker containerd git/ apt-http"
 
 // unprompted is false for a browser that was sent by a page, and for a crawler: anyone can plant a link for them, and
 // so get them paused. An attacker can pass for either, and is then reported without being paused.

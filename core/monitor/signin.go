@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"net/http"
+	"net/netip"
 
 	"github.com/beamguard/beam/core/monitor/pause"
 )
@@ -15,6 +16,12 @@ const (
 	// floodFactor is for attempts whose outcome the log does not show, and for failures from all senders together.
 	floodFactor = 10
 )
+
+// slowFlood is how many sign-in attempts in a day are raised, however evenly they come.
+const slowFlood = 1000
+
+// jetpackServers is Automattic's network, from which Jetpack calls a site's XML-RPC all day.
+var jetpackServers = netip.PrefixFrom(netip.AddrFrom4([4]byte{192, 0, 64, 0}), 18)
 
 // signInRequest judges a POST to a sign-in route by its status.
 func (m *Monitor) signInRequest(from sender) {
@@ -28,7 +35,7 @@ func (m *Monitor) signInRequest(from sender) {
 			m.failedSignIn(from, false)
 		}
 	case wordPress && !m.guessesPassword():
-		if status == http.StatusOK {
+		if status == http.StatusOK && !jetpackServers.Contains(from.addresses.Addr()) {
 			m.attemptedSignIn(from)
 		}
 	case wordPress && status == http.StatusOK:
@@ -69,6 +76,9 @@ func (m *Monitor) failedSignIn(from sender, sure bool) {
 		m.raise(bruteForce, from, failures, nil)
 	} else if m.line.IsRequest {
 		m.spreadFailure()
+		if m.line.Status == http.StatusOK {
+			m.slowAttempt(from)
+		}
 	}
 	if sure && m.sureFailures.add(from.key, m.second, 1) >= limit {
 		m.pause(bruteForce, from, pause.Auth)
@@ -93,6 +103,19 @@ func (m *Monitor) attemptedSignIn(from sender) {
 	}
 	if attempts := m.attempts.add(from.key, m.second, 1); attempts >= limit {
 		m.raise(signInFlood, from, attempts, nil)
+	} else {
+		m.slowAttempt(from)
+	}
+}
+
+// slowAttempt catches a sender that stays under the limits of the shorter windows.
+func (m *Monitor) slowAttempt(from sender) {
+	if from.standing <= crowd && m.route.purpose != xmlRPC {
+		return // A busy site has that many visitors.
+	}
+	if attempts := m.dailyAttempts.add(from.key, m.second, 1); attempts >= slowFlood {
+		m.raise(signInFlood, from, attempts, nil)
+		m.dailyAttempts.clear(from.key, m.second)
 	}
 }
 
