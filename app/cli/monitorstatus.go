@@ -71,6 +71,9 @@ func (a *app) runMonitorStatus(ctx context.Context, o *monitorOptions) error {
 	a.printMonitorRun(s, c.StateDir)
 	a.field(a.Out, "LLM", normal, opinion)
 	fmt.Fprintln(a.Out)
+	if s.Running {
+		fmt.Fprintln(a.Out, "A monitor started here now would use these settings. The running one may have been given others.")
+	}
 	return a.printSettings(monitorEntries(c)...)
 }
 
