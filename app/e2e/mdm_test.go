@@ -14,7 +14,7 @@ import (
 
 const (
 	draftSettings = `{"version": 1, "policy": {"preset": "strict", "userMayRelax": false}, "undo.keepDays": 300,
-		"network.noProxy": ["a.example", "b, é.example"], "network.extraCA": "line \"one\"\nC:\\two", "update.pin": "\"C:\\😀\"",
+		"network.noProxy": ["a.example", "b, é.example"], "network.extraCA": "line \"one\"\nC:\\two", "workspace.url": "\"C:\\😀\"",
 		"workspace.enrolmentToken": "hush-hush", "locked": ["policy.mode", "policy.preset"]}`
 	draftPolicy = "\ufeff{\"version\": 1, // Ours\r\n\r\n\"message\": \"Ask <IT> & wait, s'il vous plaît\", \"off\": [\"wipe\"]}\r\n"
 )
