@@ -251,7 +251,7 @@ var Settings = Table{
 	},
 	{
 		Key: DenyFile, File: MonitorFile, Type: String,
-		Description: "The file that lists the addresses paused from the whole app.",
+		Description: "The file that lists the addresses paused from the whole app, and from sign-in routes unless those have a file.",
 		Layers:      Operator,
 	},
 	{
