@@ -2,7 +2,7 @@ version: "2"
 
 run:
   # With ci, Fyne has a driver that needs no cgo, so the tray's main can be checked too.
-  build-tags: [e2e, bench, tray, ci]
+  build-tags: [e2e, bench, stress, tray, ci]
   allow-parallel-runners: true
 
 linters:

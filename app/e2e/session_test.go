@@ -20,16 +20,6 @@ import (
 	"github.com/beamguard/beam/platform/bus"
 )
 
-// waitUntil waits for a condition, and fails the test if it does not come.
-func waitUntil(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // startServer starts a program that runs until the test ends.
 func startServer(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()

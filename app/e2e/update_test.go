@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/beamguard/beam/app/e2e/rig"
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/core/update"
 )
@@ -20,7 +21,7 @@ import (
 func TestUpdate(t *testing.T) {
 	var built string
 	if os.Getenv(insideVariable) == "" {
-		built = buildVersions(t, "linux")
+		built = rig.BuildVersions(t, "linux")
 	}
 	for name, scenario := range map[string]func(*testing.T, *updateRig){
 		"lands under fire":    updateLandsUnderFire,
@@ -115,7 +116,7 @@ func (r *updateRig) wantRefusal(reason string) {
 }
 
 func updateRefusesABadFeed(t *testing.T, r *updateRig) {
-	manifest, archive := feedDir+"/"+update.ManifestName, feedDir+"/"+archiveName(newVersion)
+	manifest, archive := feedDir+"/"+update.ManifestName, feedDir+"/"+rig.ArchiveName(newVersion)
 	r.wantRefusal("404")
 	r.publish(newVersion, builds+"/"+newVersion)
 	first, whole := read(t, manifest), read(t, archive)
@@ -180,7 +181,7 @@ func updateBringsALateTrayAlong(t *testing.T, r *updateRig) {
 
 func updateOnAFullDisk(t *testing.T, r *updateRig) {
 	r.publish(newVersion, builds+"/"+newVersion)
-	size := len(read(t, feedDir+"/"+archiveName(newVersion)))
+	size := len(read(t, feedDir+"/"+rig.ArchiveName(newVersion)))
 	const script = `cd /home/dev/.local; cp "$1/1.0.0"/* bin; cat /dev/zero >ballast || truncate -s "-$2" ballast
 if beam update 2>&1; then exit 1; fi
 cmp bin/beam "$1/1.0.0/beam"; cmp bin/beam-hook "$1/1.0.0/beam-hook"; echo "$3" | beam-hook claude --home "$PWD/state"
@@ -346,7 +347,7 @@ func updateFromTheTray(t *testing.T, r *updateRig) {
 }
 
 func TestUpdateOnWindows(t *testing.T) {
-	w, built := newWine(t), buildVersions(t, "windows")
+	w, built := newWine(t), rig.BuildVersions(t, "windows")
 	const server, versions = `C:\feed.exe`, winePrograms + `\.beam-versions`
 	run(t, "env", "GOOS=windows", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", w.hostPath(server), "./testdata/feed")
 	run(t, "sh", "-ec", `cd "$1"; cp 1.0.0/* "$2"; cp key "$3"; mkdir "$3/dist"`, "sh", built, w.hostPath(winePrograms), w.hostPath(wineHome))

@@ -3,51 +3,29 @@
 package e2e
 
 import (
-	"archive/tar"
 	"archive/zip"
-	"compress/gzip"
 	"errors"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
-	"unsafe"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/beamguard/beam/core/update"
+	"github.com/beamguard/beam/app/e2e/rig"
 )
 
 const (
-	oldVersion, newVersion = "1.0.0", "1.1.0"
-	// feedHost is on the sandbox's own loopback.
-	feedHost = "127.0.0.1:8417"
+	oldVersion, newVersion = rig.OldVersion, rig.NewVersion
+	feedHost               = rig.FeedHost
 	// builds has a folder of programs for each version, and the key that they trust.
 	builds  = home + "/builds"
 	feedDir = home + "/feed"
 	userBin = home + "/.local/bin"
 )
-
-// buildVersions builds both versions for a system. Their hooks differ too, if only by an id.
-func buildVersions(t *testing.T, system string) (dir string) {
-	dir = t.TempDir()
-	key, err := update.MakeKey(dir+"/key", "")
-	check(t, err)
-	const stamp = " -X github.com/beamguard/beam/app/update."
-	for _, version := range []string{oldVersion, newVersion} {
-		flags := "-ldflags=-s -w -buildid=" + version + " -X main.version=" + version + stamp + "builtFeed=http://" + feedHost + stamp + "builtKeys=" + key.String()
-		run(t, "env", "CGO_ENABLED=0", "GOOS="+system, "go", "build", "-trimpath", flags, "-o", dir+"/"+version+"/", "../../cmd/beam", "../../cmd/beam-hook", "../../cmd/beam-mdconv")
-	}
-	return dir
-}
 
 // updateRig is a sandbox with the old version in bin, and a server for the feed.
 type updateRig struct {
@@ -83,17 +61,9 @@ func (r *updateRig) install(version string) {
 	run(r.t, "sh", "-ec", `mkdir -p "$2"; for p in "$1"/*; do cp "$p" "$2/.new"; mv -f "$2/.new" "$2/${p##*/}"; done`, "sh", builds+"/"+version, r.bin)
 }
 
-func archiveName(version string) string { return "beam_" + version + "_" + update.Platform + ".tar.gz" }
-
 // publish adds a folder of programs to the feed as a version.
 func (r *updateRig) publish(version, programs string, flags ...string) {
-	dist := r.t.TempDir()
-	file, err := os.Create(filepath.Join(dist, archiveName(version)))
-	check(r.t, err)
-	packed, _ := gzip.NewWriterLevel(file, gzip.NoCompression) // Unpacking would take most of each test's time.
-	archive := tar.NewWriter(packed)
-	check(r.t, errors.Join(archive.AddFS(os.DirFS(programs)), archive.Close(), packed.Close(), file.Close()))
-	r.release(append([]string{"add", feedDir, dist}, flags...)...)
+	r.release(append([]string{"add", feedDir, rig.Pack(r.t, version, programs)}, flags...)...)
 }
 
 func zipFolder(t *testing.T, dir, to string) {
@@ -160,46 +130,11 @@ func withoutPause(t *testing.T, work func(), calls ...func() error) {
 // killAtStep runs a program, and kills it as it is about to change a name on the disk, or flush one, for the nth time.
 // It reports false if the program ended first.
 func killAtStep(t *testing.T, n int, argv ...string) (killed bool) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true, Setpgid: true}
-	check(t, cmd.Start())
-	defer func() { _ = cmd.Process.Release() }()
-	steps := []uint64{unix.SYS_MKDIRAT, unix.SYS_LINKAT, unix.SYS_SYMLINKAT, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2, unix.SYS_FSYNC}
-	for {
-		var status unix.WaitStatus
-		thread, err := unix.Wait4(-cmd.Process.Pid, &status, unix.WALL, nil)
-		if errors.Is(err, unix.EINTR) {
-			continue
+	process := rig.Trace(t, exec.Command(argv[0], argv[1:]...), func(changesName bool) (kill bool) {
+		if changesName {
+			n--
 		}
-		check(t, err)
-		if !status.Stopped() {
-			if thread == cmd.Process.Pid {
-				return status.Signaled()
-			}
-			continue
-		}
-		// Any of these calls fails if the thread has been killed meanwhile, which the next wait shows.
-		signal := 0
-		switch status.StopSignal() {
-		case unix.SIGTRAP, unix.SIGSTOP:
-			_ = unix.PtraceSetOptions(thread, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL)
-		case unix.SIGTRAP | 0x80:
-			var call struct {
-				op     uint8
-				_      [23]byte
-				number uint64
-			}
-			_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(thread), unsafe.Sizeof(call), uintptr(unsafe.Pointer(&call)), 0, 0)
-			if call.op == unix.PTRACE_SYSCALL_INFO_ENTRY && slices.Contains(steps, call.number) {
-				if n--; n == 0 {
-					check(t, cmd.Process.Kill())
-				}
-			}
-		default:
-			signal = int(status.StopSignal())
-		}
-		_ = unix.PtraceSyscall(thread, signal)
-	}
+		return n == 0
+	})
+	return process.Wait().Signaled()
 }
