@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 type logOptions struct {
@@ -185,10 +186,8 @@ func (a *app) runLog(ctx context.Context, opts logOptions) (err error) {
 		a.noteAfterLog(opts, view.shown, filter.After > 0, stateDir)
 	}
 	for filter.Limit = 0; opts.follow; {
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, followEvery) {
 			return nil
-		case <-time.After(followEvery):
 		}
 		if err = a.takeIn(ctx, history); err == nil {
 			filter.After, err = view.show(ctx, history, filter)

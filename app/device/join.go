@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // Managed is the workspace that IT has named. Either field may be empty.
@@ -124,7 +125,7 @@ func (j *Joiner) SignIn(ctx context.Context, show func(link, code string)) error
 	show(j.client.URL+fleet.ConfirmPath+"?code="+url.QueryEscape(in.Code), in.Code)
 	ctx, cancel := context.WithTimeout(ctx, fleet.CodeLife+time.Minute)
 	defer cancel()
-	for sleep(ctx, askEvery) {
+	for sleep.For(ctx, askEvery) {
 		var outcome fleet.Outcome
 		// Any other failure may be a server that restarts, and the code outlives that.
 		if err := j.client.Call(ctx, "POST "+fleet.OutcomePath, fleet.Join{Token: j.join.Token}, &outcome); fleet.Refused(err, http.StatusBadRequest) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/fleet"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -34,7 +35,7 @@ func Run(ctx context.Context, stateDir, version string, log *slog.Logger) {
 	group.Go(func() { r.enrolWhenTold(ctx) })
 	var current string
 	stop := func() {}
-	for pause := time.Duration(0); sleep(ctx, pause); pause = lookEvery {
+	for pause := time.Duration(0); sleep.For(ctx, pause); pause = lookEvery {
 		c, _ := Connected(stateDir) // Doctor tells of a damaged file.
 		if c.Device == current {
 			continue
@@ -83,7 +84,7 @@ func (r *retry) after(err error, usual, longest time.Duration) time.Duration {
 func (r *runner) enrolWhenTold(ctx context.Context) {
 	attempts := retry{log: r.log, what: "enrol"}
 	var joiner *Joiner
-	for pause := time.Duration(0); sleep(ctx, pause); {
+	for pause := time.Duration(0); sleep.For(ctx, pause); {
 		it, err := ByIT()
 		c, _ := Connected(r.stateDir)
 		switch refused := c.URL == it.URL && folder(r.stateDir).contact().Revoked; {
@@ -117,7 +118,7 @@ func (r *runner) keepInTouch(ctx context.Context) {
 			link.note(ctx, func(c *Contact) { c.Failure = message(err) })
 		}
 		// A locked keychain may put a question on the screen each time.
-		if !sleep(ctx, attempts.after(err, time.Minute, 15*time.Minute)) {
+		if !sleep.For(ctx, attempts.after(err, time.Minute, 15*time.Minute)) {
 			return
 		}
 		link, err = Open(ctx, r.stateDir, r.version)
@@ -128,7 +129,7 @@ func (r *runner) keepInTouch(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { r.keepSending(ctx, link, &heard) })
-	for pause := time.Duration(0); sleep(ctx, pause); {
+	for pause := time.Duration(0); sleep.For(ctx, pause); {
 		// After a failure it asks without waiting, to learn at once that the workspace is back.
 		waited, started := heard.Load(), time.Now()
 		installed, err := link.FetchPolicy(ctx, waited)
@@ -148,7 +149,7 @@ func (r *runner) keepSending(ctx context.Context, link *Link, heard *atomic.Bool
 	uploads, reports := retry{log: r.log, what: "send events"}, retry{log: r.log, what: "send a report"}
 	var last fleet.Report
 	var check, due time.Time
-	for pause := time.Second; sleep(ctx, pause); {
+	for pause := time.Second; sleep.For(ctx, pause); {
 		if !heard.Load() {
 			_ = link.withQueue(ctx, func(*queue) error { return nil }) // Only to count what the journal drops meanwhile.
 			pause = uploadEvery
@@ -166,13 +167,4 @@ func (r *runner) keepSending(ctx context.Context, link *Link, heard *atomic.Bool
 		}
 		check = time.Now().Add(reports.after(err, checkEvery, reportEvery))
 	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/core/browser"
 	"github.com/beamguard/beam/platform/nativehost"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // lookEvery is how soon a waiting extension hears that the hub is open.
@@ -46,10 +47,8 @@ func (f Folder) pair(ctx context.Context, message []byte) (p browser.Pairing, er
 		return p, errOtherVersion
 	}
 	for p.Port = f.openPort(); p.Port == 0 && request.Wait; p.Port = f.openPort() {
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, lookEvery) {
 			return p, ctx.Err()
-		case <-time.After(lookEvery):
 		}
 	}
 	if p.Port == 0 {

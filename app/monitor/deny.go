@@ -10,6 +10,7 @@ import (
 
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -51,7 +52,7 @@ func (d *denier) run(ctx context.Context, report func(error)) {
 			wait, err = reloadGap, errors.Join(err, d.tell(ctx))
 		}
 		report(err)
-		sleep(ctx, wait)
+		sleep.For(ctx, wait)
 	}
 	err := d.write(nil)
 	if d.stale {
@@ -77,11 +78,4 @@ func (d *denier) tell(ctx context.Context) error {
 	}
 	d.stale = false
 	return nil
-}
-
-func sleep(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
 }

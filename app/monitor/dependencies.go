@@ -12,6 +12,7 @@ import (
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -60,9 +61,7 @@ func repeat(ending <-chan struct{}, check func() error) {
 		} else if err != nil {
 			wait = auditAgainAfter
 		}
-		select {
-		case <-time.After(wait):
-		case <-ending:
+		if !sleep.Unless(ending, wait) {
 			return
 		}
 	}

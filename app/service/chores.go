@@ -21,6 +21,7 @@ import (
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/process"
 	"github.com/beamguard/beam/platform/programs"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -38,7 +39,7 @@ func (s *service) chores() []Task {
 // every returns a task that repeats a chore, whether or not it succeeds.
 func (s *service) every(period time.Duration, chore Task) Task {
 	return Task{chore.Name, func(ctx context.Context) error {
-		for pause := settleFor; sleep(ctx, pause); pause = period {
+		for pause := settleFor; sleep.For(ctx, pause); pause = period {
 			s.tasks.try(ctx, chore)
 			// The tray keeps its code at hand, for the next dialog.
 			if !s.Tray {
@@ -94,7 +95,7 @@ func (s *service) tidy(context.Context) error {
 // lookOut ends a service that nobody can reach any more, or that an upgrade has left behind.
 func (s *service) lookOut(ctx context.Context, listener *ipc.Listener) error {
 	var previous fs.FileInfo
-	for sleep(ctx, lookEvery) {
+	for sleep.For(ctx, lookEvery) {
 		if !listener.Reachable() {
 			s.stop(errHomeless)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/beamguard/beam/app/service/wire"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // The socket turns away every other user, so an administrator ends a service by leaving a file in its folder.
@@ -47,7 +48,7 @@ func Dismiss(ctx context.Context, stateDir string) error {
 			return lock.Close()
 		}
 		// The notice stays for the new program, even if that is late.
-		if err := lock.Close(); err != nil || !sleep(ctx, pollEvery) {
+		if err := lock.Close(); err != nil || !sleep.For(ctx, pollEvery) {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/desktop"
 	"github.com/beamguard/beam/platform/paths"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -34,13 +35,13 @@ func (s *service) keepHooks(ctx context.Context) error {
 	host := install.NewHost(home, home, s.StateDir)
 	var handled string
 	var retry time.Time
-	for pause := time.Duration(0); sleep(ctx, pause); pause = keepEvery {
+	for pause := time.Duration(0); sleep.For(ctx, pause); pause = keepEvery {
 		if s.isDismissed() {
 			s.stop(errDismissed)
 			break
 		}
 		sites, auto, look := glance(host)
-		if look == handled && (retry.IsZero() || time.Now().Before(retry)) || !sleep(ctx, stillFor) {
+		if look == handled && (retry.IsZero() || time.Now().Before(retry)) || !sleep.For(ctx, stillFor) {
 			continue
 		}
 		if _, _, again := glance(host); again != look {

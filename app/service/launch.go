@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/process"
 	"github.com/beamguard/beam/platform/programs"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // Connect returns a client of a service of this version. It starts a headless one if none runs, and replaces one that
@@ -106,7 +107,7 @@ func launch(ctx context.Context, stateDir string, tray bool, desktop []string) (
 			return c, nil
 		case over:
 			err = errors.Join(errors.New("it ended at once"), <-ended)
-		case !sleep(waiting, pollEvery):
+		case !sleep.For(waiting, pollEvery):
 			err = errors.New("it did not answer in time")
 		}
 	}
@@ -162,7 +163,7 @@ func await(ctx context.Context, done func() bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, shutdownWithin+2*time.Second)
 	defer cancel()
 	for !done() {
-		if !sleep(ctx, pollEvery) {
+		if !sleep.For(ctx, pollEvery) {
 			return false
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/beamguard/beam/platform/desktop"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/ipc"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // Options says how to run the service.
@@ -179,7 +180,7 @@ func (s *service) takeOver(ctx context.Context) (lock io.Closer, err error) {
 		default:
 			return nil, ErrRunning
 		}
-		if !sleep(ctx, pollEvery) {
+		if !sleep.For(ctx, pollEvery) {
 			return nil, fmt.Errorf("another process holds %s and does not answer. If the folder is shared with another machine, give this one its own with --home", lockPath(s.StateDir))
 		}
 	}
@@ -191,14 +192,4 @@ func (s *service) outranks(running client.Status) bool {
 		return s.Tray
 	}
 	return running.Replaced || running.Version != s.Version
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/app/service/wire"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/platform/ipc"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -38,7 +39,7 @@ func (s *service) accept(ctx context.Context, listener *ipc.Listener) error {
 			return nil
 		default:
 			s.log.Warn("turned a caller away", "error", err)
-			sleep(ctx, pollEvery) // The process may be out of descriptors.
+			sleep.For(ctx, pollEvery) // The process may be out of descriptors.
 		}
 	}
 }

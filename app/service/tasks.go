@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // Task is work that goes on for as long as the service does. Run must return soon after ctx ends. If it fails before
@@ -41,7 +43,7 @@ func (t *tasks) start(ctx context.Context, task Task) {
 	t.group.Go(func() {
 		defer t.locked(func() { delete(t.running, task.Name) })
 		for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
-			if t.try(ctx, task) || !sleep(ctx, pause) {
+			if t.try(ctx, task) || !sleep.For(ctx, pause) {
 				return
 			}
 			t.locked(func() { delete(t.failures, task.Name) })
@@ -81,9 +83,7 @@ func (t *tasks) wait(limit time.Duration) {
 		t.group.Wait()
 		close(done)
 	}()
-	select {
-	case <-done:
-	case <-time.After(limit):
+	if sleep.Unless(done, limit) {
 		t.locked(func() { t.log.Warn("not waiting any longer", "tasks", slices.Sorted(maps.Keys(t.running))) })
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/process"
 	"github.com/beamguard/beam/platform/programs"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -114,10 +115,8 @@ func Watch(stateDir string) func(context.Context) error {
 			if err := StartIfDue(ctx, stateDir); err != nil {
 				return err
 			}
-			select {
-			case <-ctx.Done():
+			if !sleep.For(ctx, trayLooks) {
 				return nil
-			case <-time.After(trayLooks):
 			}
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/beamguard/beam/core/llm"
 	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // Server is one replica of a workspace.
@@ -130,10 +131,8 @@ func (s Server) repeat(ctx context.Context, chore dashboard.Chore, measures meas
 			s.Log.Error("a chore failed", "chore", chore.Name, "error", err)
 			measures.choreFailed(chore.Name)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, chore.Every-rand.N(chore.Every/10+1)) {
 			return
-		case <-time.After(chore.Every - rand.N(chore.Every/10+1)):
 		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -240,10 +241,8 @@ func (c *Checker) call(ctx context.Context, path string, payload any) (_ []byte,
 		if attempt == attempts || response.StatusCode != http.StatusTooManyRequests && response.StatusCode < http.StatusInternalServerError {
 			return nil, refusal
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, time.Duration(attempt*attempt)*250*time.Millisecond) {
 			return nil, refusal
-		case <-time.After(time.Duration(attempt*attempt) * 250 * time.Millisecond):
 		}
 	}
 }

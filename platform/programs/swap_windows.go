@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -104,10 +106,8 @@ func renameWhenIdle(ctx context.Context, fresh, name string) error {
 		if err == nil {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, 5*time.Millisecond) {
 			return fmt.Errorf("the hook was in use the whole time: %w", err)
-		case <-time.After(5 * time.Millisecond):
 		}
 	}
 }

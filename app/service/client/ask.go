@@ -8,6 +8,7 @@ import (
 	"github.com/beamguard/beam/app/service/wire"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/platform/process"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -48,7 +49,7 @@ func AskContext(ctx context.Context, stateDir string, r approval.Request) approv
 			return answer
 		case acknowledged && errors.Is(err, context.DeadlineExceeded):
 			return approval.Answer{Choice: approval.Unanswered}
-		case !errors.Is(err, ErrNotRunning) || time.Now().After(giveUp) || !sleep(ctx, retryEvery):
+		case !errors.Is(err, ErrNotRunning) || time.Now().After(giveUp) || !sleep.For(ctx, retryEvery):
 			return approval.Answer{Choice: approval.Unattended}
 		}
 	}
@@ -56,7 +57,7 @@ func AskContext(ctx context.Context, stateDir string, r approval.Request) approv
 
 // whenGone calls gone once one of the processes has ended.
 func whenGone(ctx context.Context, processes []process.Process, gone func()) {
-	for sleep(ctx, lookEvery) {
+	for sleep.For(ctx, lookEvery) {
 		for _, p := range processes {
 			if !p.Running() {
 				gone()

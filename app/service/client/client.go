@@ -10,6 +10,7 @@ import (
 	"github.com/beamguard/beam/app/service/wire"
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/platform/ipc"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 var (
@@ -164,19 +165,9 @@ func dial(ctx context.Context, stateDir string) (*ipc.Conn, error) {
 			return conn, err
 		case time.Since(start) > patience:
 			return nil, ErrStuck
-		case !sleep(ctx, 2*time.Millisecond):
+		case !sleep.For(ctx, 2*time.Millisecond):
 			return nil, context.Cause(ctx)
 		}
 	}
 	return nil, ErrNotRunning
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

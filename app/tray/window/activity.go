@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 const (
@@ -144,7 +145,7 @@ func (v *activityView) query(limit int, wait time.Duration) {
 	v.limit, v.stopQuery = limit, stop
 	filter := v.filter()
 	v.w.running.Go(func() {
-		for ; pause(ctx, wait); wait = v.w.rereadEvery {
+		for ; sleep.For(ctx, wait); wait = v.w.rereadEvery {
 			err := follow(ctx, v.w.deps.StateDir, filter, func(entries []journal.Entry) { v.w.post(ctx, func() { v.show(entries) }) })
 			v.w.post(ctx, func() {
 				v.entries = nil

@@ -8,6 +8,7 @@ import (
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // followEvery is how soon a new call appears.
@@ -22,7 +23,7 @@ func follow(ctx context.Context, stateDir string, filter store.Filter, show func
 	}
 	defer history.Close()
 	var entries []journal.Entry
-	for first := true; first || pause(ctx, followEvery); first = false {
+	for first := true; first || sleep.For(ctx, followEvery); first = false {
 		if _, err := history.Intake(ctx); err != nil {
 			return err
 		}
@@ -40,13 +41,4 @@ func follow(ctx context.Context, stateDir string, filter store.Filter, show func
 		}
 	}
 	return ctx.Err()
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/monitor/review"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // maxReviewing is how many findings may wait for the model.
@@ -24,7 +25,7 @@ func (s *Sender) runReviews(ctx context.Context) {
 		case <-s.closing:
 			continue
 		}
-		sleep(s.timing.gather, s.closing) // Findings come in bursts, and one request for ten costs less than ten.
+		sleep.Unless(s.closing, s.timing.gather) // Findings come in bursts, and one request for ten costs less than ten.
 		for range len(s.toReview) {
 			batch = append(batch, <-s.toReview)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // receiver is a webhook and what waits for it.
@@ -76,9 +77,9 @@ func (r *receiver) deliver(ctx context.Context) {
 			if failures++; failures == 1 {
 				r.notice("%v; its alerts wait, and will be sent again", reply.err)
 			}
-			sleep(s.timing.backOff(failures), s.settled)
+			sleep.Unless(s.settled, s.timing.backOff(failures))
 		}
-		if !r.awaitWork() || !sleep(time.Until(earliest), ctx.Done()) {
+		if !r.awaitWork() || !sleep.Unless(ctx.Done(), time.Until(earliest)) {
 			return
 		}
 	}
@@ -165,16 +166,6 @@ func (t timing) pace(format Format) time.Duration {
 func (t timing) backOff(failures int) time.Duration {
 	longest := min(t.firstRetry<<min(failures-1, 16), t.lastRetry)
 	return longest - rand.N(longest/2)
-}
-
-// sleep returns false if it was ended early.
-func sleep(length time.Duration, end <-chan struct{}) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-end:
-		return false
-	}
 }
 
 func isClosed(signal <-chan struct{}) bool {
