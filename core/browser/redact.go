@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/words"
 )
@@ -148,7 +149,7 @@ func wordEnd(text string, i, limit int) int {
 }
 
 func inWord(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.'
+	return ascii.IsAlnum(c) || c == '_' || c == '-' || c == '.'
 }
 
 const longestName = 48

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/pattern"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/resources/monitor"
@@ -123,11 +124,8 @@ func (p Private) leaks(s *Scanner, text string) (matches []Match) {
 func squeeze(text []byte) []byte {
 	out := make([]byte, 0, len(text))
 	for _, c := range text {
-		switch {
-		case 'a' <= c|0x20 && c|0x20 <= 'z':
-			out = append(out, c|0x20)
-		case '0' <= c && c <= '9' || c >= 0x80:
-			out = append(out, c)
+		if ascii.IsAlnum(c) || c >= 0x80 {
+			out = append(out, ascii.Lower(c))
 		}
 	}
 	return out

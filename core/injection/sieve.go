@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/pattern"
 	"github.com/beamguard/beam/resources/monitor"
 )
@@ -121,9 +122,7 @@ func pair(a, b byte) int { return (int(a)<<5 ^ int(b)) & 2047 }
 func (s *sieve) catch(folded []byte) (signs uint64) {
 	text := make([]byte, len(folded))
 	for i, c := range folded {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		} else if c == '\n' {
+		if c = ascii.Lower(c); c == '\n' {
 			c = ' '
 		}
 		text[i] = c

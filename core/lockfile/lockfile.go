@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/beamguard/beam/core/advisory"
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/jsonc"
 )
@@ -172,7 +173,7 @@ func (r *reading) hasLine(prefixes ...string) bool {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
+func startsWithDigit(text string) bool { return text != "" && ascii.IsDigit(text[0]) }
 
 // firstPrivate returns the first of several registries that is private, as any of them may serve a name.
 func (r *reading) firstPrivate(registries []string) string {

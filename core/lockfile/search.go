@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/advisory"
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/platform/files"
 )
@@ -201,5 +202,5 @@ func (f File) Line(pkg advisory.Package) int {
 }
 
 func isNamePart(c byte) bool {
-	return c == '-' || c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	return c == '-' || c == '_' || ascii.IsAlnum(c)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/plain"
 )
@@ -70,8 +71,8 @@ func unescape(text string) string {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if c == '%' && i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2]) {
-			c, i = hexValue(text[i+1])<<4|hexValue(text[i+2]), i+2
+		if c == '%' && ascii.Hex(text[i+1:], 2) >= 0 {
+			c, i = byte(ascii.Hex(text[i+1:], 2)), i+2
 		}
 		out = append(out, c)
 	}
@@ -94,7 +95,7 @@ func withoutEmails(text string) string {
 		}
 		domain := strings.TrimRight(text[at+1:end], ".-")
 		// A version, as in lib@1.2.3, ends in a digit.
-		if dot := strings.LastIndexByte(domain, '.'); start < at && dot > 0 && len(domain)-dot > 2 && !isDigit(domain[dot+1]) {
+		if dot := strings.LastIndexByte(domain, '.'); start < at && dot > 0 && len(domain)-dot > 2 && !ascii.IsDigit(domain[dot+1]) {
 			out.WriteString(text[:start] + emailMark)
 			text = text[at+1+len(domain):]
 		} else {
@@ -105,7 +106,7 @@ func withoutEmails(text string) string {
 }
 
 func inDomain(c byte) bool {
-	return isLetter(c) || isDigit(c) || c == '.' || c == '-' || c >= utf8.RuneSelf
+	return ascii.IsLetter(c) || ascii.IsDigit(c) || c == '.' || c == '-' || c >= utf8.RuneSelf
 }
 
 // excerpt cuts a redacted text to size. It keeps the start and what matched, so that padding cannot push that out.
@@ -144,7 +145,7 @@ func locate(text string, match []byte) int {
 // folded changes text in place, keeping every offset, to the form in which rules see a query.
 func folded(text []byte) []byte {
 	for i, c := range text {
-		if text[i] = lower(c); c == '+' {
+		if text[i] = ascii.Lower(c); c == '+' {
 			text[i] = ' '
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/monitor/network"
 	"github.com/beamguard/beam/core/monitor/pause"
 )
@@ -108,7 +109,7 @@ const maxNumber = math.MaxInt32 / 16
 func number(digits []byte) int {
 	n := 0
 	for _, c := range digits {
-		if !isDigit(c) {
+		if !ascii.IsDigit(c) {
 			break
 		}
 		n = min(n*10+int(c-'0'), maxNumber)
@@ -137,7 +138,7 @@ func field(text []byte, names string) []byte {
 }
 
 func valueAfter(before, after []byte, isJSON bool) []byte {
-	if n := len(before); n > 0 && (isLetter(before[n-1]) || before[n-1] == '_') {
+	if n := len(before); n > 0 && (ascii.IsLetter(before[n-1]) || before[n-1] == '_') {
 		return nil
 	}
 	if isJSON && (!bytes.HasSuffix(before, []byte(`"`)) || bytes.HasSuffix(before, []byte(`\"`)) || !bytes.HasPrefix(after, []byte(`"`))) {

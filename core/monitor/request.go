@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/monitor/rules"
@@ -115,7 +116,7 @@ func mentions(text []byte, list string) bool {
 	var start [256]byte
 	text = start[:copy(start[:], text)]
 	for i, c := range text {
-		text[i] = lower(c)
+		text[i] = ascii.Lower(c)
 	}
 	for word := range strings.SplitSeq(list, " ") {
 		if bytes.Contains(text, []byte(word)) {

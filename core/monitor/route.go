@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"hash/maphash"
 	"slices"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // purpose is what a path is for, going by its name.
@@ -42,11 +44,11 @@ func (r *route) read(method, target []byte) {
 	out := r.path[:0]
 	for i := 0; i < len(path); i++ {
 		c := path[i]
-		if c == '%' && i+2 < len(path) && isHex(path[i+1]) && isHex(path[i+2]) {
-			c, i = hexValue(path[i+1])<<4|hexValue(path[i+2]), i+2
+		if c == '%' && ascii.Hex(path[i+1:], 2) >= 0 {
+			c, i = byte(ascii.Hex(path[i+1:], 2)), i+2
 		}
 		if c != '/' || len(out) == 0 || out[len(out)-1] != '/' {
-			out = append(out, lower(c))
+			out = append(out, ascii.Lower(c))
 		}
 	}
 	r.path, r.query = bytes.TrimSuffix(out, []byte("/")), query
@@ -133,7 +135,7 @@ func synced(path []byte) bool {
 // endsInDigest is true for lookups in a build cache or a registry, which miss all the time.
 func endsInDigest(path []byte) bool {
 	const shortest = 32
-	return len(path) > shortest && !slices.ContainsFunc(path[len(path)-shortest:], func(c byte) bool { return !isHex(c) })
+	return len(path) > shortest && !slices.ContainsFunc(path[len(path)-shortest:], func(c byte) bool { return !ascii.IsHex(c) })
 }
 
 // shape hashes the path with its ids left out, so that /orders/1 and /orders/2 are one route.
@@ -142,28 +144,10 @@ func (r *route) shape(seed maphash.Seed) uint64 {
 	h.SetSeed(seed)
 	for segment := range bytes.SplitSeq(r.path, []byte("/")) {
 		const shortName = 3 // Such as v2.
-		if len(segment) > 0 && !isDigit(segment[0]) && (len(segment) <= shortName || !bytes.ContainsAny(segment, "0123456789")) {
+		if len(segment) > 0 && !ascii.IsDigit(segment[0]) && (len(segment) <= shortName || !bytes.ContainsAny(segment, "0123456789")) {
 			_, _ = h.Write(segment)
 		}
 		_ = h.WriteByte('/')
 	}
 	return h.Sum64()
-}
-
-func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
-func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
-func isHex(c byte) bool    { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'f' }
-
-func hexValue(c byte) byte {
-	if isDigit(c) {
-		return c - '0'
-	}
-	return lower(c) - 'a' + 10
-}
-
-func lower(c byte) byte {
-	if c >= 'A' && c <= 'Z' {
-		return c | 0x20
-	}
-	return c
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // urlLayers is how often URL encoding is undone: twice for double encoding, and once for a proxy that adds its own.
@@ -38,9 +40,9 @@ func decodePercents(text []byte) []byte {
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if c == '%' {
-			if r := hex(text[i+1:], 2); r >= 0 {
+			if r := ascii.Hex(text[i+1:], 2); r >= 0 {
 				c, i = byte(r), i+2
-			} else if r := hex(text[min(i+2, len(text)):], 4); r >= 0 && text[i+1]|0x20 == 'u' {
+			} else if r := ascii.Hex(text[min(i+2, len(text)):], 4); r >= 0 && text[i+1]|0x20 == 'u' {
 				out, i = utf8.AppendRune(out, r), i+5
 				continue
 			}
@@ -64,7 +66,7 @@ func Unescape(text []byte) []byte {
 		}
 		if at := strings.IndexByte(`nrt"'/\`, text[i+1]); at >= 0 {
 			out, i = append(out, "\n\r\t\"'/\\"[at]), i+1
-		} else if r := hex(text[i+2:], 2); r >= 0 && text[i+1] == 'x' {
+		} else if r := ascii.Hex(text[i+2:], 2); r >= 0 && text[i+1] == 'x' {
 			out, i = append(out, byte(r)), i+3
 		} else if r := unicodeEscape(text[i:]); r >= 0 {
 			if pair := utf16.DecodeRune(r, unicodeEscape(text[i+6:])); pair != utf8.RuneError {
@@ -80,26 +82,7 @@ func Unescape(text []byte) []byte {
 
 func unicodeEscape(text []byte) rune {
 	if digits, ok := bytes.CutPrefix(text, []byte(`\u`)); ok {
-		return hex(digits, 4)
+		return ascii.Hex(digits, 4)
 	}
 	return -1
-}
-
-// hex returns the number that the first digits of text spell, or -1.
-func hex(text []byte, digits int) rune {
-	if len(text) < digits {
-		return -1
-	}
-	var r rune
-	for _, c := range text[:digits] {
-		switch {
-		case '0' <= c && c <= '9':
-			r = r<<4 | rune(c-'0')
-		case 'a' <= c|0x20 && c|0x20 <= 'f':
-			r = r<<4 | rune(c|0x20-'a'+10)
-		default:
-			return -1
-		}
-	}
-	return r
 }

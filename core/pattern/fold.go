@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // Folder rewrites text so that disguises do not matter. Its zero value works.
@@ -118,7 +120,7 @@ func (f *Folder) letter(r rune, text []byte, size int) {
 		return
 	}
 	// A Cyrillic or Greek letter is a disguise only in a Latin word.
-	if len(f.out) > 0 && isLatin(f.out[len(f.out)-1]) || slices.ContainsFunc(text[size:min(size+1, len(text))], isLatin) {
+	if len(f.out) > 0 && ascii.IsLetter(f.out[len(f.out)-1]) || slices.ContainsFunc(text[size:min(size+1, len(text))], ascii.IsLetter) {
 		if at := strings.IndexRune(lookAlikes, r); at >= 0 {
 			f.out = append(f.out, lookedLike[at/2]) // Each takes two bytes.
 			return
@@ -126,8 +128,6 @@ func (f *Folder) letter(r rune, text []byte, size int) {
 	}
 	f.out = append(f.out, text[:size]...)
 }
-
-func isLatin(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // colourCode returns the length of the colour code at the start of text, or 1 for a lone escape.
 func colourCode(text []byte) int {

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"slices"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/finding"
 )
 
@@ -185,10 +186,7 @@ func (m *Matcher) cut(text []byte, w window) int {
 	}
 	offset := w.start - len(m.lower)
 	for _, c := range text[w.start:w.end] {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		m.lower = append(m.lower, c)
+		m.lower = append(m.lower, ascii.Lower(c))
 	}
 	if w.end < len(text) {
 		m.lower = append(m.lower, '_')

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/console"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
@@ -22,7 +23,7 @@ func (sh *shell) fillIn(line string) string {
 		if sh.args == nil {
 			return sh.variable(after, '%', false)
 		}
-		modifiers, length := cutModifiers(after, func(char byte) bool { return char >= '0' && char <= '9' })
+		modifiers, length := cutModifiers(after, ascii.IsDigit)
 		switch {
 		case strings.HasPrefix(after, "%"):
 			return "%", 1

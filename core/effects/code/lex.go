@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 )
 
@@ -139,7 +140,7 @@ func (l *lexer) code(embedded bool) {
 			l.pos += 2
 			l.space = true
 		case l.comment(c), l.literal(c):
-		case isDigit(c):
+		case ascii.IsDigit(c):
 			l.number()
 		case l.wordEnd(l.pos) > l.pos:
 			l.word()
@@ -175,7 +176,7 @@ func (l *lexer) comment(c byte) bool {
 		l.pos += 2
 		l.pos = l.find("*/")
 		l.skip(2)
-	case documented && c == '=' && isLetter(l.peek(1)):
+	case documented && c == '=' && startsName(l.peek(1)):
 		end := "\n=cut"
 		if l.lang == Ruby {
 			end = "\n=end"
@@ -192,7 +193,7 @@ func (l *lexer) comment(c byte) bool {
 
 func (l *lexer) number() {
 	n := 1
-	for c := l.peek(n); isWord(c) || c == '.' && isDigit(l.peek(n+1)); c = l.peek(n) {
+	for c := l.peek(n); isWord(c) || c == '.' && ascii.IsDigit(l.peek(n+1)); c = l.peek(n) {
 		n++
 	}
 	l.take(tNumber, n)
@@ -204,7 +205,7 @@ func (l *lexer) wordEnd(i int) int {
 		switch c := l.src[i]; {
 		case isWord(c), l.lang == JavaScript && (c == '$' || c == '#'):
 			i++
-		case c == ':' && l.lang == Perl && i+2 < len(l.src) && l.src[i+1] == ':' && isLetter(l.src[i+2]):
+		case c == ':' && l.lang == Perl && i+2 < len(l.src) && l.src[i+1] == ':' && startsName(l.src[i+2]):
 			i += 2
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(l.src[i:])
@@ -268,7 +269,7 @@ func (l *lexer) wantsOperand() bool {
 		case "return", "typeof", "case", "await", "yield", "if", "unless", "when", "and", "or", "not", "split":
 			return true
 		}
-		return l.lang != JavaScript && isLetter(last.text[0]) && l.space && l.peek(1) != ' ' && l.peek(1) != '='
+		return l.lang != JavaScript && startsName(last.text[0]) && l.space && l.peek(1) != ' ' && l.peek(1) != '='
 	}
 	return false
 }
@@ -280,10 +281,8 @@ func closerOf(c byte) byte {
 	return c
 }
 
-func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
-func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
-func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || isUpper(c) || c == '_' }
-func isWord(c byte) bool   { return isLetter(c) || isDigit(c) }
+func startsName(c byte) bool { return ascii.IsLetter(c) || c == '_' }
+func isWord(c byte) bool     { return startsName(c) || ascii.IsDigit(c) }
 
 func count(b bool) int {
 	if b {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 )
 
@@ -55,7 +56,7 @@ func (l *lexer) literal(c byte) bool {
 	case '$', '@':
 		return scripting && l.variable()
 	case ':':
-		if l.lang == Ruby && isLetter(l.peek(1)) && (l.pos == 0 || !isWord(l.src[l.pos-1])) {
+		if l.lang == Ruby && startsName(l.peek(1)) && (l.pos == 0 || !isWord(l.src[l.pos-1])) {
 			l.pos++
 			n := l.wordEnd(l.pos) - l.pos
 			l.take(tString, n+count(l.peek(n) == '?' || l.peek(n) == '!'))
@@ -102,7 +103,7 @@ func (l *lexer) prefixedString(word string) bool {
 }
 
 func (l *lexer) percentString() bool {
-	letter := count(isLetter(l.peek(1)))
+	letter := count(startsName(l.peek(1)))
 	i := strings.Index("%q %Q %w %W %i %x %r", l.src[l.pos:l.pos+1+letter])
 	if i < 0 || strings.IndexByte("([{<|!/'\"", l.peek(1+letter)) < 0 {
 		return false
@@ -300,7 +301,7 @@ func (l *lexer) embedded() {
 	switch {
 	case l.lang == Perl && l.peek(1) != '{':
 		l.within(l.perlVariableEnd(), func() { l.code(false) })
-	case l.lang == Perl && isLetter(l.peek(2)):
+	case l.lang == Perl && startsName(l.peek(2)):
 		end := l.wordEnd(l.pos + 2)
 		l.emit(tName, l.src[l.pos:l.pos+1]+l.src[l.pos+2:end])
 		l.pos = min(end+1, len(l.src))
@@ -378,7 +379,7 @@ func (l *lexer) heredoc() bool {
 	at := 2 + count(l.peek(2) == '~' || l.peek(2) == '-')
 	quote := l.peek(at)
 	quoted := count(quote == '"' || quote == '\'')
-	if !l.has("<<") || !isUpper(l.peek(at+quoted)) {
+	if !l.has("<<") || !ascii.IsUpper(l.peek(at+quoted)) {
 		return false
 	}
 	start := l.pos + at + quoted

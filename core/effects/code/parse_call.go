@@ -1,10 +1,12 @@
 package code
 
+import "github.com/beamguard/beam/core/ascii"
+
 // element reads an item of a list or of a call's arguments.
 func (p *parser) element() *node {
 	if t, next := p.peek(0), p.peek(1); t.kind == tName || t.kind == tString {
 		if p.lang == Python && next.is("=") || p.lang == Ruby && next.is(":") && !next.space ||
-			p.lang == Perl && next.is("=>") && t.kind == tName && isLetter(t.text[0]) {
+			p.lang == Perl && next.is("=>") && t.kind == tName && startsName(t.text[0]) {
 			p.pos += 2
 			return p.pair(t.text, p.operand())
 		}
@@ -105,7 +107,7 @@ func (p *parser) member(n *node, dot string) *node {
 		return p.call(n, p.items(p.element)...)
 	case p.lang == Perl:
 		return p.call(n)
-	case p.lang == Ruby && (dot != "::" || !isUpper(t.text[0])):
+	case p.lang == Ruby && (dot != "::" || !ascii.IsUpper(t.text[0])):
 		return p.rubyCall(n)
 	}
 	return n
@@ -113,7 +115,7 @@ func (p *parser) member(n *node, dot string) *node {
 
 func (p *parser) subscript(of *node) *node {
 	n := p.node(node{kind: nIndex, a: of})
-	word := p.at("{") && p.peek(1).kind == tName && isLetter(p.peek(1).text[0]) && p.peek(2).is(")")
+	word := p.at("{") && p.peek(1).kind == tName && startsName(p.peek(1).text[0]) && p.peek(2).is(")")
 	p.inside(func() {
 		if word {
 			n.b = p.leaf(nString, p.next())

@@ -1,6 +1,10 @@
 package code
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 func (p *parser) perlStatement() *node {
 	if p.at("{") {
@@ -96,7 +100,7 @@ func (p *parser) perlWord() *node {
 	switch {
 	case strings.HasPrefix(word, "@$") || strings.HasPrefix(word, "%$"):
 		return p.leaf(nName, word[1:])
-	case !isLetter(word[0]) || p.at("->"):
+	case !startsName(word[0]) || p.at("->"):
 		return p.leaf(nName, word)
 	case word == "my" || word == "our" || word == "local":
 		if p.at("(") {
@@ -128,8 +132,8 @@ func (p *parser) perlCall(name string) *node {
 		switch {
 		case oneOf(name, "map grep sort") && t.is("{"):
 			n.list = append(n.list, p.node(node{kind: nFunction, list: []*node{p.leaf(nName, "$_")}, a: p.braces()}))
-		case oneOf(name, "print printf say") && t.kind == tName && (isUpper(t.text[0]) || t.text[0] == '$') && next.space &&
-			(next.kind == tString || next.is(openText) || next.kind == tName && !isLetter(next.text[0])):
+		case oneOf(name, "print printf say") && t.kind == tName && (ascii.IsUpper(t.text[0]) || t.text[0] == '$') && next.space &&
+			(next.kind == tString || next.is(openText) || next.kind == tName && !startsName(next.text[0])):
 			n.list = append(n.list, p.pair("file", p.leaf(nName, p.next())))
 		}
 	}

@@ -40,7 +40,7 @@ func (p *parser) rubyWord() *node {
 		return p.jump()
 	}
 	name := p.leaf(nName, p.next())
-	if isLetter(name.text[0]) && (p.atArguments() || p.at("(") && !p.endsLine() || p.at("{") || p.at("do") && !p.noDo) {
+	if startsName(name.text[0]) && (p.atArguments() || p.at("(") && !p.endsLine() || p.at("{") || p.at("do") && !p.noDo) {
 		return p.rubyCall(name)
 	}
 	return name

@@ -85,7 +85,7 @@ func (r *reader) pathAttribute(of value, name string) value {
 }
 
 func isAbsolute(p string) bool {
-	return strings.HasPrefix(p, "/") || len(p) > 2 && isLetter(p[0]) && p[1] == ':' && (p[2] == '/' || p[2] == '\\')
+	return strings.HasPrefix(p, "/") || len(p) > 2 && startsName(p[0]) && p[1] == ':' && (p[2] == '/' || p[2] == '\\')
 }
 
 // tidy removes "." and "..", unless a mark makes it unclear what they undo.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 )
 
@@ -258,7 +259,7 @@ func (r *reader) awsCall(c *call) value {
 func dashed(name string) string {
 	var out []byte
 	for i := range len(name) {
-		if i > 0 && isUpper(name[i]) && (!isUpper(name[i-1]) || i+1 < len(name) && !isUpper(name[i+1])) {
+		if i > 0 && ascii.IsUpper(name[i]) && (!ascii.IsUpper(name[i-1]) || i+1 < len(name) && !ascii.IsUpper(name[i+1])) {
 			out = append(out, '-')
 		}
 		out = append(out, name[i])

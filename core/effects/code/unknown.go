@@ -1,6 +1,10 @@
 package code
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // unknownMethod recognises the methods whose names leave no doubt about what kind of object has them.
 func (r *reader) unknownMethod(c *call) row {
@@ -84,6 +88,6 @@ func isConnection(c *call) bool {
 	if strings.HasSuffix(c.name, "Client") || oneOf(c.name, "client create_client connect login Github Stripe stripe") {
 		return true
 	}
-	return c.name != "" && isUpper(c.name[0]) && c.option("apiKey auth token accessToken").kind != kAbsent &&
+	return c.name != "" && ascii.IsUpper(c.name[0]) && c.option("apiKey auth token accessToken").kind != kAbsent &&
 		c.name != "URLSearchParams"
 }

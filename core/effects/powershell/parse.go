@@ -3,6 +3,8 @@ package powershell
 import (
 	"fmt"
 	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // maxNesting bounds the recursion of the parser, and of what walks its tree.
@@ -77,7 +79,7 @@ func (p *parser) take(prefix string) (ok bool) {
 func (p *parser) next(token string) bool {
 	before := p.rest
 	p.skip("\n")
-	if isLetter(token[0]) && p.keyword() == token || !isLetter(token[0]) && strings.HasPrefix(p.rest, token) {
+	if ascii.IsLetter(token[0]) && p.keyword() == token || !ascii.IsLetter(token[0]) && strings.HasPrefix(p.rest, token) {
 		p.rest = p.rest[len(token):]
 		return true
 	}
@@ -115,16 +117,13 @@ func (p *parser) until(end string) (taken string) {
 // keyword returns the next word in lower case if it stands alone, and takes nothing.
 func (p *parser) keyword() string {
 	ahead := *p
-	if word := ahead.while(isLetter); ahead.rest == "" || ahead.at(" \t\n;({})[$'\"@") {
+	if word := ahead.while(ascii.IsLetter); ahead.rest == "" || ahead.at(" \t\n;({})[$'\"@") {
 		return strings.ToLower(word)
 	}
 	return ""
 }
 
-func isLetter(char byte) bool { return char|0x20 >= 'a' && char|0x20 <= 'z' }
-func isDigit(char byte) bool  { return char >= '0' && char <= '9' }
-
 // isName takes in letters of other scripts, but not marks.
 func isName(char byte) bool {
-	return isLetter(char) || isDigit(char) || char == '_' || char >= 0x80 && char < 0xF0
+	return ascii.IsLetter(char) || ascii.IsDigit(char) || char == '_' || char >= 0x80 && char < 0xF0
 }

@@ -2,6 +2,8 @@ package powershell
 
 import (
 	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 func (p *parser) chain() *node {
@@ -44,7 +46,7 @@ func (p *parser) pipeline() *node {
 
 func (p *parser) atExpression() bool {
 	if ahead := *p; ahead.number() != nil { // but 7z is a command
-		return !ahead.at(`\_`) && (ahead.rest == "" || !isLetter(ahead.rest[0]))
+		return !ahead.at(`\_`) && (ahead.rest == "" || !ascii.IsLetter(ahead.rest[0]))
 	}
 	return p.at(`$(@'"[{!+,-`)
 }
@@ -92,7 +94,7 @@ func (p *parser) redirect(stage **node) bool {
 }
 
 func (p *parser) parameterOrArguments() *node {
-	if ahead := *p; ahead.take("-") && ahead.rest != "" && isLetter(ahead.rest[0]) {
+	if ahead := *p; ahead.take("-") && ahead.rest != "" && ascii.IsLetter(ahead.rest[0]) {
 		name := ahead.while(isName)
 		if ahead.take(":") {
 			p.rest = ahead.rest

@@ -3,6 +3,7 @@ package powershell
 import (
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/words"
 )
@@ -54,8 +55,8 @@ func (p *parser) operator() (string, int) {
 	ahead := *p
 	switch {
 	case len(p.rest) < 2 || p.rest[1] == '=' || strings.HasPrefix(p.rest, "??=") || strings.HasPrefix(p.rest, "*>"):
-	case ahead.take("-") && isLetter(ahead.rest[0]):
-		switch name := strings.ToLower(ahead.while(isLetter)); {
+	case ahead.take("-") && ascii.IsLetter(ahead.rest[0]):
+		switch name := strings.ToLower(ahead.while(ascii.IsLetter)); {
 		case words.Has("and or xor", name):
 			return "-" + name, logical
 		case name == "f":
@@ -95,7 +96,7 @@ func (p *parser) unary() *node {
 	case p.at("!+,"):
 		operator, p.rest = p.rest[:1], p.rest[1:]
 	case p.take("-"):
-		operator = "-" + strings.ToLower(p.while(isLetter))
+		operator = "-" + strings.ToLower(p.while(ascii.IsLetter))
 	case p.at("["):
 		name := p.typeName()
 		if p.skip(""); !p.at(`$(@'"[{0123456789`) {
@@ -234,10 +235,10 @@ func (p *parser) primary() *node {
 
 func (p *parser) number() *node {
 	start := p.rest
-	p.while(isDigit)
-	if len(p.rest) > 1 && p.at(".") && isDigit(p.rest[1]) {
+	p.while(ascii.IsDigit)
+	if len(p.rest) > 1 && p.at(".") && ascii.IsDigit(p.rest[1]) {
 		p.rest = p.rest[1:]
-		p.while(isDigit)
+		p.while(ascii.IsDigit)
 	}
 	if len(p.rest) == len(start) {
 		return nil

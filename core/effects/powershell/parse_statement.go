@@ -3,6 +3,7 @@ package powershell
 import (
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/words"
 )
 
@@ -111,7 +112,7 @@ func (p *parser) ifStatement() *node {
 func (p *parser) switchStatement() *node {
 	n := newNode(nSwitch, "-eq", nil)
 	for p.next("-") {
-		switch option := strings.ToLower(p.while(isLetter)); {
+		switch option := strings.ToLower(p.while(ascii.IsLetter)); {
 		case strings.HasPrefix(option, "r"):
 			n.text = "-match"
 		case strings.HasPrefix(option, "w"):

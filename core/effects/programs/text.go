@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/secrets"
@@ -186,7 +187,7 @@ func (c *Call) emitLines(lines []string) {
 
 func headOrTail(c *Call) {
 	text, count := c.input(c.Operands), cmp.Or(c.Value("-n --lines -c --bytes"), "10")
-	if at := slices.IndexFunc(c.Args, func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && arg[1] >= '0' && arg[1] <= '9' }); at >= 0 && !c.Has("-n -c") {
+	if at := slices.IndexFunc(c.Args, func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && ascii.IsDigit(arg[1]) }); at >= 0 && !c.Has("-n -c") {
 		count = c.Args[at][1:]
 	}
 	n, err := strconv.Atoi(count)

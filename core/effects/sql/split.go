@@ -1,6 +1,10 @@
 package sql
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // literal stands for a string, whose text never matters.
 const literal = "''"
@@ -107,7 +111,7 @@ func dollarQuote(text string) string {
 func wordLength(text string) int {
 	for i := range len(text) {
 		c := text[i]
-		if letter := c|0x20 >= 'a' && c|0x20 <= 'z'; !letter && (c < '0' || c > '9') && c != '_' && c != '.' && c < 0x80 {
+		if !ascii.IsAlnum(c) && c != '_' && c != '.' && c < 0x80 {
 			return i
 		}
 	}

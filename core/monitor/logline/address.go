@@ -1,18 +1,22 @@
 package logline
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // isAddress reports whether b has the shape of an IP address. Whoever acts on one still has to parse it.
 func isAddress(b []byte) bool {
 	dots, colons, letters := 0, 0, false
 	for i, c := range b {
 		switch {
-		case isDigit(c):
+		case ascii.IsDigit(c):
 		case c == '.':
 			dots++
 		case c == ':':
 			colons++
-		case isHex(c):
+		case ascii.IsHex(c):
 			letters = true
 		case c == '%' && colons >= 2:
 			return isAddress(b[:i])

@@ -3,6 +3,8 @@ package logline
 import (
 	"bytes"
 	"time"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // layout says what the first two fields of a source's lines have been.
@@ -151,7 +153,7 @@ func (p *Parser) headers(b []byte, line *Line) {
 				line.UserAgent = p.unescape(text)
 				continue
 			}
-		case isDigit(b[0]):
+		case ascii.IsDigit(b[0]):
 			text, b = hops(b)
 		default:
 			name, text, b = pair(b)

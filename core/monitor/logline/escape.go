@@ -5,26 +5,9 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-)
 
-// hex reads n hexadecimal digits at the start of b, or returns -1.
-func hex(b []byte, n int) rune {
-	if len(b) < n {
-		return -1
-	}
-	var r rune
-	for _, c := range b[:n] {
-		switch {
-		case isDigit(c):
-			r = r<<4 | rune(c-'0')
-		case isHex(c):
-			r = r<<4 | rune((c|0x20)-'a'+10)
-		default:
-			return -1
-		}
-	}
-	return r
-}
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // rewrite returns b, or a copy in which undo has replaced what starts at each mark. undo says how much it used.
 func (p *Parser) rewrite(b []byte, mark byte, undo func(to, from []byte) ([]byte, int)) []byte {
@@ -60,15 +43,15 @@ func undoBackslash(to, from []byte) ([]byte, int) {
 	if i := strings.IndexByte(`"\/bfnrtv`, from[1]); i >= 0 {
 		return append(to, "\"\\/\b\f\n\r\t\v"[i]), 2
 	}
-	if c := hex(from[2:], 2); from[1] == 'x' && c >= 0 {
+	if c := ascii.Hex(from[2:], 2); from[1] == 'x' && c >= 0 {
 		return append(to, byte(c)), 4
 	}
-	r := hex(from[2:], 4)
+	r := ascii.Hex(from[2:], 4)
 	if from[1] != 'u' || r < 0 {
 		return append(to, '\\'), 1
 	}
 	if utf16.IsSurrogate(r) && hasPrefix(from[6:], `\u`) {
-		if both := utf16.DecodeRune(r, hex(from[8:], 4)); both != utf8.RuneError {
+		if both := utf16.DecodeRune(r, ascii.Hex(from[8:], 4)); both != utf8.RuneError {
 			return utf8.AppendRune(to, both), 12
 		}
 	}
@@ -88,7 +71,7 @@ func (p *Parser) revealJSON(b []byte) []byte {
 
 // undoHash undoes HAProxy's #22.
 func undoHash(to, from []byte) ([]byte, int) {
-	if c := hex(from[1:], 2); c >= 0 {
+	if c := ascii.Hex(from[1:], 2); c >= 0 {
 		return append(to, byte(c)), 3
 	}
 	return append(to, '#'), 1

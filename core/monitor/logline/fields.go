@@ -1,6 +1,10 @@
 package logline
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // field is the meaning of a named value in JSON, logfmt or W3C columns.
 type field uint8
@@ -38,7 +42,7 @@ func (n *nameBuffer) normal(parent, name []byte) []byte {
 	}
 	length := copy(n[:], parent)
 	for _, c := range name {
-		if isLower(c|0x20) || isDigit(c) {
+		if ascii.IsLower(c|0x20) || ascii.IsDigit(c) {
 			n[length] = c | 0x20
 			length++
 		}
@@ -162,7 +166,7 @@ func (p *Parser) fillEscaped(line *Line, found *record) {
 
 // logfmt reads name=value pairs, as Heroku's router and many Go programs write them.
 func (p *Parser) logfmt(b []byte, line *Line) string {
-	if !isLower(b[0]) {
+	if !ascii.IsLower(b[0]) {
 		return ""
 	}
 	var found record

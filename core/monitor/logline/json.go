@@ -1,6 +1,10 @@
 package logline
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // The JSON here is scanned by hand because logs hold what a decoder refuses: lines cut short, bytes that are not UTF-8,
 // and nginx's \x22. A client could otherwise make its own line unreadable.
@@ -144,7 +148,7 @@ func (r *record) meaning(in scope, key, name []byte) field {
 	if in == inHeaders {
 		return headerNamed(name)
 	}
-	if hasPrefix(key, traefikHeader) && len(key) > len(traefikHeader) && (r.traefik || isUpper(key[len(traefikHeader)])) {
+	if hasPrefix(key, traefikHeader) && len(key) > len(traefikHeader) && (r.traefik || ascii.IsUpper(key[len(traefikHeader)])) {
 		return headerNamed(bytes.TrimPrefix(name, []byte("request")))
 	}
 	r.traefik = r.traefik || string(key) == "DownstreamStatus"

@@ -1,6 +1,10 @@
 package logline
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // haproxy reads `option httplog` and `option httpslog`:
 //
@@ -95,7 +99,7 @@ func (p *Parser) envoy(b []byte, line *Line) string {
 //
 //	type time name peer:port target 0.1 0.1 0.1 status status received sent "request" "agent" [more]
 func (p *Parser) alb(b []byte, line *Line) string {
-	if isLower(b[0]) {
+	if ascii.IsLower(b[0]) {
 		switch kind, rest := word(b); string(kind) {
 		case "http", "https", "h2", "grpcs", "ws", "wss":
 			b = rest

@@ -1,11 +1,10 @@
 package logline
 
-import "bytes"
+import (
+	"bytes"
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
-func isUpper(c byte) bool { return c-'A' < 26 }
-func isLower(c byte) bool { return c-'a' < 26 }
-func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' < 6 }
+	"github.com/beamguard/beam/core/ascii"
+)
 
 func isSpace(c byte) bool { return c <= ' ' && c != escape }
 
@@ -53,7 +52,7 @@ func number(b []byte) int64 {
 	}
 	var n int64
 	for _, c := range b {
-		if !isDigit(c) {
+		if !ascii.IsDigit(c) {
 			return -1
 		}
 		n = n*10 + int64(c-'0')
@@ -142,7 +141,7 @@ func (l *Line) requestLine(b []byte) {
 
 func isMethod(b []byte) bool {
 	for _, c := range b {
-		if !isUpper(c) && c != '-' && c != '_' {
+		if !ascii.IsUpper(c) && c != '-' && c != '_' {
 			return false
 		}
 	}
@@ -174,5 +173,5 @@ func (l *Line) setTarget(target []byte) {
 }
 
 func isNameByte(c byte) bool {
-	return isLower(c) || isUpper(c) || isDigit(c) || c == '.' || c == '-' || c == '_'
+	return ascii.IsLower(c) || ascii.IsUpper(c) || ascii.IsDigit(c) || c == '.' || c == '-' || c == '_'
 }

@@ -3,6 +3,8 @@ package logline
 import (
 	"bytes"
 	"time"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // These stand in for time.Parse, which would cost a string and more than the rest of the line.
@@ -19,7 +21,7 @@ func month(b []byte) int64 {
 
 // fraction reads the digits after a decimal point as nanoseconds, and says how many there were.
 func fraction(b []byte) (nanos int64, n int) {
-	for scale := int64(1e8); n < len(b) && isDigit(b[n]); n, scale = n+1, scale/10 {
+	for scale := int64(1e8); n < len(b) && ascii.IsDigit(b[n]); n, scale = n+1, scale/10 {
 		nanos += int64(b[n]-'0') * scale
 	}
 	return nanos, n
@@ -61,7 +63,7 @@ func clock(year, month, day int64, b []byte, at int, utc bool) (time.Time, int) 
 		return time.Time{}, 0
 	}
 	var nanos int64
-	if at += 8; len(b) > at+1 && (b[at] == '.' || b[at] == ',') && isDigit(b[at+1]) {
+	if at += 8; len(b) > at+1 && (b[at] == '.' || b[at] == ',') && ascii.IsDigit(b[at+1]) {
 		var n int
 		nanos, n = fraction(b[at+1:])
 		at += 1 + n

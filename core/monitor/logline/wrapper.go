@@ -3,6 +3,8 @@ package logline
 import (
 	"bytes"
 	"time"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // unwrap takes off what a container runtime or syslog put round a line. The wrapper's time stands until the line gives
@@ -84,11 +86,11 @@ func (p *Parser) assemble(stderr bool, part []byte, last bool) (text []byte, who
 
 // compose takes off the "web-1  | " of `docker compose logs`.
 func compose(b []byte) (rest []byte, ok bool) {
-	if len(b) == 0 || !isLower(b[0]) {
+	if len(b) == 0 || !ascii.IsLower(b[0]) {
 		return nil, false
 	}
 	name, rest := word(b)
-	numbered := bytes.ContainsAny(name, "-_") && isDigit(name[len(name)-1])
+	numbered := bytes.ContainsAny(name, "-_") && ascii.IsDigit(name[len(name)-1])
 	if rest = bytes.TrimLeft(rest, " "); !numbered || !hasPrefix(rest, "| ") {
 		return nil, false
 	}
@@ -124,7 +126,7 @@ func syslog(b []byte) (message []byte, when time.Time, ok bool) {
 // the same, and has to stay.
 func afterTag(b []byte) (message []byte, ok bool) {
 	host, rest := word(b)
-	if bytes.HasSuffix(host, []byte("]:")) && isLower(host[0]) && !isLevel(host[:max(0, bytes.IndexByte(host, '['))]) {
+	if bytes.HasSuffix(host, []byte("]:")) && ascii.IsLower(host[0]) && !isLevel(host[:max(0, bytes.IndexByte(host, '['))]) {
 		return rest, true
 	}
 	tag, rest := word(rest)
@@ -136,7 +138,7 @@ func afterTag(b []byte) (message []byte, ok bool) {
 			return nil, false
 		}
 	}
-	return rest, isLower(tag[0]) || tag[len(tag)-2] == ']'
+	return rest, ascii.IsLower(tag[0]) || tag[len(tag)-2] == ']'
 }
 
 func isLevel(b []byte) bool {

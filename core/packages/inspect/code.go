@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/words"
 )
@@ -229,7 +230,7 @@ func (j *judging) skipBlanks(at int) int {
 }
 
 func isNameByte(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '$'
+	return ascii.IsAlnum(c) || c == '_' || c == '$'
 }
 
 func nameLength(data []byte) int {

@@ -5,6 +5,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // An expression reads some 20 MB a second, so a long text is first narrowed to the parts that hold its fixed words.
@@ -50,9 +52,7 @@ func (t *text) stretches(e *expression) (all [][2]int) {
 	if len(t.lower) != len(t.data) {
 		t.lower = bytes.Clone(t.data)
 		for i, c := range t.lower {
-			if c >= 'A' && c <= 'Z' { // Other letters could change their length.
-				t.lower[i] += 'a' - 'A'
-			}
+			t.lower[i] = ascii.Lower(c)
 		}
 	}
 	data := t.lower

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/words"
 )
 
@@ -122,13 +123,13 @@ func slipped(name, target string) bool {
 			return size >= shortestSwapped // A letter was doubled, or a double one typed once.
 		}
 		// A letter in front makes a name of its own (preact), and so does a number (sqlite3).
-		return size >= shortestSlipped && !isDigit(odd) && !inShortWord && (head > 0 || size >= shortestChanged)
+		return size >= shortestSlipped && !ascii.IsDigit(odd) && !inShortWord && (head > 0 || size >= shortestChanged)
 	case len(typed) == 1 && len(meant) == 1:
 		if words.Has(lookalikes, typed+meant) {
 			return size >= shortestSlipped && !inShortWord && (head > 0 || size > shortestSlipped)
 		}
 		beside := strings.Contains(keyboard, typed+meant) || strings.Contains(keyboard, meant+typed)
-		return !inShortWord && head > 0 && !isDigit(meant[0]) && (size >= shortestChanged || beside && size > shortestSlipped)
+		return !inShortWord && head > 0 && !ascii.IsDigit(meant[0]) && (size >= shortestChanged || beside && size > shortestSlipped)
 	}
 	return false
 }
@@ -143,5 +144,3 @@ func wordLength(name string, at int) int {
 	}
 	return len(name) - start
 }
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
