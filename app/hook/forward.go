@@ -10,7 +10,7 @@ import (
 	"github.com/beamguard/beam/app/run/relay"
 	"github.com/beamguard/beam/app/wiring"
 	"github.com/beamguard/beam/core/agents"
-	"github.com/beamguard/beam/platform/process"
+	"github.com/beamguard/beam/platform/environ"
 )
 
 // forwarder returns the function by which a hook in a sandbox has a payload judged outside.
@@ -46,7 +46,7 @@ func Answer(ctx context.Context, stateDir string, request relay.Request) relay.R
 	if err != nil {
 		return relay.Reply{Err: []byte(err.Error()), Code: 2}
 	}
-	start.Dir, start.Getenv = request.Dir, process.Process{Env: request.Env}.Getenv
+	start.Dir, start.Getenv = request.Dir, func(name string) string { return environ.First(request.Env, name) }
 	var stdout, stderr lockedBuffer
 	h := &hook{start: start, stdout: &stdout, stderr: &stderr}
 	h.judgeWith(wiring.GateContext(ctx, stateDir, request.Env), func(string) bool { return request.Headless })

@@ -19,6 +19,7 @@ import (
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/monitor/rules"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -170,12 +171,7 @@ func (c *Config) ranges(key string) ([]netip.Prefix, error) {
 
 // Variable returns the last value that the environment gives a name.
 func (c *Config) Variable(name string) string {
-	for _, pair := range slices.Backward(c.env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
+	return strings.TrimSpace(environ.Last(c.env, name))
 }
 
 // withEnvFile puts the variables of the state folder's .env under those of the process. No other .env is ever read.
@@ -186,16 +182,9 @@ func withEnvFile(env []string, path string) ([]string, error) {
 	}
 	var all []string
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if !ok || strings.HasPrefix(name, "#") {
-			continue
+		if name, value, ok := environ.ParseLine(line); ok {
+			all = append(all, name+"="+value)
 		}
-		if value = strings.TrimSpace(value); strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'") {
-			value, _, _ = strings.Cut(value[1:], value[:1])
-		} else {
-			value, _, _ = strings.Cut(value, " #")
-		}
-		all = append(all, strings.TrimSpace(name)+"="+value)
 	}
 	return append(all, env...), err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/session"
+	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
 )
@@ -32,7 +33,7 @@ func (g *Gate) homes() []string {
 	if filepath.Base(g.stateDir) == paths.StateName {
 		homes = append(homes, files.RealPath(filepath.Dir(g.stateDir)))
 	}
-	if home := cmp.Or(getenv(g.env, "HOME"), getenv(g.env, "USERPROFILE")); filepath.IsAbs(home) && home != filepath.Dir(g.stateDir) {
+	if home := cmp.Or(environ.First(g.env, "HOME"), environ.First(g.env, "USERPROFILE")); filepath.IsAbs(home) && home != filepath.Dir(g.stateDir) {
 		homes = append(homes, files.RealPath(home))
 	}
 	return slices.Compact(homes)
@@ -56,7 +57,7 @@ func (g *Gate) guarded(homes []string) places.Guarded {
 	}
 	for moved := range strings.FieldsSeq(places.MovedHooks) {
 		variable, name, _ := strings.Cut(moved, "/")
-		if dir := getenv(g.env, variable); dir != "" {
+		if dir := environ.First(g.env, variable); dir != "" {
 			guarded.Hooks = append(guarded.Hooks, files.RealPath(filepath.Join(dir, name)))
 		}
 	}
@@ -106,12 +107,3 @@ func addRoots(m *places.Map, roots []string) {
 
 // tooWide reports whether a folder is no project, as home, the root and the system's folders are not.
 func tooWide(m *places.Map, dir string) bool { return m.IsVital(dir) || places.IsTempRoot(dir) }
-
-func getenv(env []string, name string) string {
-	for _, entry := range env {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}

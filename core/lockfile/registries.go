@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/core/packages/registry"
+	"github.com/beamguard/beam/platform/environ"
 )
 
 // ownRegistry stands for a private source that has no one address.
@@ -42,10 +42,5 @@ func (r *reading) fillRegistries(manager string) error {
 }
 
 func lastValue(env []string, name string) string {
-	for _, pair := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
+	return strings.TrimSpace(environ.Last(env, name))
 }

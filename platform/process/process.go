@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/beamguard/beam/platform/environ"
 )
 
 // Process is one process, at one moment.
@@ -90,14 +92,7 @@ func isShell(name string) bool {
 }
 
 // Getenv returns a variable of the environment that the process was started with.
-func (p Process) Getenv(name string) string {
-	for _, entry := range p.Env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (p Process) Getenv(name string) string { return environ.First(p.Env, name) }
 
 // Kill ends the process, if it is still the one that was found.
 func (p Process) Kill() error {

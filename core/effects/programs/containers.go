@@ -11,6 +11,7 @@ import (
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/environ"
 )
 
 const dockerRunValued = "-v -e -p -w -u -h -l -m --volume --mount --env --env-file --name --network --net --publish --workdir --user --entrypoint " +
@@ -92,7 +93,7 @@ func (c *Call) runInside(m world.Machine, o Options) {
 	inside := c.Enter(m, o.Value("-w --workdir"))
 	for _, path := range o.Values("--env-file") {
 		for line := range strings.Lines(c.Load(c.Read(path))) {
-			if name, value, ok := world.EnvLine(line); ok {
+			if name, value, ok := environ.ParseLine(line); ok {
 				inside.Export(name, value)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/environ"
 )
 
 // This file holds the programs that click and type. Input to a display of the agent's own passes, and so does input
@@ -47,14 +48,7 @@ const (
 )
 
 // agentVariable returns a variable as the agent has it, whatever the action has done to it.
-func (c *Call) agentVariable(name string) string {
-	for _, entry := range c.Env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (c *Call) agentVariable(name string) string { return environ.First(c.Env, name) }
 
 // movedFrom reports whether the action has pointed a variable at something that is known, and is not the person's.
 // usual lists the values that a desktop has when the agent's environment does not say.

@@ -11,6 +11,7 @@ import (
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -118,7 +119,7 @@ func (p *Process) judgeServed(resolved, text string) {
 		return
 	}
 	for line := range strings.Lines(text) {
-		name, _, isSetting := EnvLine(line)
+		name, _, isSetting := environ.ParseLine(line)
 		if o := p.find(line, secret); o != nil && o.source != inVariable && o.file != resolved && (!isSetting || !words.AnyOf("public publishable vite", name)) {
 			p.Weaken(effects.Access, resolved, "Puts "+o.describe()+" into "+p.Name(resolved)+", which browsers can fetch", "write only the settings that the page needs, by name")
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/jsonc"
 )
 
@@ -92,7 +93,7 @@ func gainInJSON(from, to string) string {
 func gainInTOML(from, to string) string {
 	for line := range strings.Lines(to) {
 		line = strings.TrimSpace(line)
-		name, value, _ := EnvLine(line)
+		name, value, _ := environ.ParseLine(line)
 		switch server, isServer := strings.CutPrefix(line, "[mcp_servers."); {
 		case strings.Contains(from, line):
 		case isServer && !strings.Contains(server, "."):

@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -112,7 +113,7 @@ func (w *World) maskEnv(text string, from origin) string {
 	var out strings.Builder
 	for line := range strings.Lines(w.maskFound(text, from)) {
 		line = strings.TrimSuffix(line, "\n")
-		name, value, ok := EnvLine(line)
+		name, value, ok := environ.ParseLine(line)
 		switch from.value = value; {
 		case !ok || value == "" || mark.In(value) || forTests && secrets.IsPlaceholder(value):
 		case secrets.IsSecretName(name) || looksRandom(value):
@@ -130,18 +131,6 @@ func looksRandom(value string) bool {
 	return len(value) >= 20 && !strings.ContainsAny(value, " ./:") && strings.ContainsAny(value, "0123456789")
 }
 
-// EnvLine reads a NAME=value line of an env file.
-func EnvLine(line string) (name, value string, ok bool) {
-	name, value, ok = strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	if value != "" && (value[0] == '"' || value[0] == '\'') {
-		value, _, _ = strings.Cut(value[1:], value[:1])
-	} else {
-		value, _, _ = strings.Cut(value, " #")
-	}
-	return name, value, ok && name != "" && !strings.ContainsAny(name, "# ")
-}
-
 // IsEnvFile reports whether a path is named as a file of NAME=value lines.
 func (p *Process) IsEnvFile(path string) bool {
 	return p.Places.SecrecyOf(filepath.Clean(p.Absolute(path))) == places.EnvFile
@@ -153,7 +142,7 @@ func (p *Process) LoadEnv(path string, override bool) {
 		return
 	}
 	for line := range strings.Lines(p.Load(p.Read(path))) {
-		name, value, ok := EnvLine(line)
+		name, value, ok := environ.ParseLine(line)
 		_, assigned := p.Vars.set[name]
 		if _, inherited := p.inherited(name); ok && (override || !assigned && !inherited) {
 			p.Export(name, p.AsVariable(name, value))

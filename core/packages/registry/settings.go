@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -58,14 +59,7 @@ func readSettings(place Place) (settings, error) {
 	return r.settings, r.err
 }
 
-func (r *reader) getenv(name string) string {
-	for _, pair := range slices.Backward(r.Env) {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (r *reader) getenv(name string) string { return environ.Last(r.Env, name) }
 
 // expand puts in the variables: ${NAME}, npm's ${NAME?}, and yarn's ${NAME:-default}.
 func (r *reader) expand(text string) string {
