@@ -168,12 +168,7 @@ func (l folderLedger) Tidy() {
 		return
 	}
 	l.Approvals().Tidy()
-	entries, _ := os.ReadDir(l.sessions())
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > session.Life {
-			_ = os.Remove(filepath.Join(l.sessions(), entry.Name())) // The next session tries again.
-		}
-	}
+	files.RemoveOlder(l.sessions(), session.Life)
 }
 
 func (l folderLedger) fired(agent string) string { return filepath.Join(string(l), "fired", agent) }

@@ -149,10 +149,10 @@ func reproducible(p *place, name string, standing Scope) bool {
 		return true
 	}
 	if precious(strings.ToLower(name)) {
-		return p.output != "" && sameContent(path, filepath.Join(filepath.Dir(p.output), name)) ||
+		return p.output != "" && files.SameContent(path, filepath.Join(filepath.Dir(p.output), name), maxSettings) ||
 			slices.ContainsFunc(templateSuffixes[:], func(suffix string) bool {
 				_, tracked := p.entry(name + suffix)
-				return tracked && sameContent(path, path+suffix)
+				return tracked && files.SameContent(path, path+suffix, maxSettings)
 			})
 	}
 	if standing != Ignored {
@@ -179,13 +179,4 @@ func compiled(start []byte) bool {
 		return true
 	}
 	return bytes.HasPrefix(start, []byte("!<arch>\n")) || bytes.HasPrefix(start, []byte("MZ")) && bytes.Contains(start, []byte("PE\x00\x00"))
-}
-
-func sameContent(path, other string) bool {
-	want, err := files.ReadLimited(other, maxSettings)
-	if err != nil {
-		return false
-	}
-	got, err := files.ReadLimited(path, maxSettings)
-	return err == nil && bytes.Equal(got, want)
 }

@@ -3,6 +3,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -68,4 +69,14 @@ func readStart(file *os.File, size int64) ([]byte, error) {
 		err = nil // The file shrank meanwhile.
 	}
 	return data[:n], err
+}
+
+// SameContent reports whether two regular files of at most limit bytes can both be read, and hold the same.
+func SameContent(path, other string, limit int64) bool {
+	want, err := ReadLimited(other, limit)
+	if err != nil {
+		return false
+	}
+	got, err := ReadLimited(path, limit)
+	return err == nil && bytes.Equal(got, want)
 }

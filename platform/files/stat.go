@@ -29,3 +29,9 @@ type Dir struct {
 func Missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
+
+// Exists reports whether a path leads to something. A link to nothing does not.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -122,7 +122,7 @@ func (s Site) write(c change, was *record) error {
 		folderMode, fileMode = 0o755, 0o644
 	}
 	var missing []string
-	for path := c.path; !exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
+	for path := c.path; !files.Exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
 		missing = append(missing, path)
 	}
 	err := os.MkdirAll(filepath.Dir(c.path), folderMode)
@@ -168,7 +168,7 @@ func (s Site) Remove(host Host, stateDir string) (bool, error) {
 		return false, err
 	}
 	for path := range s.pluginFiles(nil) {
-		if !exists(path) {
+		if !files.Exists(path) {
 			continue
 		}
 		if err := os.Remove(path); err != nil {

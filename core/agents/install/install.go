@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/managed"
 )
 
@@ -56,11 +57,6 @@ func (h Host) absolute(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(h.Dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Agent is what Beam knows of one agent. Each has a file of its own.
@@ -163,8 +159,8 @@ func Sites(host Host, stateDirs ...string) []Site {
 
 // Found reports whether the agent is on this machine.
 func (s Site) Found(host Host) bool {
-	return exists(s.Dir) ||
-		slices.ContainsFunc(s.Agent.traces, func(trace string) bool { return exists(filepath.Join(host.Home, trace)) }) ||
+	return files.Exists(s.Dir) ||
+		slices.ContainsFunc(s.Agent.traces, func(trace string) bool { return files.Exists(filepath.Join(host.Home, trace)) }) ||
 		slices.ContainsFunc(s.Agent.programs, func(program string) bool {
 			_, err := host.LookPath(program)
 			return err == nil

@@ -77,7 +77,7 @@ func (s Site) dropRecord(stateDir string) {
 }
 
 // WasRegistered reports whether Install has been here since the last Remove, whatever the site's files say now.
-func (s Site) WasRegistered(host Host) bool { return exists(s.recordPath(host.StateDir)) }
+func (s Site) WasRegistered(host Host) bool { return files.Exists(s.recordPath(host.StateDir)) }
 
 func recordedSites(agent *Agent, stateDir string) []Site {
 	var sites []Site

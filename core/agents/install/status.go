@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/guard"
+	"github.com/beamguard/beam/platform/files"
 )
 
 // State is how far a site has the hook.
@@ -85,7 +86,7 @@ func (v *survey) surveyOwn(registered bool) {
 		v.read[v.File] = nil // Once is enough to say so.
 	case registered:
 		v.markInstalled()
-		if !exists(v.hook.Path) {
+		if !files.Exists(v.hook.Path) {
 			v.problem(NeedsRepair, "the hook "+v.hook.Path+" is missing", v.repair())
 		}
 		if edit.Changes() {
@@ -132,7 +133,7 @@ func (v *survey) own(name string) string { return filepath.Join(v.Dir, name) }
 func (v *survey) projectDirs() []string {
 	var dirs []string
 	for dir := v.host.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if dirs = append(dirs, dir); exists(filepath.Join(dir, ".git")) {
+		if dirs = append(dirs, dir); files.Exists(filepath.Join(dir, ".git")) {
 			return dirs
 		}
 	}

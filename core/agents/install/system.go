@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/managed"
 )
 
@@ -61,7 +62,7 @@ func (s Site) SystemHook(host Host) (Hook, bool) {
 		return Hook{}, false
 	}
 	hook, ok := system.Registered(host)
-	return hook, ok && hook.AccountHome && exists(hook.Path)
+	return hook, ok && hook.AccountHome && files.Exists(hook.Path)
 }
 
 // Guarded reports whether the site has a hook, of its own or of the system's.
@@ -141,7 +142,7 @@ func (v *survey) surveySystem() bool {
 	}
 	hook, ok := v.SystemHook(v.host)
 	if !ok {
-		if broken, ok := system.Registered(v.host); ok && !exists(broken.Path) {
+		if broken, ok := system.Registered(v.host); ok && !files.Exists(broken.Path) {
 			v.status.Problems = append(v.status.Problems, Problem{"the system hook " + broken.Path + " is missing", repairSystem})
 		} else if !ok && system.WasRegistered(v.host) {
 			v.status.Problems = append(v.status.Problems, Problem{"the system hook was registered in " + system.File + ", but cannot be found there", repairSystem})

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"os"
@@ -188,7 +187,7 @@ func (p *Process) withoutBackups(q loss.Query) func(string, bool) loss.Choice {
 			case choice != loss.Take:
 			case dir && (places.Within(c.From, path) || places.Within(path, c.From)):
 				return loss.Look
-			case !dir && places.Within(path, c.From) && sameContent(path, c.To+path[len(c.From):]):
+			case !dir && places.Within(path, c.From) && files.SameContent(path, c.To+path[len(c.From):], MaxText):
 				if !slices.Contains(p.plan.Keeps, c.To) && !p.Places.IsTemp(c.To) {
 					p.plan.Keeps = append(p.plan.Keeps, c.To)
 				}
@@ -197,12 +196,6 @@ func (p *Process) withoutBackups(q loss.Query) func(string, bool) loss.Choice {
 		}
 		return choice
 	}
-}
-
-func sameContent(path, other string) bool {
-	data, err := files.ReadLimited(path, MaxText)
-	otherData, otherErr := files.ReadLimited(other, MaxText)
-	return err == nil && otherErr == nil && bytes.Equal(data, otherData)
 }
 
 func (w *World) madeInSession(path string, info fs.FileInfo) bool {

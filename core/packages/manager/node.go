@@ -64,10 +64,7 @@ func readManifest(dir string) (m manifest, found bool) {
 	return m, err == nil
 }
 
-func exists(parts ...string) bool {
-	_, err := os.Stat(filepath.Join(parts...))
-	return err == nil
-}
+func exists(parts ...string) bool { return files.Exists(filepath.Join(parts...)) }
 
 // NewNode finds the project that a job is in, and its package manager.
 func NewNode(job Job) (*Node, error) {
