@@ -17,6 +17,7 @@ import (
 	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/guard"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 )
 
@@ -113,7 +114,7 @@ func readScript(in io.Reader) (string, error) {
 	case bytes.IndexByte(data, 0) >= 0:
 		return "", errors.New("standard input is not UTF-8 text; save the script as UTF-8")
 	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil
+	return plain.Normalize(string(data)), nil
 }
 
 type explanation struct {

@@ -82,7 +82,7 @@ func (it Item) clean() (Item, error) {
 	if !plain.IsText(it.Text) {
 		return it, fmt.Errorf("the %s is not UTF-8 text", it.Kind)
 	}
-	it.Text = strings.ReplaceAll(strings.TrimPrefix(it.Text, "\ufeff"), "\r\n", "\n")
+	it.Text = plain.Normalize(it.Text)
 	if it.Created.IsZero() {
 		it.Created = time.Now()
 	}

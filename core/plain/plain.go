@@ -103,3 +103,8 @@ func Shorten(s string, limit int) string {
 
 // IsText reports whether text is UTF-8 with no NUL, as a database requires.
 func IsText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
+
+// Normalize makes text as people save it read like clean text: with no byte order mark, and with Unix line ends.
+func Normalize(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+}

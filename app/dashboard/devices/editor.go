@@ -117,7 +117,7 @@ func (s *section) submitPolicy(c *dashboard.Call) error {
 		return err
 	}
 	typed := func(name string) string {
-		return strings.ReplaceAll(strings.TrimPrefix(c.Form(name), "\ufeff"), "\r\n", "\n")
+		return plain.Normalize(c.Form(name))
 	}
 	e.Draft = policies.Version{
 		Scope: e.Person.ID, Number: number(c.Form("base")) + 1, Author: c.Name, Note: plain.Shorten(c.Form("note"), maxNote),

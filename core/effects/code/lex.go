@@ -6,6 +6,7 @@ import (
 
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/plain"
 )
 
 type tokenKind uint8
@@ -53,7 +54,7 @@ type lexer struct {
 
 // lex splits a program into tokens and pairs its brackets.
 func lex(lang Language, src string) (tokens []token, tooDeep bool) {
-	src = strings.ReplaceAll(strings.TrimPrefix(src, "\uFEFF"), "\r\n", "\n")
+	src = plain.Normalize(src)
 	l := lexer{lang: lang, src: src, line: true, tokens: make([]token, 0, min(len(src)/4+4, 4096))}
 	if strings.HasPrefix(src, "#!") {
 		l.pos = l.find("\n")

@@ -107,7 +107,7 @@ func gainInTOML(from, to string) string {
 
 // decodeSettings returns nothing of a file that cannot be read, as an agent takes nothing from one.
 func decodeSettings(text string) (settings map[string]any) {
-	if json.Unmarshal(jsonc.Standard([]byte(strings.TrimPrefix(text, "\ufeff"))), &settings) != nil {
+	if json.Unmarshal(jsonc.Standard([]byte(text)), &settings) != nil {
 		return nil
 	}
 	return settings

@@ -11,6 +11,7 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/spelling"
@@ -222,7 +223,7 @@ func asText(data []byte) string {
 	if strings.HasPrefix(text, utf16Mark) {
 		text = FromUTF16(data)
 	}
-	return mark.Scrub(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	return mark.Scrub(plain.Normalize(text))
 }
 
 // Code is Load for text that is about to be run. A file in it that exists and cannot be read is noted as unchecked.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
 )
@@ -87,7 +88,7 @@ func (r *reader) file(parse func(text string) error, parts ...string) {
 	}
 	data, err := files.ReadLimited(path, 1<<20)
 	if err == nil {
-		err = parse(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"))
+		err = parse(plain.Normalize(string(data)))
 	}
 	if err != nil && !files.Missing(err) && r.err == nil {
 		r.err = fmt.Errorf("read %s: %w", path, err)
