@@ -8,11 +8,11 @@ import (
 	"net/url"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/device"
 	"github.com/beamguard/beam/app/setup"
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/library"
 	"github.com/beamguard/beam/core/plain"
@@ -90,7 +90,7 @@ func (s sharing) publish(ctx context.Context, path string, opts shareOptions) er
 		return errRefused
 	}
 	for _, file := range draft.Files {
-		s.field(s.Out, humanize.IBytes(uint64(len(file.Text))), normal, file.Path)
+		s.field(s.Out, amount.Size(int64(len(file.Text))), normal, file.Path)
 	}
 	for _, file := range left {
 		s.field(s.Out, "left out", faint, file.Path+" ("+file.Why+")")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/beamguard/beam/app/device"
 	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/core/amount"
 )
 
 func newSync(a *app) *cobra.Command {
@@ -148,7 +149,7 @@ func checkWorkspace(checks *checkups, stateDir string) {
 		heard = humanize.Time(s.At)
 	}
 	checks.pass(subject, fmt.Sprintf("connected to %s as %s; last report: %s; %s of the journal waits",
-		s.URL, cmp.Or(s.User, "a device of nobody's"), heard, humanize.Bytes(uint64(s.Waiting))))
+		s.URL, cmp.Or(s.User, "a device of nobody's"), heard, amount.Size(s.Waiting)))
 	switch {
 	case s.Serial == 0:
 		checks.fail(subject, "there is no verified policy from it"+withCause(cmp.Or(s.Untaken, s.Failure)), "run `beam sync`")
@@ -163,7 +164,7 @@ func checkWorkspace(checks *checkups, stateDir string) {
 		checks.fail(subject, "no service runs, so new policy does not arrive and events wait", "run `beam service start`")
 	}
 	if s.Lost > 0 {
-		checks.pass(subject, "at least "+humanize.Bytes(uint64(s.Lost))+" of events were dropped before they could be sent")
+		checks.pass(subject, "at least "+amount.Size(s.Lost)+" of events were dropped before they could be sent")
 	}
 }
 

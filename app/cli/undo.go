@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/core/undo/restore"
 )
@@ -162,7 +163,7 @@ func (a *app) runUndoList(opts undoOptions) error {
 	}
 	err = a.printPage(func(page *bytes.Buffer) { a.describeCalls(page, calls, opts.all) })
 	if others := len(s.all) - len(calls); others > 0 && len(calls) == 0 {
-		a.note("Nothing is saved for this worktree. `beam undo list --all` shows %s of other projects.", undo.Count(others, "call", "calls"))
+		a.note("Nothing is saved for this worktree. `beam undo list --all` shows %s of other projects.", amount.Count(others, "call", "calls"))
 	} else if len(calls) == 0 {
 		a.note("Nothing is saved.")
 	}
@@ -218,7 +219,7 @@ func (a *app) runUndoPurge(ids []string) error {
 	for _, call := range doomed {
 		size += call.Bytes
 	}
-	what := fmt.Sprintf("what was saved for %s (%s)", undo.Count(len(doomed), "call", "calls"), undo.Size(size))
+	what := fmt.Sprintf("what was saved for %s (%s)", amount.Count(len(doomed), "call", "calls"), amount.Size(size))
 	if err := a.consent(m, "This deletes "+what+". It cannot be undone afterwards.", true); err != nil {
 		return err
 	}

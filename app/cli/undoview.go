@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/core/undo/restore"
@@ -28,7 +29,7 @@ func (a *app) describeOutcome(out io.Writer, o restore.Outcome) {
 		fmt.Fprintln(out, a.paint(faint, call.ID+"  "+call.Time.Local().Format(time.TimeOnly))+"  "+a.paint(bold, a.oneLine(call.Subject, 20)))
 	}
 	if earlier := len(o.Calls) - namesShown; earlier > 0 {
-		fmt.Fprintln(out, a.paint(faint, "and "+undo.Count(earlier, "earlier call", "earlier calls")))
+		fmt.Fprintln(out, a.paint(faint, "and "+amount.Count(earlier, "earlier call", "earlier calls")))
 	}
 	look := green
 	if len(o.Failed) > 0 {
@@ -47,7 +48,7 @@ func (a *app) describeOutcome(out io.Writer, o restore.Outcome) {
 		indented(faint, fmt.Sprintf("and %d more, which --json lists", more))
 	}
 	if o.GitFiles > 0 {
-		indented(normal, undo.Count(o.GitFiles, "file", "files")+" of git's own")
+		indented(normal, amount.Count(o.GitFiles, "file", "files")+" of git's own")
 	}
 	indented(normal, o.Git...)
 	indented(yellow, o.Notes...)
@@ -68,7 +69,7 @@ func (a *app) oneLine(text string, taken int) string {
 func (a *app) describeCalls(out io.Writer, calls []undo.Call, withWorktree bool) {
 	for _, call := range calls {
 		at := call.Time.Local()
-		facts := call.Summary() + ", " + undo.Size(call.Bytes)
+		facts := call.Summary() + ", " + amount.Size(call.Bytes)
 		if a.Width == 0 {
 			columns := []string{call.ID, at.Format(time.DateTime), call.State(), call.Agent, facts, call.Worktree, call.Subject}
 			for i, column := range columns {
@@ -98,7 +99,7 @@ func (a *app) describeRecord(out io.Writer, r *undo.Record) {
 	a.field(out, "Session", normal, r.Session)
 	a.field(out, "Worktree", normal, r.Worktree)
 	a.field(out, "State", normal, r.State())
-	a.field(out, "Saved", normal, r.Summary()+", "+undo.Size(r.Bytes))
+	a.field(out, "Saved", normal, r.Summary()+", "+amount.Size(r.Bytes))
 	a.field(out, "Not saved", yellow, r.NotCovered)
 	fmt.Fprintln(out)
 	for _, line := range r.Lines() {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/beamguard/beam/app/wording"
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/notebook"
 )
 
@@ -65,7 +65,7 @@ func (s *Session) tellUpdated(before, after []notebook.Item) {
 func (s *Session) tellDeleted(items []notebook.Item) { s.receipt("Deleted %s.", describe(items)) }
 
 func (s *Session) tellExported(path string, items int, size int64) {
-	s.receipt("Exported %s to %s (%s).", english.Plural(items, "item", ""), wording.ShortPath(path), humanize.Bytes(uint64(size)))
+	s.receipt("Exported %s to %s (%s).", english.Plural(items, "item", ""), wording.ShortPath(path), amount.Size(int64(size)))
 }
 
 func (s *Session) tellMaskedInExport(script notebook.Item) {

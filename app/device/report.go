@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/mcp"
@@ -46,7 +45,7 @@ func report(stateDir, version string) fleet.Report {
 		addProblem(contact.Untaken, "")
 	}
 	if time.Since(q.LostAt) < lossToldFor {
-		addProblem("at least "+humanize.Bytes(uint64(q.Lost))+" of events were dropped before they could be sent", "")
+		addProblem("at least "+amount.Size(q.Lost)+" of events were dropped before they could be sent", "")
 	}
 	for _, mistake := range setup.HealthOf(nil, s).Mistakes {
 		addProblem("a mistake in its settings or policy", mistake)

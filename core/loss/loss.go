@@ -7,8 +7,9 @@ package loss
 
 import (
 	"io/fs"
-	"strconv"
 	"strings"
+
+	"github.com/beamguard/beam/core/amount"
 )
 
 // Scope is the set of things that an operation takes away.
@@ -105,10 +106,8 @@ func (l *Loss) Add(other Loss) {
 func (l Loss) String() string {
 	var parts []string
 	add := func(n int, one, many string) {
-		if n == 1 {
-			parts = append(parts, "1 "+one)
-		} else if n > 1 {
-			parts = append(parts, grouped(n)+" "+many)
+		if n > 0 {
+			parts = append(parts, amount.Count(n, one, many))
 		}
 	}
 	add(l.Files, "file", "files")
@@ -131,12 +130,4 @@ func (l Loss) String() string {
 		return "no files"
 	}
 	return strings.Join(parts, ", ")
-}
-
-func grouped(n int) string {
-	digits := strconv.Itoa(n)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/platform/files"
 )
@@ -131,7 +132,7 @@ func (w *walk) proceed(n int) bool {
 	if w.entries.Add(int64(n)) <= maxEntries {
 		return true
 	}
-	w.unchecked(errors.New("there are more than " + grouped(maxEntries) + " files"))
+	w.unchecked(errors.New("there are more than " + amount.Number(maxEntries) + " files"))
 	w.partial()
 	return false
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -174,7 +175,7 @@ func (f Folder) capacity(limits Limits, size int64) (bytes int64, why string) {
 			return max(spare, 0), "the disk is nearly full"
 		}
 	}
-	return limits.MaxBytes, "its limit is " + Size(limits.MaxBytes)
+	return limits.MaxBytes, "its limit is " + amount.Size(limits.MaxBytes)
 }
 
 func used(calls []Call) (bytes int64) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/secrets"
 )
 
@@ -23,7 +24,7 @@ func (r *Record) Lines() []Line {
 	var lines []Line
 	var inGit, gitBytes int64
 	for _, file := range r.Saved {
-		line := Line{"file", r.Name(file.Path), fmt.Sprintf("%v %s", file.Mode, Size(file.Size))}
+		line := Line{"file", r.Name(file.Path), fmt.Sprintf("%v %s", file.Mode, amount.Size(file.Size))}
 		switch {
 		case file.Mode.IsDir():
 			continue
@@ -41,7 +42,7 @@ func (r *Record) Lines() []Line {
 		lines = append(lines, line)
 	}
 	if inGit > 0 {
-		lines = append(lines, Line{"git", Count(inGit, "file", "files") + " of git's own", Size(gitBytes)})
+		lines = append(lines, Line{"git", amount.Count(inGit, "file", "files") + " of git's own", amount.Size(gitBytes)})
 	}
 	for _, saved := range r.Repositories {
 		for _, ref := range saved.Refs {

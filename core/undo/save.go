@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/platform/files"
 )
@@ -39,7 +40,7 @@ func (f Folder) promise(s *Survey, limits Limits) promise {
 	p.capacity, why = f.capacity(limits, p.bytes)
 	room := p.capacity
 	if routine := limits.MaxBytes / routineShare; !s.Precious && routine < room {
-		room, why = routine, "a routine call may take "+Size(routine)
+		room, why = routine, "a routine call may take "+amount.Size(routine)
 	}
 	if s.table > room {
 		p.nothing, p.gap = true, "this, as "+why
@@ -48,9 +49,9 @@ func (f Folder) promise(s *Survey, limits Limits) promise {
 		var largest string
 		p.leftOut, bytes, largest = s.leaveOut(room - s.table)
 		if len(p.leftOut) > 1 {
-			largest = Count(len(p.leftOut), "", "files") + " such as " + largest
+			largest = amount.Count(len(p.leftOut), "", "files") + " such as " + largest
 		}
-		p.bytes, p.gap = p.bytes-bytes, largest+" ("+Size(bytes)+"), as "+why
+		p.bytes, p.gap = p.bytes-bytes, largest+" ("+amount.Size(bytes)+"), as "+why
 		p.nothing = len(s.repos) == 0 && len(p.leftOut) == s.files
 	}
 	return p

@@ -17,10 +17,10 @@ package undo
 
 import (
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/places"
 )
 
@@ -107,7 +107,7 @@ func (c Call) In(dir, root string) bool {
 // Summary counts what was saved, as in "14 files, 1 ref".
 func (c Call) Summary() string {
 	var parts []string
-	for _, part := range []string{Count(c.Files, "file", "files"), Count(c.Refs, "ref", "refs"), Count(c.Staged, "staged change", "staged changes")} {
+	for _, part := range []string{amount.Count(c.Files, "file", "files"), amount.Count(c.Refs, "ref", "refs"), amount.Count(c.Staged, "staged change", "staged changes")} {
 		if part[0] != '0' {
 			parts = append(parts, part)
 		}
@@ -116,24 +116,4 @@ func (c Call) Summary() string {
 		return "nothing"
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Count writes a number with its noun.
-func Count[N int | int64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return strconv.FormatInt(int64(n), 10) + " " + many
-}
-
-// Size writes a number of bytes as people read it.
-func Size(bytes int64) string {
-	if bytes < 1<<10 {
-		return strconv.FormatInt(bytes, 10) + " B"
-	}
-	size, units := float64(bytes)/(1<<10), "KMGT"
-	for ; size >= 1<<10 && len(units) > 1; units = units[1:] {
-		size /= 1 << 10
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + " " + units[:1] + "B"
 }

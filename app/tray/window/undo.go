@@ -13,6 +13,7 @@ import (
 
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/wording"
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/core/undo/restore"
 )
@@ -88,7 +89,7 @@ func (v *undoView) draw(read savedCalls) {
 		for _, call := range read.calls {
 			used += call.Bytes
 		}
-		v.about.Text = fmt.Sprintf("What agents deleted, overwrote or discarded. Kept for %s; %s of %s is in use.", kept, undo.Size(used), undo.Size(read.limits.MaxBytes))
+		v.about.Text = fmt.Sprintf("What agents deleted, overwrote or discarded. Kept for %s; %s of %s is in use.", kept, amount.Size(used), amount.Size(read.limits.MaxBytes))
 		if !read.limits.Enabled {
 			v.about.Text, v.about.Style = "Undo is off in Settings, so nothing new is being saved.", look.Body.In(look.Warn)
 		}
@@ -132,7 +133,7 @@ func (v *undoView) detail(index int) (fyne.CanvasObject, []fyne.CanvasObject) {
 	if call.NotCovered != "" {
 		body.Add(look.Notice(look.Warn, wording.Sentence("not saved: "+call.NotCovered)))
 	}
-	body.Add(facts(fact{"Agent", wording.AgentTitle(call.Agent)}, fact{"Folder", wording.ShortPath(call.Worktree)}, fact{"Size", undo.Size(call.Bytes)}, fact{"ID", call.ID}))
+	body.Add(facts(fact{"Agent", wording.AgentTitle(call.Agent)}, fact{"Folder", wording.ShortPath(call.Worktree)}, fact{"Size", amount.Size(call.Bytes)}, fact{"ID", call.ID}))
 	body.Add(hairline())
 	body.Add(look.NewText("Holds "+call.Summary(), look.Strong))
 	switch {

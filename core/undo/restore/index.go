@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/repo"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/platform/files"
@@ -169,7 +170,7 @@ func (j *job) applyIndex(r *repository) {
 		j.fail("the index entries of "+some(slices.Sorted(maps.Keys(r.index))), cmp.Or(err, errReadBack))
 	}
 	if changed -= len(r.index); changed > 0 {
-		j.Git = append(j.Git, "The index has "+undo.Count(changed, "entry", "entries")+" back.")
+		j.Git = append(j.Git, "The index has "+amount.Count(changed, "entry", "entries")+" back.")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/repo"
@@ -46,12 +47,12 @@ type Outcome struct {
 func (o Outcome) Summary() string {
 	var parts []string
 	if len(o.Restored) > 0 {
-		parts = append(parts, undo.Count(len(o.Restored), "file", "files"))
+		parts = append(parts, amount.Count(len(o.Restored), "file", "files"))
 	}
 	if len(o.Git)+o.GitFiles > 0 {
 		parts = append(parts, "git's state")
 	}
-	restored, failed := "Restored "+strings.Join(parts, " and "), undo.Count(len(o.Failed), "thing", "things")+" could not be restored."
+	restored, failed := "Restored "+strings.Join(parts, " and "), amount.Count(len(o.Failed), "thing", "things")+" could not be restored."
 	switch {
 	case len(parts) > 0 && len(o.Failed) > 0:
 		return restored + ", but " + failed
