@@ -3,6 +3,7 @@ package sleep
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 )
 
@@ -19,4 +20,11 @@ func Unless(signal <-chan struct{}, d time.Duration) bool {
 	case <-time.After(d):
 		return true
 	}
+}
+
+// BackOff returns how long to wait after some failures in a row: first after one, and twice as long after each more,
+// up to last. Up to half is taken off at random, so that a fleet does not retry in step.
+func BackOff(first, last time.Duration, failures int) time.Duration {
+	longest := min(first<<min(failures-1, 16), last)
+	return longest - rand.N(longest/2)
 }

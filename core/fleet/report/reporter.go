@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/platform/sleep"
 )
 
 // Where an app finds its token and its workspace.
@@ -117,13 +117,11 @@ func (r *Reporter) Run(ctx context.Context) {
 	}
 }
 
-// retryAfter doubles with each failure. Up to half is taken off at random, so that a fleet does not retry in step.
 func retryAfter(err error, failures int) time.Duration {
 	if errors.Is(err, ErrRejected) {
 		return rejectedFor
 	}
-	longest := min(firstRetry<<min(failures-1, 16), lastRetry)
-	return longest - rand.N(longest/2)
+	return sleep.BackOff(firstRetry, lastRetry, failures)
 }
 
 func wait(ctx context.Context, length time.Duration, wake <-chan struct{}) {

@@ -3,7 +3,6 @@ package alert
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"time"
 
@@ -162,10 +161,8 @@ func (t timing) pace(format Format) time.Duration {
 	return map[Format]time.Duration{Slack: t.slack, Discord: t.discord}[format]
 }
 
-// backOff doubles with each failure. Up to half of it is taken off at random, so that a fleet does not retry in step.
 func (t timing) backOff(failures int) time.Duration {
-	longest := min(t.firstRetry<<min(failures-1, 16), t.lastRetry)
-	return longest - rand.N(longest/2)
+	return sleep.BackOff(t.firstRetry, t.lastRetry, failures)
 }
 
 func isClosed(signal <-chan struct{}) bool {
