@@ -35,7 +35,6 @@ type Search struct {
 type File struct {
 	// Path starts from the folder that was searched, and has slashes.
 	Path         string
-	Ecosystem    string
 	Dependencies []Dependency
 	// Err is why it could not be read. It then has no dependencies.
 	Err  error
@@ -164,7 +163,7 @@ func isUnlocked(file string, locked []string) bool {
 
 func (s *Search) readFile(root, name string, f format) File {
 	r := &reading{Search: s, ecosystem: f.ecosystem, root: root, path: filepath.Join(root, name)}
-	file := File{Path: name, Ecosystem: f.ecosystem}
+	file := File{Path: name}
 	if r.text, file.Err = ReadText(r.path); file.Err == nil {
 		file.Err = f.read(r)
 	}

@@ -10,7 +10,6 @@ const (
 	Caches            List = homeCaches
 	Toolchains        List = toolchains
 	StartupFiles      List = homeStartup
-	PersonalFiles     List = homePersonal
 	Credentials       List = secretFolders + " " + homeSecrets
 	MaybeCredentials  List = homeMixed + " .npmrc .pypirc .my.cnf .yarnrc .yarnrc.yml"
 	SystemCredentials List = systemSecrets

@@ -69,7 +69,7 @@ func TestAnAppPausesAndLiftsOnlyForItself(t *testing.T) {
 	reporter := report.New(blog.Client, report.Options{})
 	refuses := func(address string) bool {
 		r.check(reporter.Flush(t.Context()))
-		_, paused := reporter.Paused(netip.MustParseAddr(address), "", pause.LLM, time.Now())
+		_, paused := reporter.Index().Paused(netip.MustParseAddr(address), "", pause.LLM, time.Now())
 		return paused
 	}
 	r.equal(refuses("203.0.113.9"), false)

@@ -48,11 +48,6 @@ func (r *panelRenderer) Refresh() {
 	r.shape.Refresh()
 }
 
-// Card sets objects in a Column on a raised surface.
-func Card(objects ...fyne.CanvasObject) *fyne.Container {
-	return Inset(0, 0, NewPanel(ColorSurface, ColorBorder, 10), Inset(GapWide, 12, Column(Gap, objects...)))
-}
-
 // Notice is a sentence on a wash of its tone, after that tone's sign.
 func Notice(tone Tone, text string) *fyne.Container {
 	sign := theme.InfoIcon()

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"net/mail"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -79,20 +78,6 @@ func ByEmail(ctx context.Context, from store.Reader, email string) (User, error)
 func List(ctx context.Context, from store.Reader, search, after string, limit int) ([]User, error) {
 	return store.All(ctx, from, (*User).fields, selectUsers+`WHERE email > $1 AND (email LIKE lower($2) ESCAPE '!' OR lower(name) LIKE lower($2) ESCAPE '!')
 		ORDER BY email LIMIT $3`, after, store.Containing(search), limit)
-}
-
-// Names returns the emails of people, by id.
-func Names(ctx context.Context, from store.Reader, ids ...string) (map[string]string, error) {
-	places, args := []string{"NULL"}, []any{}
-	for i, id := range ids {
-		places, args = append(places, "$"+strconv.Itoa(i+1)), append(args, id)
-	}
-	users, err := store.All(ctx, from, (*User).fields, selectUsers+`WHERE id IN (`+strings.Join(places, ", ")+`)`, args...)
-	names := map[string]string{}
-	for _, user := range users {
-		names[user.ID] = user.Email
-	}
-	return names, err
 }
 
 // Add adds a person who has no way to sign in yet.

@@ -135,7 +135,7 @@ func TestWhoIsPaused(t *testing.T) {
 	}}}})
 	paused := func(text, user string, scope pause.Scope) bool {
 		address, _ := netip.ParseAddr(text)
-		_, paused := r.Paused(address, user, scope, now)
+		_, paused := r.Index().Paused(address, user, scope, now)
 		return paused
 	}
 	equal(t, paused("203.0.113.9", "", pause.Auth) && paused("2001:db8::5", "", pause.Auth) && paused("", "7", pause.LLM), true)

@@ -50,11 +50,6 @@ func (r *Reporter) Capturing() bool { return r.known.Load().Config.Capture }
 // Index returns what the workspace last said, indexed.
 func (r *Reporter) Index() *Index { return r.known.Load() }
 
-// Paused asks the Index.
-func (r *Reporter) Paused(address netip.Addr, user string, scope pause.Scope, now time.Time) (pause.Pause, bool) {
-	return r.Index().Paused(address, user, scope, now)
-}
-
 // Paused returns the longest pause that refuses an address or a user from a scope. Either may be zero. Dry runs refuse nobody.
 func (k *Index) Paused(address netip.Addr, user string, scope pause.Scope, now time.Time) (longest pause.Pause, paused bool) {
 	consider := func(pauses []pause.Pause) {

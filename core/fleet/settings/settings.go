@@ -22,9 +22,6 @@ type Settings struct{ RetentionDays, SessionHours int }
 // Retention is how long activity and findings are kept.
 func (s Settings) Retention() time.Duration { return time.Duration(s.RetentionDays) * 24 * time.Hour }
 
-// SessionLife is how long a person stays signed in.
-func (s Settings) SessionLife() time.Duration { return time.Duration(s.SessionHours) * time.Hour }
-
 // Check says what is wrong with the settings.
 func (s Settings) Check() error {
 	if s.RetentionDays < 1 || s.RetentionDays > MaxRetentionDays {
