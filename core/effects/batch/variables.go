@@ -12,6 +12,7 @@ import (
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/console"
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/words"
 )
@@ -223,7 +224,7 @@ func (sh *shell) loop(n *node) {
 	case strings.Contains(switches, "l"):
 		turn(mark.Unknown)
 	case strings.Contains(switches, "f"):
-		for _, line := range console.Lines(sh.forInput(list, strings.Contains(operand, "usebackq"))) {
+		for _, line := range programs.Lines(sh.forInput(list, strings.Contains(operand, "usebackq"))) {
 			if tokens := tokens(line, operand); len(tokens) > 0 {
 				turn(tokens...)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/words"
 )
 
 type tokenKind uint8
@@ -292,18 +293,5 @@ func count(b bool) int {
 	return 0
 }
 
-// oneOf reports whether word is among the space-separated words.
-func oneOf(word, words string) bool {
-	for from := 0; word != ""; {
-		i := strings.Index(words[from:], word)
-		if i < 0 {
-			break
-		}
-		start, end := from+i, from+i+len(word)
-		if (start == 0 || words[start-1] == ' ') && (end == len(words) || words[end] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-		from = start + 1
-	}
-	return false
-}
+// oneOf is words.Has, the way round that reads best before a long list.
+func oneOf(word, list string) bool { return words.Has(list, word) }

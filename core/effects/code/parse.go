@@ -265,3 +265,22 @@ func (p *parser) jump() *node {
 	}
 	return n
 }
+
+// elsifChain reads an if or unless with its elsif and else parts, as Perl and Ruby write them.
+func (p *parser) elsifChain(header, body func() *node) *node {
+	var first *node
+	last := &first
+	for first == nil || p.at("elsif") {
+		negated := p.next() == "unless"
+		test := header()
+		if negated {
+			test = p.not(test)
+		}
+		*last = p.node(node{kind: nIf, a: test, b: body()})
+		last = &(*last).c
+	}
+	if p.accept("else") {
+		*last = body()
+	}
+	return first
+}

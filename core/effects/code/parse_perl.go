@@ -23,7 +23,7 @@ func (p *parser) perlStatement() *node {
 		p.pos++
 		return p.braces()
 	case "if", "unless":
-		return p.perlIf()
+		return p.elsifChain(p.condition, p.braces)
 	case "while", "until":
 		p.pos++
 		test := p.condition()
@@ -43,24 +43,6 @@ func (p *parser) perlStatement() *node {
 		}
 	}
 	return p.modifiers(p.sequence())
-}
-
-func (p *parser) perlIf() *node {
-	var first *node
-	last := &first
-	for first == nil || p.at("elsif") {
-		negated := p.next() == "unless"
-		test := p.condition()
-		if negated {
-			test = p.not(test)
-		}
-		*last = p.node(node{kind: nIf, a: test, b: p.braces()})
-		last = &(*last).c
-	}
-	if p.accept("else") {
-		*last = p.braces()
-	}
-	return first
 }
 
 // while makes a loop. Perl's while (<FH>) is a loop over lines.

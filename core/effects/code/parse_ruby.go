@@ -8,7 +8,7 @@ func (p *parser) rubyWord() *node {
 		return nil
 	case "if", "unless":
 		defer p.accept("end")
-		return p.rubyIf()
+		return p.elsifChain(p.rubyHeader, p.rubyStatements)
 	case "while", "until":
 		p.pos++
 		test := p.rubyHeader()
@@ -70,24 +70,6 @@ func (p *parser) rubyBody() *node {
 	}
 	p.accept("end")
 	return n
-}
-
-func (p *parser) rubyIf() *node {
-	var first *node
-	last := &first
-	for first == nil || p.at("elsif") {
-		negated := p.next() == "unless"
-		test := p.rubyHeader()
-		if negated {
-			test = p.not(test)
-		}
-		*last = p.node(node{kind: nIf, a: test, b: p.rubyStatements()})
-		last = &(*last).c
-	}
-	if p.accept("else") {
-		*last = p.rubyStatements()
-	}
-	return first
 }
 
 func (p *parser) rubyCase() *node {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/effects/world"
@@ -143,7 +142,7 @@ func (c *Console) SetEnv(name, value string) {
 func (c *Console) Start(argv []string, stdin string, captured bool) programs.Result {
 	if strings.TrimFunc(argv[0], mark.Is) == "" {
 		if !c.Evaluate(argv[0]) {
-			c.noteUnread()
+			c.RunUnread(c.Fed)
 		}
 		return programs.Result{Out: mark.Unknown}
 	}
@@ -163,15 +162,6 @@ func (c *Console) isPath(arg string) bool {
 		return false
 	}
 	return spelling.IsAbs(arg) || first == "~" || first != "" && (mark.In(first) || c.Exists(c.WindowsPath(first)))
-}
-
-func (c *Console) noteUnread() {
-	c.Opaque()
-	effect := effects.Effect{Kind: effects.Execute, Text: "Runs a command that is only known once it runs"}
-	if c.Fed {
-		effect.Traits, effect.Text = effects.Hidden, "Pipes commands that cannot be seen beforehand into a shell"
-	}
-	c.Note(effect)
 }
 
 // Fields splits a command line into arguments. With escapes, \" is a quote within one, as it is to most programs.
@@ -201,12 +191,4 @@ func Fields(line string, escapes bool) []string {
 		fields = append(fields, field.String())
 	}
 	return fields
-}
-
-// Lines splits a program's output.
-func Lines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }

@@ -3,7 +3,6 @@ package powershell
 import (
 	"strings"
 
-	"github.com/beamguard/beam/core/effects/console"
 	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/platform/spelling"
@@ -59,7 +58,7 @@ func (sh *shell) run(callee value, dotted bool, args arguments, input []value) {
 
 func (sh *shell) result(result programs.Result) {
 	sh.status = result.Status
-	sh.emit(values(console.Lines(result.Out))...)
+	sh.emit(values(programs.Lines(result.Out))...)
 }
 
 // isDryRun reports whether a cmdlet is given -WhatIf.

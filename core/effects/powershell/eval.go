@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/beamguard/beam/core/effects/console"
+	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/effects/world"
 	"github.com/beamguard/beam/core/words"
 )
@@ -159,7 +159,7 @@ func (sh *shell) assign(target *node, v value) {
 func (sh *shell) paths(v value, wildcards bool) []string {
 	var paths []string
 	for _, text := range sh.texts(items(v)) {
-		for _, line := range console.Lines(sh.Load(text)) {
+		for _, line := range programs.Lines(sh.Load(text)) {
 			if provider, rest, ok := strings.Cut(line, "::"); ok && words.Like("*filesystem", strings.ToLower(provider)) {
 				line = rest
 			}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beamguard/beam/core/effects/console"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/programs"
 	"github.com/beamguard/beam/core/effects/world"
@@ -29,7 +28,7 @@ func (c *call) environment(pattern string) {
 		c.emit(table{"name": c.WindowsName(pattern), "value": c.env(pattern)})
 		return
 	}
-	for _, line := range console.Lines(c.Environ()) {
+	for _, line := range programs.Lines(c.Environ()) {
 		if name, value, _ := strings.Cut(line, "="); world.MatchesWindows(pattern, name) {
 			c.emit(table{"name": name, "value": value})
 		}
@@ -214,7 +213,7 @@ func getContent(c *call) {
 		if text := c.Read(path); c.on("raw") || words.Match("*alltext *::open* *::new", c.name) {
 			c.emit(text)
 		} else {
-			c.emit(values(console.Lines(text))...)
+			c.emit(values(programs.Lines(text))...)
 		}
 	}
 }

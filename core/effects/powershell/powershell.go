@@ -17,7 +17,7 @@ import (
 // Run follows a script in the process p, and returns its output.
 func Run(runner *programs.Runner, p *world.Process, script programs.Script) string {
 	sh := &shell{Console: &console.Console{Process: p, Runner: runner, Fed: script.Fed}, captured: script.Captured, vars: table{}, cmdlets: cmdlets}
-	sh.call(sh.compile(script.Text), arguments{}, values(console.Lines(script.Stdin)))
+	sh.call(sh.compile(script.Text), arguments{}, values(programs.Lines(script.Stdin)))
 	for _, w := range sh.writers {
 		sh.close(w)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beamguard/beam/core/effects/console"
+	"github.com/beamguard/beam/core/effects/programs"
 )
 
 func selectString(c *call) {
@@ -39,7 +39,7 @@ func selectString(c *call) {
 	}
 	matcher := c.pattern(pattern)
 	files := c.searched(paths, matcher)
-	for _, line := range console.Lines(result.Out) {
+	for _, line := range programs.Lines(result.Out) {
 		c.emit(&foundLine{line, files, matcher})
 	}
 }

@@ -193,7 +193,7 @@ func redis(c *Call) {
 	d.Connect(c.Value("-u"))
 	if len(commands[0]) == 0 && !c.Has("--scan --stat --latency --bigkeys") {
 		c.awaitsInput()
-		for _, line := range lines(c.Load(c.Stdin)) {
+		for _, line := range Lines(c.Load(c.Stdin)) {
 			commands = append(commands, strings.Fields(line))
 		}
 	}

@@ -194,7 +194,7 @@ func wmctrl(c *Call) {
 }
 
 func cliclick(c *Call) {
-	for _, command := range append(lines(c.Load(c.inputFrom("-f"))), c.Operands...) {
+	for _, command := range append(Lines(c.Load(c.inputFrom("-f"))), c.Operands...) {
 		if verb, text, _ := strings.Cut(command, ":"); !words.Has("p cp m w", verb) && !strings.HasPrefix(c.Value("-m"), "test") {
 			c.sendsInput(false, true, text)
 		}

@@ -212,7 +212,7 @@ func (c *Call) remote(server world.Machine, command string) {
 func sftp(c *Call) {
 	host := world.ParseAddress(operand(c.Operands, 0)).Host
 	there := c.Enter(world.Machine{Name: host, System: effects.Server}, "")
-	for _, line := range lines(strings.ReplaceAll(c.Load(c.input(c.Values("-b")))+"\n"+c.Value("-e -c"), ";", "\n")) {
+	for _, line := range Lines(strings.ReplaceAll(c.Load(c.input(c.Values("-b")))+"\n"+c.Value("-e -c"), ";", "\n")) {
 		switch operands := parse(strings.Fields(line), "", -1).Operands; operand(operands, 0) {
 		case "put", "mput":
 			there.Write(cmp.Or(operand(operands, 2), "."), c.ReadTree(operand(operands, 1), nil), world.Replace)

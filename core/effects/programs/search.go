@@ -162,7 +162,7 @@ func (c *Call) filesWithMatches(path string, s search) string {
 
 func (c *Call) matchingLines(text string, matcher *regexp.Regexp) []string {
 	var kept []string
-	for _, line := range lines(text) {
+	for _, line := range Lines(text) {
 		resolved := c.Real(line)
 		switch {
 		case matcher == nil:

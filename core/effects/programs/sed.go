@@ -35,7 +35,7 @@ func sed(c *Call) {
 	}
 	text := c.input(operands)
 	if c.exact(text) {
-		if out, ok := c.runSed(script, lines(text)); ok {
+		if out, ok := c.runSed(script, Lines(text)); ok {
 			c.emitLines(out)
 			return
 		}

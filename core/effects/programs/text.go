@@ -172,13 +172,6 @@ func (c *Call) exact(text string) bool {
 	return c.Spend(len(text)) && (c.HasSecret(text) || c.captured && !mark.In(text))
 }
 
-func lines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-}
-
 func (c *Call) emitLines(lines []string) {
 	if c.emit(strings.Join(lines, "\n")); len(lines) > 0 {
 		c.emit("\n")
@@ -191,7 +184,7 @@ func headOrTail(c *Call) {
 		count = c.Args[at][1:]
 	}
 	n, err := strconv.Atoi(count)
-	items := lines(text)
+	items := Lines(text)
 	switch {
 	case err != nil || n < 0 || !c.exact(text) || len(c.Operands) > 1:
 		c.emit(mark.Derived(text))
@@ -223,7 +216,7 @@ func cut(c *Call) {
 	if list == "" {
 		separator, list = "", c.Value("-c -b")
 	}
-	out := lines(text)
+	out := Lines(text)
 	for i, line := range out {
 		if !strings.Contains(line, separator) {
 			continue
@@ -353,4 +346,12 @@ func pathPart(c *Call) {
 	case c.Machine == nil:
 		c.emit(c.Resolve(path) + "\n")
 	}
+}
+
+// Lines splits a program's output.
+func Lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }

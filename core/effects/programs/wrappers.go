@@ -171,7 +171,7 @@ func (c *Call) runOn(argv, items []string, placeholder string, singly bool) {
 }
 
 func parallel(c *Call) {
-	argv, items := c.command(), lines(c.Load(c.Stdin))
+	argv, items := c.command(), Lines(c.Load(c.Stdin))
 	if at := slices.Index(argv, ":::"); at >= 0 {
 		argv, items = argv[:at], argv[at+1:]
 	}

@@ -70,7 +70,7 @@ func (sh *shell) run(argv []string, functions bool) status {
 	// A command word that is not known may be empty or a wrapper, as with $SUDO.
 	for len(argv) > 0 && mark.In(argv[0]) && strings.TrimFunc(argv[0], mark.Is) == "" {
 		if !sh.p.Evaluate(argv[0]) {
-			sh.noteUnread()
+			sh.p.RunUnread(sh.fed)
 		}
 		if argv = argv[1:]; len(argv) == 0 {
 			sh.emit(mark.Unknown)
@@ -89,15 +89,6 @@ func (sh *shell) run(argv []string, functions bool) status {
 	result := sh.runner.Run(sh.p, argv, *sh.stdin, sh.captured)
 	sh.emit(result.Out)
 	return result.Status
-}
-
-func (sh *shell) noteUnread() {
-	sh.p.Opaque()
-	effect := effects.Effect{Kind: effects.Execute, Text: "Runs a command that is only known once it runs"}
-	if sh.fed {
-		effect.Traits, effect.Text = effects.Hidden, "Pipes commands that cannot be seen beforehand into a shell"
-	}
-	sh.p.Note(effect)
 }
 
 func (sh *shell) function(name string, body *syntax.Stmt, args []string) status {

@@ -184,3 +184,13 @@ func (p *Process) Evaluate(text string) bool {
 	p.Note(effect)
 	return true
 }
+
+// RunUnread notes a command whose text is not known. fed says that the shell's script came down a pipe.
+func (p *Process) RunUnread(fed bool) {
+	p.Opaque()
+	effect := effects.Effect{Kind: effects.Execute, Text: "Runs a command that is only known once it runs"}
+	if fed {
+		effect.Traits, effect.Text = effects.Hidden, "Pipes commands that cannot be seen beforehand into a shell"
+	}
+	p.Note(effect)
+}
