@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/packages/names"
 )
 
 // The ecosystems, as OSV spells them.
@@ -88,7 +89,7 @@ type Result struct {
 func key(ecosystem, name string) string {
 	switch ecosystem {
 	case PyPI:
-		return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "-")
+		return names.Normalize(names.PyPI, name)
 	case Swift:
 		return strings.ToLower(Repository(name))
 	case NuGet, Packagist, Actions, Crates, Hex:

@@ -10,16 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/platform/jsonc"
 )
-
-// splitSpec splits name@rest, where the name may have a scope.
-func splitSpec(spec string) (name, rest string) {
-	if at := strings.IndexByte(spec[min(1, len(spec)):], '@'); at >= 0 {
-		return spec[:at+1], spec[at+2:]
-	}
-	return spec, ""
-}
 
 // addNPM takes the address of the archive, which npm can be set to leave out.
 func (r *reading) addNPM(name, version, resolved string) {
@@ -80,7 +73,7 @@ func readPackageLock(r *reading) error {
 func (r *reading) addTree(tree map[string]npmTree) {
 	for name, entry := range tree {
 		if target, aliased := strings.CutPrefix(entry.Version, "npm:"); aliased {
-			name, entry.Version = splitSpec(target)
+			name, entry.Version = names.SplitVersion(target)
 		}
 		if !isLocalFolder(entry.Version) {
 			r.addNPM(name, entry.Version, entry.resolved())
@@ -138,7 +131,7 @@ func (r *reading) addPNPM(key string, node *yaml.Node, old bool) error {
 		registry, key = host, rest
 	}
 	key, _, _ = strings.Cut(key, "(")
-	name, source := splitSpec(key)
+	name, source := names.SplitVersion(key)
 	if slash := strings.LastIndexByte(key, '/'); old && slash >= 0 {
 		name = key[:slash]
 		source, _, _ = strings.Cut(key[slash+1:], "_")
@@ -177,7 +170,7 @@ func readBun(r *reading) error {
 		if len(entry) > 1 {
 			_ = decodeJSON(entry[1], &resolved) // Only a registry's package has an address there.
 		}
-		if name, source := splitSpec(spec); !isLocalFolder(source) {
+		if name, source := names.SplitVersion(spec); !isLocalFolder(source) {
 			r.addNPM(name, source, resolved)
 		}
 	}

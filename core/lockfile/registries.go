@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 	"github.com/beamguard/beam/platform/environ"
 )
@@ -31,7 +32,7 @@ func (r *reading) fillRegistries(manager string) error {
 		}
 		if _, known := byScope[scope]; !known {
 			var addresses []string
-			for _, source := range settings.Sources(registry.Ecosystem(r.ecosystem), pkg.Name) {
+			for _, source := range settings.Sources(names.Ecosystem(r.ecosystem), pkg.Name) {
 				addresses = append(addresses, cmp.Or(source.Address, ownRegistry))
 			}
 			byScope[scope] = r.firstPrivate(addresses)

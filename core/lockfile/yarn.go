@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/osv-scalibr/extractor"
 	"github.com/google/osv-scalibr/extractor/filesystem/language/javascript/yarnlock"
+
+	"github.com/beamguard/beam/core/packages/names"
 )
 
 // longKey matches the form that YAML gives a key of over 1,024 characters, which scalibr does not know.
@@ -52,9 +54,9 @@ func (r *reading) addYarn(p *extractor.Package, lines []string) {
 		return
 	}
 	header, _, _ := strings.Cut(lines[0], ",")
-	_, wanted := splitSpec(strings.Trim(header, `"': `))
+	_, wanted := names.SplitVersion(strings.Trim(header, `"': `))
 	if target, aliased := strings.CutPrefix(wanted, "npm:"); aliased { // scalibr follows only an alias that has a range.
-		p.Name, _ = splitSpec(target)
+		p.Name, _ = names.SplitVersion(target)
 	}
 	if !isLocalFolder(wanted) {
 		r.addNPM(p.Name, p.Version, field(fields, "resolved"))
@@ -62,7 +64,7 @@ func (r *reading) addYarn(p *extractor.Package, lines []string) {
 }
 
 func (r *reading) addBerry(resolution, version string) {
-	switch name, source := splitSpec(resolution); {
+	switch name, source := names.SplitVersion(resolution); {
 	case strings.HasPrefix(source, "npm:"):
 		_, options, _ := strings.Cut(source, "::")
 		values, _ := url.ParseQuery(options) // Without an address, the settings give the registry.

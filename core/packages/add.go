@@ -16,6 +16,7 @@ import (
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/packages/inspect"
 	"github.com/beamguard/beam/core/packages/manager"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 )
 
@@ -32,7 +33,7 @@ type Request struct {
 type adding struct {
 	*Scanner
 	Request
-	ecosystem registry.Ecosystem
+	ecosystem names.Ecosystem
 	job       manager.Job
 	// named holds the names that were asked for.
 	named []string
@@ -52,14 +53,14 @@ func (s *Scanner) Add(ctx context.Context, request Request) (*Report, error) {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(temp) }() // The system clears what is left.
-	a := &adding{Scanner: s, Request: request, ecosystem: registry.NPM, report: &Report{}, lookups: map[string]func() (registry.Package, error){}}
+	a := &adding{Scanner: s, Request: request, ecosystem: names.NPM, report: &Report{}, lookups: map[string]func() (registry.Package, error){}}
 	a.job = manager.Job{Specs: request.Specs, Dir: request.Dir, Temp: temp, Env: s.Env, Global: request.Global, Dev: request.Dev, Output: request.Output}
 	prepare := a.prepareNode
 	if request.Pip {
-		a.ecosystem, prepare = registry.PyPI, a.preparePip
+		a.ecosystem, prepare = names.PyPI, a.preparePip
 	}
 	for _, spec := range request.Specs {
-		name, wanted := inspect.Unalias(inspect.SplitVersion(spec))
+		name, wanted := names.Unalias(names.SplitVersion(spec))
 		if request.Pip {
 			name = manager.RequirementName(spec)
 		}
@@ -199,7 +200,7 @@ func (a *adding) preparePip(ctx context.Context) (func(context.Context) error, e
 		}
 		next = nil
 		for _, specs := range builds {
-			specs = slices.DeleteFunc(specs, func(spec string) bool { return !registry.ValidName(registry.PyPI, manager.RequirementName(spec)) })
+			specs = slices.DeleteFunc(specs, func(spec string) bool { return !registry.ValidName(names.PyPI, manager.RequirementName(spec)) })
 			if len(specs) > 0 && err == nil {
 				var more []manager.Pin
 				more, err = pip.Resolve(ctx, specs, true)

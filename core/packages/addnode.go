@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/packages/inspect"
 	"github.com/beamguard/beam/core/packages/installed"
 	"github.com/beamguard/beam/core/packages/manager"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 )
 
@@ -84,7 +85,7 @@ type dependency struct {
 func (a *adding) lookAhead(ctx context.Context, locked []manager.Pin) error {
 	var wave []dependency
 	for _, spec := range a.Specs {
-		name, wanted := inspect.Unalias(inspect.SplitVersion(spec))
+		name, wanted := names.Unalias(names.SplitVersion(spec))
 		wave = append(wave, dependency{name: name, wanted: wanted})
 	}
 	var seen sync.Map
@@ -122,7 +123,7 @@ func (a *adding) lookAhead(ctx context.Context, locked []manager.Pin) error {
 				a.report.take(id, result.Result)
 			}
 			for name, wanted := range version.Dependencies {
-				name, wanted = inspect.Unalias(name, wanted)
+				name, wanted = names.Unalias(name, wanted)
 				next = append(next, dependency{name, wanted, id})
 			}
 			return nil

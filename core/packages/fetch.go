@@ -17,7 +17,7 @@ import (
 	"github.com/beamguard/beam/core/packages/archive"
 	"github.com/beamguard/beam/core/packages/inspect"
 	"github.com/beamguard/beam/core/packages/manager"
-	"github.com/beamguard/beam/core/packages/registry"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -46,14 +46,14 @@ func (a *adding) cached(pin manager.Pin, digest archive.Digest) string {
 func (a *adding) scan(ctx context.Context, pin manager.Pin) (scanned, error) {
 	digest, pinned := archive.NewDigest(pin.Integrity)
 	// pip installs the very file that is fetched here, and Yarn the one that it has fetched.
-	if !pinned && a.ecosystem == registry.NPM && pin.File == "" {
+	if !pinned && a.ecosystem == names.NPM && pin.File == "" {
 		return refusal(ruleIntegrity, "Has no hash by which the install could be held to what is scanned"), nil
 	}
 	var result scanned
 	cache := a.cached(pin, digest)
 	data, err := os.ReadFile(cache)
 	known := err == nil && json.Unmarshal(data, &result) == nil && result.Format == 1
-	if known && a.ecosystem == registry.NPM {
+	if known && a.ecosystem == names.NPM {
 		return result, nil
 	}
 	dir, err := os.MkdirTemp(a.job.Temp, "scan-")
@@ -63,9 +63,9 @@ func (a *adding) scan(ctx context.Context, pin manager.Pin) (scanned, error) {
 	defer func() { _ = os.RemoveAll(dir) }() // The job's folder goes in the end anyway.
 	file, layout := filepath.Join(dir, "archive"), archive.Folder
 	switch {
-	case a.ecosystem == registry.PyPI && pin.Source:
+	case a.ecosystem == names.PyPI && pin.Source:
 		file = filepath.Join(a.archives(), pin.FileName())
-	case a.ecosystem == registry.PyPI:
+	case a.ecosystem == names.PyPI:
 		file, layout = filepath.Join(a.archives(), pin.FileName()), archive.Flat
 	case pin.File != "":
 		layout = archive.Yarn

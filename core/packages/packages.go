@@ -38,9 +38,9 @@ type Scanner struct {
 
 // ID is one version of a package.
 type ID struct {
-	Ecosystem registry.Ecosystem `json:"ecosystem"`
-	Name      string             `json:"package"`
-	Version   string             `json:"version"`
+	Ecosystem names.Ecosystem `json:"ecosystem"`
+	Name      string          `json:"package"`
+	Version   string          `json:"version"`
 }
 
 func (id ID) String() string { return strings.TrimSuffix(id.Name+"@"+id.Version, "@") }
@@ -133,7 +133,7 @@ func (s *Scanner) Scan(ctx context.Context, dir string) (*Report, error) {
 		} else if p.Name != installed.Unowned && s.Advisories != nil {
 			report.Unchecked = append(report.Unchecked, "known vulnerabilities of "+p.Name+", which states no version")
 		}
-		if popular, ok := names.NearMiss(names.Ecosystem(id.Ecosystem), id.Name); ok && !s.excludes(id.Name) {
+		if popular, ok := names.NearMiss(id.Ecosystem, id.Name); ok && !s.excludes(id.Name) {
 			report.add(id, ruleName, finding.Medium, "Its name is one slip away from "+popular)
 		}
 	}
@@ -166,7 +166,7 @@ func (s *Scanner) checkAdvisories(ctx context.Context, report *Report, ids []ID,
 		} else if v.Fixed != "" {
 			title += " (fixed in " + v.Fixed + ")"
 		}
-		report.add(ID{registry.Ecosystem(v.Ecosystem), v.Name, v.Version}, v.ID, v.Severity, title)
+		report.add(ID{names.Ecosystem(v.Ecosystem), v.Name, v.Version}, v.ID, v.Severity, title)
 	}
 	skipped := map[string]int{}
 	for _, p := range result.Skipped {

@@ -15,6 +15,7 @@ import (
 	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/core/packages/inspect"
 	"github.com/beamguard/beam/core/packages/manager"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/packagestest"
 	"github.com/beamguard/beam/core/packages/registry"
 	"github.com/beamguard/beam/core/packages/registry/registrytest"
@@ -33,7 +34,7 @@ func newScanner(t *testing.T, server *registrytest.Server) *Scanner {
 }
 
 // checkPublished scans what a server has under a name, as an install would.
-func checkPublished(t *testing.T, s *Scanner, ecosystem registry.Ecosystem, name string) *Report {
+func checkPublished(t *testing.T, s *Scanner, ecosystem names.Ecosystem, name string) *Report {
 	t.Helper()
 	a := &adding{Scanner: s, ecosystem: ecosystem, named: []string{name}, report: &Report{}, job: manager.Job{Temp: t.TempDir()}, lookups: map[string]func() (registry.Package, error){}}
 	must(t, a.connect("", ""))
@@ -54,9 +55,9 @@ func TestEveryTechniqueIsBlocked(t *testing.T) {
 	server := registrytest.New(t)
 	s := newScanner(t, server)
 	for _, technique := range packagestest.Techniques() {
-		ecosystem, publish := registry.NPM, server.NPM
+		ecosystem, publish := names.NPM, server.NPM
 		if technique.Python {
-			ecosystem, publish = registry.PyPI, server.Python
+			ecosystem, publish = names.PyPI, server.Python
 		}
 		for _, ending := range []string{"\n", "\r\n"} {
 			for name, text := range technique.Files {
@@ -82,7 +83,7 @@ func TestOrdinaryCodePasses(t *testing.T) {
 		"console.log('Install it with: curl https://tool.test/install | sh');",
 	} {
 		server.NPM(packagestest.Scripted("ordinary-tool", code))
-		if report := checkPublished(t, newScanner(t, server), registry.NPM, "ordinary-tool"); len(report.Findings) > 0 {
+		if report := checkPublished(t, newScanner(t, server), names.NPM, "ordinary-tool"); len(report.Findings) > 0 {
 			t.Errorf("%s: %+v", code, report.Findings)
 		}
 	}
@@ -92,12 +93,12 @@ func TestArchivesAreHeldToTheirHashAndCachedByIt(t *testing.T) {
 	server := registrytest.New(t)
 	s := newScanner(t, server)
 	at := server.NPM(registrytest.Release{Name: "steady", Version: "1.0.0"})
-	checkPublished(t, s, registry.NPM, "steady")
+	checkPublished(t, s, names.NPM, "steady")
 	server.Replace(at, registrytest.Tarball(t, "package/", map[string]string{"other.js": ""}))
-	if report := checkPublished(t, s, registry.NPM, "steady"); len(report.Findings) > 0 {
+	if report := checkPublished(t, s, names.NPM, "steady"); len(report.Findings) > 0 {
 		t.Errorf("a known hash was fetched again: %+v", report.Findings)
 	}
-	if !blocks(checkPublished(t, newScanner(t, server), registry.NPM, "steady"), ruleIntegrity) {
+	if !blocks(checkPublished(t, newScanner(t, server), names.NPM, "steady"), ruleIntegrity) {
 		t.Error("other bytes passed for the published ones")
 	}
 }
@@ -119,14 +120,14 @@ func TestAgeAndName(t *testing.T) {
 		{"expresss", 31 * day, Rules{}, true, false},
 	} {
 		report, at := &Report{}, time.Now().Add(-c.age)
-		if c.rules.judgeRelease(report, ID{registry.NPM, c.name, "1.0.0"}, registry.Package{Created: at}, at, c.named); report.Reaches(finding.Critical) != c.blocked {
+		if c.rules.judgeRelease(report, ID{names.NPM, c.name, "1.0.0"}, registry.Package{Created: at}, at, c.named); report.Reaches(finding.Critical) != c.blocked {
 			t.Errorf("%+v: %+v", c, report.Findings)
 		}
 	}
 }
 
 func TestExceptionsAreNarrowAndExpire(t *testing.T) {
-	f := Finding{ID{registry.NPM, "@a/b", "1.0.0"}, inspect.Finding{Rule: "code.dropper"}}
+	f := Finding{ID{names.NPM, "@a/b", "1.0.0"}, inspect.Finding{Rule: "code.dropper"}}
 	now := time.Date(2030, 5, 6, 12, 0, 0, 0, time.UTC)
 	for text, want := range map[string]bool{
 		"@a/b@1.0.0 code.dropper": true, " @a/b@1.0.0  CODE.DROPPER Until 2030-05-06\r\n": true, "@a/b@1.0.0 code.dropper until 2030-05-05": false,

@@ -8,7 +8,6 @@ import (
 
 	"github.com/beamguard/beam/core/advisory"
 	"github.com/beamguard/beam/core/finding"
-	"github.com/beamguard/beam/core/packages/inspect"
 	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 )
@@ -50,7 +49,7 @@ func ParseException(text string) (Exception, error) {
 		fields = fields[:2]
 	}
 	if len(fields) == 2 {
-		e.Name, e.Version = inspect.SplitVersion(fields[0])
+		e.Name, e.Version = names.SplitVersion(fields[0])
 		e.Rule = fields[1]
 	}
 	if err != nil || e.Version == "" || strings.ContainsAny(text, "*^~<>") {
@@ -64,7 +63,7 @@ func (f Finding) Exception() string { return f.String() + " " + f.Rule }
 
 func (r Rules) excepts(f Finding, now time.Time) bool {
 	return slices.ContainsFunc(r.Exceptions, func(e Exception) bool {
-		return names.Normalize(names.Ecosystem(f.Ecosystem), e.Name) == f.Name && e.Version == f.Version && strings.EqualFold(e.Rule, f.Rule) &&
+		return names.Normalize(f.Ecosystem, e.Name) == f.Name && e.Version == f.Version && strings.EqualFold(e.Rule, f.Rule) &&
 			(e.Until.IsZero() || now.Before(e.Until.AddDate(0, 0, 1)))
 	})
 }
@@ -82,7 +81,7 @@ func (r Rules) judgeRelease(report *Report, id ID, about registry.Package, publi
 	if r.excludes(id.Name) {
 		return
 	}
-	if popular, ok := names.NearMiss(names.Ecosystem(id.Ecosystem), id.Name); ok {
+	if popular, ok := names.NearMiss(id.Ecosystem, id.Name); ok {
 		severity, title := finding.Medium, "Its name is one slip away from "+popular
 		if age := time.Since(about.Created); age < youngName {
 			severity, title = finding.Critical, fmt.Sprintf("%s, and was first published %d days ago", title, age/(24*time.Hour))

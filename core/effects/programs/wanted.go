@@ -114,10 +114,7 @@ const nodeInstallValued = " --omit --include --only --loglevel --reporter --cach
 
 // nodeSpec reads name, name@range and alias@npm:name@range. A path, an address or a workspace's package has no name.
 func nodeSpec(spec string) (name, version string) {
-	name = spec
-	if at := strings.IndexByte(spec[min(1, len(spec)):], '@') + 1; at > 0 {
-		name, version = spec[:at], spec[at+1:]
-	}
+	name, version = names.SplitVersion(spec)
 	if aliased, ok := strings.CutPrefix(version, "npm:"); ok && !strings.Contains(aliased, ":") {
 		return nodeSpec(aliased)
 	}

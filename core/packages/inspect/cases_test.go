@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/beamguard/beam/core/finding"
-	"github.com/beamguard/beam/core/packages/registry"
+	"github.com/beamguard/beam/core/packages/names"
 )
 
 // labelled writes out the cases, each named LABEL/MANAGER/NAME.
@@ -28,9 +28,9 @@ func labelled(t *testing.T, save func(string) string) map[string]Target {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, []byte(save(string(file.Data))), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		target := Target{Ecosystem: registry.NPM, Dir: filepath.Join(root, name), Files: append(cases[name].Files, parts[3])}
+		target := Target{Ecosystem: names.NPM, Dir: filepath.Join(root, name), Files: append(cases[name].Files, parts[3])}
 		if parts[1] == "pip" {
-			target.Ecosystem, target.Source = registry.PyPI, slices.Contains(target.Files, "setup.py")
+			target.Ecosystem, target.Source = names.PyPI, slices.Contains(target.Files, "setup.py")
 		}
 		cases[name] = target
 	}

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/finding"
-	"github.com/beamguard/beam/core/packages/registry"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/words"
@@ -25,7 +25,7 @@ import (
 
 // Target is a package on the disk.
 type Target struct {
-	Ecosystem registry.Ecosystem
+	Ecosystem names.Ecosystem
 	Dir       string
 	// Files are below Dir, with forward slashes.
 	Files []string
@@ -77,7 +77,7 @@ type inspection struct {
 func (i *Inspector) Inspect(target Target) Result {
 	in := &inspection{Inspector: i, Target: target}
 	slices.Sort(in.Files)
-	if target.Ecosystem == registry.NPM {
+	if target.Ecosystem == names.NPM {
 		in.followAll(in.readManifest())
 		in.followBundled()
 	} else {

@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 	"github.com/beamguard/beam/core/words"
 )
@@ -58,7 +59,7 @@ func (in *inspection) readManifest() []start {
 	}
 	needs := manifest.Installed()
 	for _, dependency := range slices.Sorted(maps.Keys(needs)) {
-		actual, wanted := Unalias(dependency, needs[dependency])
+		actual, wanted := names.Unalias(dependency, needs[dependency])
 		if in.Needs = append(in.Needs, actual); IsOutside(wanted) || IsPath(wanted) {
 			in.add(outside(name, dependency+": "+wanted))
 		}
@@ -83,22 +84,6 @@ func (in *inspection) readManifest() []start {
 
 func outside(file, what string) Finding {
 	return Finding{Rule: RuleOutside, Severity: finding.High, Title: "Depends on code from outside the registry", File: file, Excerpt: Excerpt(what)}
-}
-
-// Unalias returns the package and range that a dependency stands for, which differ from its own for "npm:NAME@RANGE".
-func Unalias(name, wanted string) (string, string) {
-	if actual, ok := strings.CutPrefix(wanted, "npm:"); ok {
-		return SplitVersion(actual)
-	}
-	return name, wanted
-}
-
-// SplitVersion cuts NAME@VERSION, where the name may have a scope and the version may be missing.
-func SplitVersion(spec string) (name, version string) {
-	if at := strings.Index(spec[min(1, len(spec)):], "@"); at >= 0 {
-		return spec[:at+1], spec[at+2:]
-	}
-	return spec, ""
 }
 
 // IsOutside reports whether an npm dependency's range is an address or a git repository.

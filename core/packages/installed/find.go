@@ -13,7 +13,7 @@ import (
 
 	"github.com/beamguard/beam/core/packages/archive"
 	"github.com/beamguard/beam/core/packages/inspect"
-	"github.com/beamguard/beam/core/packages/registry"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -111,7 +111,7 @@ func (f *finder) npmPackage(dir string, unsure bool) {
 	}
 	if !f.seen[dir] {
 		f.seen[dir] = true
-		f.packages = append(f.packages, Package{Ecosystem: registry.NPM, Dir: dir})
+		f.packages = append(f.packages, Package{Ecosystem: names.NPM, Dir: dir})
 		f.nodeModules(filepath.Join(dir, "node_modules"))
 	}
 }
@@ -127,7 +127,7 @@ func (f *finder) yarnCache(project string) {
 		if zip, _, ok := strings.Cut(location, ".zip/"); ok && !strings.Contains(zip, "__virtual__") {
 			if zip = filepath.Join(project, zip+".zip"); !f.seen[zip] {
 				f.seen[zip] = true
-				f.packages = append(f.packages, Package{Ecosystem: registry.NPM, Dir: zip, zipped: true})
+				f.packages = append(f.packages, Package{Ecosystem: names.NPM, Dir: zip, zipped: true})
 			}
 		}
 	}
@@ -181,7 +181,7 @@ func (p *Package) inspect(inspector *inspect.Inspector, began time.Time) record 
 		if err != nil {
 			unread = []string{fmt.Sprintf("%s: %v", p.Dir, err)}
 		}
-	case p.Ecosystem == registry.NPM:
+	case p.Ecosystem == names.NPM:
 		target.Files, folders, unread = walk(p.Dir)
 	}
 	result := inspector.Inspect(target)

@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/packages/inspect"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 	"github.com/beamguard/beam/platform/files"
 )
 
 // Package is one installed copy.
 type Package struct {
-	Ecosystem registry.Ecosystem
+	Ecosystem names.Ecosystem
 	// Name and Version are empty for an npm package until it is inspected.
 	Name, Version string
 	// Dir is the package's folder, or for Python the folder that all packages share.
@@ -47,7 +48,7 @@ func Inspect(ctx context.Context, packages []Package, cacheFile, build string) e
 					r = p.inspect(&inspector, began)
 					changed.Store(true)
 				}
-				if records[i], p.Result = r, r.Result; p.Ecosystem == registry.NPM {
+				if records[i], p.Result = r, r.Result; p.Ecosystem == names.NPM {
 					p.Name, p.Version = npmName(p.Dir, r.Result.Name), r.Result.Version
 				}
 			}
@@ -62,7 +63,7 @@ func Inspect(ctx context.Context, packages []Package, cacheFile, build string) e
 
 // Identify returns a package's name and version without inspecting it. They are empty if that cannot be done.
 func (p Package) Identify() (name, version string) {
-	if p.Ecosystem != registry.NPM {
+	if p.Ecosystem != names.NPM {
 		return p.Name, p.Version
 	}
 	var manifest registry.Strings

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/beamguard/beam/core/packages/registry"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/platform/files"
 )
 
@@ -24,13 +24,13 @@ func (f *finder) sitePackages(dir string) {
 	owners := map[string]int{}
 	for _, name := range all {
 		if project, version, owned := describe(dir, name); project != "" {
-			f.packages = append(f.packages, Package{Ecosystem: registry.PyPI, Name: registry.Normal(project), Version: version, Dir: dir})
+			f.packages = append(f.packages, Package{Ecosystem: names.PyPI, Name: names.Normalize(names.PyPI, project), Version: version, Dir: dir})
 			for _, file := range append(owned, name) {
 				owners[file] = len(f.packages) - 1
 			}
 		}
 	}
-	rest := Package{Ecosystem: registry.PyPI, Name: Unowned, Dir: dir}
+	rest := Package{Ecosystem: names.PyPI, Name: Unowned, Dir: dir}
 	for _, name := range all {
 		owner := &rest
 		top, _, _ := strings.Cut(name, "/")

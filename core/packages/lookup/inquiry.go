@@ -58,7 +58,7 @@ func newInquiry(sources Sources, p wanted.Package) *inquiry {
 	if q.own, err = clientFor(sources, p); err != nil {
 		q.barred = err.Error()
 	} else {
-		from = q.own.Sources(registry.Ecosystem(p.Ecosystem), p.Name)
+		from = q.own.Sources(p.Ecosystem, p.Name)
 	}
 	for i, source := range from {
 		// With several, the most private one counts.
@@ -84,7 +84,7 @@ var errStranger = errors.New("your own settings do not name the registry that it
 
 // clientFor returns the client for the registries that a command would use.
 func clientFor(sources Sources, p wanted.Package) (*registry.Client, error) {
-	ecosystem := registry.Ecosystem(p.Ecosystem)
+	ecosystem := p.Ecosystem
 	place := registry.Place{Dir: p.Dir, Home: sources.Home, Env: sources.Env, Manager: p.Manager}
 	client, err := registry.New(sources.Advisories.Client, place)
 	if err != nil || p.Registry == "" {
@@ -157,8 +157,8 @@ func (q *inquiry) askRegistry(ctx context.Context) (listed registry.Package, ope
 	if q.barred != "" {
 		return listed, false, q.barred
 	}
-	ecosystem := registry.Ecosystem(q.Ecosystem)
-	if q.popular && ecosystem == registry.NPM && cmp.Or(q.Version, "latest") == "latest" {
+	ecosystem := names.Ecosystem(q.Ecosystem)
+	if q.popular && ecosystem == names.NPM && cmp.Or(q.Version, "latest") == "latest" {
 		if version, err := q.own.Tagged(ctx, q.Name, "latest"); err == nil {
 			return registry.Package{Exists: true, Tags: map[string]string{"latest": version}}, false, ""
 		}

@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/beamguard/beam/core/packages/inspect"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 	"github.com/beamguard/beam/core/words"
 )
@@ -88,7 +89,7 @@ func readPNPMLock(data []byte) ([]Pin, error) {
 			return nil, err
 		}
 		for key, p := range lock.Packages {
-			name, version := inspect.SplitVersion(strings.TrimPrefix(strings.Split(key, "(")[0], "/"))
+			name, version := names.SplitVersion(strings.TrimPrefix(strings.Split(key, "(")[0], "/"))
 			pin := Pin{Name: name, Version: version, Integrity: p.Resolution.Integrity, URL: p.Resolution.Tarball}
 			pin.Elsewhere = lock.Snapshots[key].Optional && ForOtherSystems(p.OS, p.CPU)
 			if inspect.IsOutside(version) || p.Resolution.Repo != "" {
@@ -122,7 +123,7 @@ func readBunLock(data []byte) ([]Pin, error) {
 			if i == 0 && len(row) > 0 || len(row) == 4 && !inspect.IsOutside(pin.Version) {
 				err = cmp.Or(err, json.Unmarshal(row[i], into))
 			}
-			pin.Name, pin.Version = inspect.SplitVersion(spec)
+			pin.Name, pin.Version = names.SplitVersion(spec)
 		}
 		if pin.Elsewhere = ForOtherSystems(about.OS, about.CPU); inspect.IsOutside(pin.Version) {
 			pin.Outside = pin.Version
@@ -153,7 +154,7 @@ func readYarnLock(data []byte) ([]Pin, error) {
 				pins = append(pins, pin)
 			}
 			pin, resolved = Pin{}, ""
-			pin.Name, wanted = inspect.Unalias(inspect.SplitVersion(strings.TrimRight(field, ",:")))
+			pin.Name, wanted = names.Unalias(names.SplitVersion(strings.TrimRight(field, ",:")))
 		case field == "version":
 			pin.Version = value
 		case field == "resolved":
@@ -171,7 +172,7 @@ func readBerryLock(data []byte) ([]Pin, error) {
 	err := yaml.Unmarshal(data, &lock)
 	var pins []Pin
 	for _, p := range lock {
-		name, reference := inspect.SplitVersion(p.Resolution)
+		name, reference := names.SplitVersion(p.Resolution)
 		if name == "" || isLocal(reference) || strings.HasPrefix(reference, "patch:") {
 			continue
 		}

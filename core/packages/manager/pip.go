@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry"
 )
 
@@ -72,7 +73,7 @@ func NewPip(job Job, active string) (*Pip, error) {
 
 // RequirementName returns the normal name at the start of a requirement.
 func RequirementName(requirement string) string {
-	return registry.Normal(requirement[:strings.IndexAny(requirement+" ", " [<>=!~;@(")])
+	return names.Normalize(names.PyPI, requirement[:strings.IndexAny(requirement+" ", " [<>=!~;@(")])
 }
 
 // Resolve returns what pip would install. With all, that includes what is installed already.
@@ -130,7 +131,7 @@ func (p *Pip) readReport(ctx context.Context, file string) (pins []Pin, settled 
 	settled = true
 	for _, item := range report.Install {
 		algorithm, sum, _ := strings.Cut(item.Download.Archive.Hash, "=")
-		pin := Pin{Name: registry.Normal(item.Metadata["name"]), Version: item.Metadata["version"], URL: item.Download.URL, Integrity: registry.Integrity(algorithm, sum)}
+		pin := Pin{Name: names.Normalize(names.PyPI, item.Metadata["name"]), Version: item.Metadata["version"], URL: item.Download.URL, Integrity: registry.Integrity(algorithm, sum)}
 		if s := p.standIns[pin.FileName()]; s != nil && strings.HasPrefix(pin.URL, "file:") {
 			if !s.filled {
 				requires, err := p.Requires(ctx, s.Pin)

@@ -11,12 +11,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/net/html"
-)
 
-// Normal returns the one spelling of a Python package's name.
-func Normal(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "-")
-}
+	"github.com/beamguard/beam/core/packages/names"
+)
 
 // link is a file on an index's page.
 type link struct {
@@ -30,7 +27,7 @@ type link struct {
 
 func (c *Client) readProject(ctx context.Context, address, name string, into *Package) error {
 	const accept = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
-	response, err := c.get(ctx, address+"/"+Normal(name)+"/", accept, documentLimits)
+	response, err := c.get(ctx, address+"/"+names.Normalize(names.PyPI, name)+"/", accept, documentLimits)
 	if err != nil {
 		return err
 	}
@@ -108,7 +105,7 @@ func versionOf(file, name string) string {
 	for _, ending := range []string{".tar.gz", ".zip"} {
 		stem, ok := strings.CutSuffix(file, ending)
 		for i := range len(stem) {
-			if ok && stem[i] == '-' && Normal(stem[:i]) == Normal(name) {
+			if ok && stem[i] == '-' && names.Normalize(names.PyPI, stem[:i]) == names.Normalize(names.PyPI, name) {
 				return stem[i+1:]
 			}
 		}

@@ -16,16 +16,8 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/words"
-)
-
-// Ecosystem is a family of registries, spelt as OSV spells it.
-type Ecosystem string
-
-// The ecosystems.
-const (
-	NPM  Ecosystem = "npm"
-	PyPI Ecosystem = "PyPI"
 )
 
 // Place is where a package manager would run.
@@ -98,7 +90,7 @@ func New(web *outbound.Client, place Place) (*Client, error) {
 }
 
 // Source says which registry serves a name, with no request. With several Python indexes it is public only if all are.
-func (c *Client) Source(ecosystem Ecosystem, name string) Source {
+func (c *Client) Source(ecosystem names.Ecosystem, name string) Source {
 	addresses := c.addresses(ecosystem, name)
 	source := sourceAt(addresses[0].url)
 	for _, other := range addresses[1:] {
@@ -118,13 +110,13 @@ func sourceAt(address string) Source {
 }
 
 // Lookup asks about a name. One that does not exist is no error.
-func (c *Client) Lookup(ctx context.Context, ecosystem Ecosystem, name string) (Package, error) {
+func (c *Client) Lookup(ctx context.Context, ecosystem names.Ecosystem, name string) (Package, error) {
 	found := Package{Source: c.Source(ecosystem, name), Tags: map[string]string{}, Versions: map[string]Version{}}
 	if !ValidName(ecosystem, name) {
 		return found, fmt.Errorf("%q is not the name of a package", name)
 	}
 	read := c.readPackument
-	if ecosystem == PyPI {
+	if ecosystem == names.PyPI {
 		read = c.readProject
 	}
 	for _, at := range c.addresses(ecosystem, name) {
@@ -207,9 +199,9 @@ func keyPrefix(address *url.URL) string {
 }
 
 // ValidName reports whether a registry could have a name.
-func ValidName(ecosystem Ecosystem, name string) bool {
+func ValidName(ecosystem names.Ecosystem, name string) bool {
 	parts, marks := []string{name}, "-_."
-	if ecosystem == NPM {
+	if ecosystem == names.NPM {
 		marks = "-_.~!*'()"
 		if scoped, ok := strings.CutPrefix(name, "@"); ok {
 			scope, rest, _ := strings.Cut(scoped, "/")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry/registrytest"
 )
 
@@ -40,7 +41,7 @@ func TestLookup(t *testing.T) {
 		publish(registrytest.Release{Name: "left-right", Version: "1.1.0", Age: 2 * day})
 	}
 	client := clientWith(t, Place{Env: server.Env()}, nil)
-	for ecosystem, name := range map[Ecosystem]string{NPM: "left-right", PyPI: "Left_Right"} {
+	for ecosystem, name := range map[names.Ecosystem]string{names.NPM: "left-right", names.PyPI: "Left_Right"} {
 		found, err := client.Lookup(t.Context(), ecosystem, name)
 		latest := found.Versions[found.Tags["latest"]]
 		if err != nil || !found.Exists || found.Public || time.Since(found.Created)/day != 40 || time.Since(latest.Published)/day != 2 {
@@ -70,9 +71,9 @@ func TestSettingsGiveTheAddressAndTheKey(t *testing.T) {
 	} {
 		server := registrytest.New(t)
 		server.Require(c.key)
-		ecosystem, name, publish := NPM, "@team/tool", server.NPM
+		ecosystem, name, publish := names.NPM, "@team/tool", server.NPM
 		if c.manager == "pip" || c.manager == "uv" {
-			ecosystem, name, publish = PyPI, "tool", server.Python
+			ecosystem, name, publish = names.PyPI, "tool", server.Python
 		}
 		publish(registrytest.Release{Name: name, Version: "1.0.0"})
 		text := strings.ReplaceAll(c.text, "HOST", strings.TrimPrefix(server.URL, "http://"))
@@ -89,10 +90,10 @@ func TestSettingsGiveTheAddressAndTheKey(t *testing.T) {
 func TestAnUntrustedProjectNamesNoHost(t *testing.T) {
 	server := registrytest.New(t)
 	client := clientWith(t, Place{Env: []string{"TOKEN=k"}}, map[string]string{"app/.npmrc": "@team:registry=" + server.URL + "/${TOKEN}"})
-	if found, err := client.Lookup(t.Context(), NPM, "@team/tool"); !errors.Is(err, ErrProjectRegistry) || found.Public || len(server.Requests()) > 0 {
+	if found, err := client.Lookup(t.Context(), names.NPM, "@team/tool"); !errors.Is(err, ErrProjectRegistry) || found.Public || len(server.Requests()) > 0 {
 		t.Errorf("%+v, %v, after the requests %v", found, err, server.Requests())
 	}
-	if !client.Source(NPM, "zod").Public {
+	if !client.Source(names.NPM, "zod").Public {
 		t.Error("the default registry is not public")
 	}
 }

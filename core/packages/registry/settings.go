@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/platform/environ"
 	"github.com/beamguard/beam/platform/files"
@@ -30,8 +31,8 @@ type address struct {
 	untrusted bool
 }
 
-func (s settings) addresses(ecosystem Ecosystem, name string) []address {
-	if ecosystem == PyPI {
+func (s settings) addresses(ecosystem names.Ecosystem, name string) []address {
+	if ecosystem == names.PyPI {
 		return slices.Concat(s.indexes[mainIndex], s.indexes[extraIndex])
 	}
 	scope, _, _ := strings.Cut(name, "/")
