@@ -20,13 +20,9 @@ func New(stateDir string, s settings.Settings) (*advisory.Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := func(key string) string {
-		entry, _ := s.Find(key) // The keys are the table's own.
-		return string(entry.Whole())
-	}
 	return &advisory.Checker{
 		Dir: filepath.Join(stateDir, "advisories"), Client: client,
-		API: address(mdm.AdvisoryAPI), Downloads: address(mdm.AdvisoryDownloads), KEV: address(mdm.AdvisoryKEV),
+		API: string(s.Whole(mdm.AdvisoryAPI)), Downloads: string(s.Whole(mdm.AdvisoryDownloads)), KEV: string(s.Whole(mdm.AdvisoryKEV)),
 		Offline: s.Value(mdm.AdvisoryOffline).Bool(),
 		MaxAge:  time.Duration(s.Value(mdm.AdvisoryMaxAge).Int()) * 24 * time.Hour,
 		Privacy: Privacy(s),

@@ -40,8 +40,7 @@ type Options struct {
 }
 
 func whole(s settings.Settings, key string) mdm.Value {
-	entry, _ := s.Find(key) // The keys are the table's own.
-	return mdm.Value(strings.TrimSpace(string(entry.Whole())))
+	return mdm.Value(strings.TrimSpace(string(s.Whole(key))))
 }
 
 // choice is the model that the settings name.
@@ -49,8 +48,8 @@ type choice struct{ provider, model, address string }
 
 func chosen(s settings.Settings) (choice, error) {
 	c := choice{string(whole(s, mdm.AssistantProvider)), string(whole(s, mdm.AssistantModel)), string(whole(s, mdm.AssistantURL))}
-	enabled, _ := s.Find(mdm.AssistantEnabled)
-	provider, _ := s.Find(mdm.AssistantProvider)
+	enabled := s.Entry(mdm.AssistantEnabled)
+	provider := s.Entry(mdm.AssistantProvider)
 	known, _ := llm.Lookup(c.provider)
 	switch {
 	case !enabled.Value.Bool():
@@ -65,7 +64,7 @@ func chosen(s settings.Settings) (choice, error) {
 		return c, fmt.Errorf("%w until a model is chosen; set %s", assistant.ErrOff, mdm.AssistantModel)
 	}
 	// A lock on the provider would mean nothing if its address could be anyone's.
-	if address, _ := s.Find(mdm.AssistantURL); provider.LockedBy != nil && c.address != "" && !mdm.Organisation.Has(address.From.Layer) {
+	if address := s.Entry(mdm.AssistantURL); provider.LockedBy != nil && c.address != "" && !mdm.Organisation.Has(address.From.Layer) {
 		return c, fmt.Errorf("%w: %s is locked by %s, so only the organisation may set %s", assistant.ErrOff, provider.Key, provider.LockedBy, address.Key)
 	}
 	return c, nil

@@ -89,8 +89,8 @@ func (a *app) packageScanner() (*packages.Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	age, _ := s.Find(mdm.MinimumAge) // The key is the table's own.
-	home, _ := os.UserHomeDir()      // Without one there are no settings of the user's to read.
+	age := s.Entry(mdm.MinimumAge)
+	home, _ := os.UserHomeDir() // Without one there are no settings of the user's to read.
 	// Two builds of one version may have different rules.
 	self, _ := os.Executable()
 	stat, _ := files.Lstat(files.RealPath(self))

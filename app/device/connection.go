@@ -76,20 +76,15 @@ func tokenFor(ctx context.Context, stateDir, address string) (string, error) {
 var errNoToken = errors.New("this device's token is gone from its keys; run `beam connect`")
 
 func newClient(stateDir, address, token string) (*fleet.Client, error) {
-	client, err := network.Client(network.Config(load(stateDir)))
+	client, err := network.Client(network.Config(settings.ForUser(stateDir)))
 	return &fleet.Client{URL: address, Token: token, HTTP: client}, err
-}
-
-// load reads the settings as the service has them, with no project, variable or flag.
-func load(stateDir string) settings.Settings {
-	return settings.Load(mdm.Input{Folders: mdm.Folders{State: stateDir}})
 }
 
 // newKeys is a variable so that tests keep out of the person's keychain.
 var newKeys = keys.New
 
 func keyStore(stateDir string) keys.Store {
-	return newKeys(stateDir, load(stateDir).Value(mdm.KeyFileFallback).Bool())
+	return newKeys(stateDir, settings.ForUser(stateDir).Value(mdm.KeyFileFallback).Bool())
 }
 
 // folder is a state folder, in which the files below lie beside those of the workspace layer.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/keys"
@@ -26,8 +27,8 @@ type Managed struct{ URL, Token string }
 
 // ByIT reads the managed layer alone, since the user can write the others.
 func ByIT() (Managed, error) {
-	s := load("")
-	enrolment, _ := s.Find(mdm.EnrolmentToken) // The key is the table's own.
+	s := settings.ForUser("")
+	enrolment := s.Entry(mdm.EnrolmentToken)
 	if s.Value(mdm.WorkspaceURL) == "" {
 		return Managed{}, nil
 	}

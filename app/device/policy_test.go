@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/app/dashboard"
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/policy"
@@ -71,7 +72,7 @@ func TestAUsersSettingsLieOverTheOrganisationsAndLocksHold(t *testing.T) {
 	r.publish(r.admin.User, "", `{"Undo": {"keepDays": 60}}`)
 	link := r.signIn(t.TempDir(), r.admin)
 	write(t, link.stateDir+"/settings.json", `{"policy.preset": "relaxed", "undo.keepDays": 1}`)
-	if s := load(link.stateDir); s.Value(mdm.PolicyPreset) != "strict" || s.Value(mdm.UndoDays) != "60" || len(s.Problems) > 0 {
+	if s := settings.ForUser(link.stateDir); s.Value(mdm.PolicyPreset) != "strict" || s.Value(mdm.UndoDays) != "60" || len(s.Problems) > 0 {
 		t.Errorf("got %s, %s, %v", s.Value(mdm.PolicyPreset), s.Value(mdm.UndoDays), s.Problems)
 	}
 }

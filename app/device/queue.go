@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/activity"
 	"github.com/beamguard/beam/core/guard"
@@ -107,7 +108,7 @@ var errNoPolicy = errors.New("nothing is sent until the organisation's settings,
 // Upload sends the events that wait, and returns how many it sent.
 func (l *Link) Upload(ctx context.Context) (sent int, err error) {
 	err = l.withQueue(ctx, func(q *queue) error {
-		s := load(l.stateDir)
+		s := settings.ForUser(l.stateDir)
 		// The safe values that stand in for unreadable settings would have events passed over for good.
 		if l.folder.cached(l.Member).Serial == 0 || slices.ContainsFunc(s.Problems, func(p mdm.Problem) bool { return mdm.Organisation.Has(p.Layer) }) {
 			return errNoPolicy

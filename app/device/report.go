@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/amount"
@@ -26,7 +27,7 @@ const (
 
 // report returns this machine's account of itself. What it cannot find out is among its problems.
 func report(stateDir, version string) fleet.Report {
-	s, f := load(stateDir), folder(stateDir)
+	s, f := settings.ForUser(stateDir), folder(stateDir)
 	sharing := sharingOf(s)
 	r := fleet.Report{Machine: thisMachine(version), Mode: s.Gate().Policy.Mode}
 	addProblem := func(summary, detail string) {

@@ -16,6 +16,7 @@ import (
 	activitypages "github.com/beamguard/beam/app/dashboard/activity"
 	"github.com/beamguard/beam/app/dashboard/dashboardtest"
 	devicepages "github.com/beamguard/beam/app/dashboard/devices"
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/policies"
 	"github.com/beamguard/beam/core/journal"
@@ -156,7 +157,7 @@ func (r *rig) column(query string) []string {
 
 // verdictOn is what the hook would say to a call of an MCP server.
 func verdictOn(link *Link, server string) policy.Verdict {
-	return load(link.stateDir).Gate().Policy.Decide(policy.Call{Agent: "claude", Server: server, Tool: "list"}, nil).Verdict
+	return settings.ForUser(link.stateDir).Gate().Policy.Decide(policy.Call{Agent: "claude", Server: server, Tool: "list"}, nil).Verdict
 }
 
 func record(t *testing.T, stateDir string, entries ...journal.Entry) {

@@ -91,7 +91,7 @@ func Disclose(stateDir, version string, last int) (Disclosure, error) {
 	if err != nil {
 		return Disclosure{}, err
 	}
-	d := Disclosure{Workspace: c.URL, Sharing: sharingOf(load(stateDir)), Report: report(stateDir, version)}
+	d := Disclosure{Workspace: c.URL, Sharing: sharingOf(settings.ForUser(stateDir)), Report: report(stateDir, version)}
 	segments, err := journal.Segments(stateDir)
 	for i := len(segments) - 1; i >= 0 && len(d.Events) < last && err == nil; i-- {
 		var batch journal.Batch

@@ -59,7 +59,7 @@ func New(stateDir, version string, broker *approval.Broker) *Hub {
 }
 
 func (h *Hub) settings() settings.Settings {
-	return settings.Load(mdm.Input{Folders: mdm.Folders{State: string(h.folder)}})
+	return settings.ForUser(string(h.folder))
 }
 
 var errTurnedOff = errors.New("driving the browser is turned off; `beam config show` says who set browser.enabled")
@@ -191,7 +191,7 @@ func (h *Hub) extensionID() string { return ExtensionID(h.settings(), h.memory.W
 
 // ExtensionID returns the id that is wished for, unless the setting is locked.
 func ExtensionID(s settings.Settings, wished string) string {
-	entry, _ := s.Find(mdm.ExtensionID) // The key is the table's own.
+	entry := s.Entry(mdm.ExtensionID)
 	if entry.LockedBy != nil {
 		wished = ""
 	}

@@ -40,8 +40,7 @@ func For(name opinion.Name, stateDir string, s settings.Settings) Setup {
 }
 
 func (s Setup) value(key string) string {
-	entry, _ := s.Settings.Find(key) // The keys are the table's own.
-	return strings.TrimSpace(string(entry.Whole()))
+	return strings.TrimSpace(string(s.Settings.Whole(key)))
 }
 
 // provider returns the provider of a judge that is a language model.

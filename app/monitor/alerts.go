@@ -58,7 +58,7 @@ func (c *Config) Model(ctx context.Context) (model *llm.Client, keyFrom string, 
 
 // Webhooks returns where alerts go, with the secrets.
 func (c *Config) Webhooks(ctx context.Context) (hooks []alert.Webhook, err error) {
-	for _, named := range c.Entry(mdm.MonitorWebhooks).Whole().Webhooks() {
+	for _, named := range c.Whole(mdm.MonitorWebhooks).Webhooks() {
 		hook, err := c.webhook(ctx, named)
 		if err != nil {
 			return nil, fmt.Errorf("the webhook %q: %w", named.Name, err)

@@ -97,12 +97,6 @@ func joinLine(all []error) (joined error) {
 	return joined
 }
 
-// Entry returns one of the table's settings.
-func (c *Config) Entry(key string) *mdm.Entry {
-	entry, _ := c.Find(key) // The keys are the table's own.
-	return entry
-}
-
 func (c *Config) text(key string) string { return string(c.Value(key)) }
 
 // resolve makes a path absolute. One in a settings file starts from that file's folder.

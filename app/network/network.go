@@ -12,7 +12,7 @@ import (
 
 // Config returns how the settings say that the network is reached. It names no version, so a server learns none.
 func Config(s settings.Settings) outbound.Config {
-	proxy, _ := s.Find(mdm.Proxy) // The key is the table's own.
+	proxy := s.Entry(mdm.Proxy)
 	return outbound.Config{
 		Proxy: string(proxy.Whole()), NoProxy: strings.Join(s.Value(mdm.NoProxy).List(), ","), ExtraCA: string(s.Value(mdm.ExtraCA)),
 		// An organisation that locks the proxy, even to none, leaves the environment no say.

@@ -16,7 +16,6 @@ import (
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/undo"
-	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/ipc"
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/process"
@@ -89,7 +88,7 @@ func (s *service) intake(ctx context.Context) error {
 
 func (s *service) tidy(context.Context) error {
 	s.Broker.Folder().Tidy()
-	return undo.In(s.StateDir).Tidy(settings.Load(mdm.Input{Folders: mdm.Folders{State: s.StateDir}}).Undo())
+	return undo.In(s.StateDir).Tidy(settings.ForUser(s.StateDir).Undo())
 }
 
 // lookOut ends a service that nobody can reach any more, or that an upgrade has left behind.

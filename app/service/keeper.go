@@ -11,7 +11,6 @@ import (
 
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
-	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/desktop"
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/sleep"
@@ -60,7 +59,7 @@ func (s *service) keepHooks(ctx context.Context) error {
 
 // glance returns the sites of the agents that are here, whether setup is automatic, and a text that changes when any of that does.
 func glance(host install.Host) (sites []install.Site, auto bool, look string) {
-	auto = settings.Load(mdm.Input{Folders: mdm.Folders{State: host.StateDir}}).AutoSetup()
+	auto = settings.ForUser(host.StateDir).AutoSetup()
 	sites = slices.DeleteFunc(install.Sites(host, host.StateDir), func(site install.Site) bool {
 		return !auto && !site.WasRegistered(host) || !site.Found(host)
 	})

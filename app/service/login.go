@@ -55,5 +55,5 @@ const AtLoginFlag = "at-login"
 
 // StartsAtLogin reports whether the settings want Beam started at login.
 func StartsAtLogin(stateDir string) bool {
-	return settings.Load(mdm.Input{Folders: mdm.Folders{State: stateDir}}).Value(mdm.StartAtLogin).Bool()
+	return settings.ForUser(stateDir).Value(mdm.StartAtLogin).Bool()
 }

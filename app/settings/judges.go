@@ -10,9 +10,9 @@ import (
 
 // Judge returns how the gate treats a judge, and whether it is switched on.
 func (s Settings) Judge(name opinion.Name) (judge guard.Judge, on bool) {
-	mode, timeout := s.entry(mdm.JevMode), opinion.JevTimeout
+	mode, timeout := s.Entry(mdm.JevMode), opinion.JevTimeout
 	if name != opinion.Jev {
-		mode, timeout = s.entry(mdm.JudgeMode), time.Duration(s.Value(mdm.JudgeTimeout).Int())*time.Millisecond
+		mode, timeout = s.Entry(mdm.JudgeMode), time.Duration(s.Value(mdm.JudgeTimeout).Int())*time.Millisecond
 	}
 	return guard.Judge{Name: name, Enforce: mode.Value == "enforce", From: policyLayer(mode.From.Layer), Timeout: timeout}, mode.Value != "off"
 }

@@ -19,6 +19,9 @@ type Settings struct{ *mdm.Config }
 // Load reads the layers. It never fails: what is wrong with them is in Problems.
 func Load(in mdm.Input) Settings { return Settings{mdm.Settings.Load(in)} }
 
+// ForUser reads the settings as the service has them: with no project, variable or flag.
+func ForUser(stateDir string) Settings { return Load(mdm.Input{Folders: mdm.Folders{State: stateDir}}) }
+
 // ForGate returns a gate's Configure function. It reads the settings as the hook must: env may only tighten them, and
 // cannot move stateDir.
 func ForGate(stateDir string, env []string) func(project string) guard.Config {
@@ -72,11 +75,11 @@ func (s Settings) Undo() undo.Limits {
 
 // PolicyOptions returns the settings that bear on policy.
 func (s Settings) PolicyOptions() policy.Options {
-	mode, preset := s.entry(mdm.PolicyMode), s.entry(mdm.PolicyPreset)
+	mode, preset := s.Entry(mdm.PolicyMode), s.Entry(mdm.PolicyPreset)
 	return policy.Options{
 		Mode: string(mode.Value), ModeFrom: policyLayer(mode.From.Layer),
 		Preset: string(preset.Value), PresetFrom: policyLayer(preset.From.Layer),
-		UserMayRelax: s.Value(mdm.UserMayRelax).Bool(), RelaxFrom: policyLayer(s.entry(mdm.UserMayRelax).From.Layer),
+		UserMayRelax: s.Value(mdm.UserMayRelax).Bool(), RelaxFrom: policyLayer(s.Entry(mdm.UserMayRelax).From.Layer),
 	}
 }
 
@@ -90,9 +93,13 @@ func (s Settings) PolicySources() []policy.Source {
 }
 
 // Value returns the value of one of the table's keys.
-func (s Settings) Value(key string) mdm.Value { return s.entry(key).Value }
+func (s Settings) Value(key string) mdm.Value { return s.Entry(key).Value }
 
-func (s Settings) entry(key string) *mdm.Entry {
+// Whole is Value with the parts that are kept from view, such as the password in an address.
+func (s Settings) Whole(key string) mdm.Value { return s.Entry(key).Whole() }
+
+// Entry returns one of the table's keys with its value, where that came from and who has locked it.
+func (s Settings) Entry(key string) *mdm.Entry {
 	entry, _ := s.Find(key) // The keys are the table's own.
 	return entry
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/guard"
-	"github.com/beamguard/beam/mdm"
 )
 
 // Machine is where the agents are, and the state folder that their hooks are given.
@@ -102,6 +101,6 @@ func (m Machine) Apply(ctx context.Context, hook install.Hook, steps []Step) (sh
 
 // GuardsAny reports whether any agent has the hook, or the service gives it to each without asking.
 func (m Machine) GuardsAny() bool {
-	return settings.Load(mdm.Input{Folders: mdm.Folders{State: m.StateDir}}).AutoSetup() ||
+	return settings.ForUser(m.StateDir).AutoSetup() ||
 		slices.ContainsFunc(m.Sites(), func(site install.Site) bool { return site.Guarded(m.Host) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/beamguard/beam/app/service"
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/app/tray/native"
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
@@ -46,7 +47,7 @@ func pickAsker(setting string, canDraw bool, screenReader, systemCan func() bool
 
 // chooseAsker looks afresh, since the setting can change and a screen reader can start at any time.
 func (t *tray) chooseAsker() asker {
-	chosen := pickAsker(string(userSettings(t.stateDir).Value(mdm.ApprovalDialog)), t.canDraw,
+	chosen := pickAsker(string(settings.ForUser(t.stateDir).Value(mdm.ApprovalDialog)), t.canDraw,
 		func() bool { return desktop.ScreenReaderOn(t.ctx) }, func() bool { return desktop.CanAsk(t.ctx) == nil })
 	t.asker.Store(int32(chosen))
 	return chosen

@@ -60,12 +60,8 @@ func (s status) summary() (*look.Icon, string) {
 	return look.ProtectedIcon, "Protecting " + english.OxfordWordSeries(s.Guarded, "and")
 }
 
-func userSettings(stateDir string) settings.Settings {
-	return settings.Load(mdm.Input{Folders: mdm.Folders{State: stateDir}})
-}
-
 func readHealth(stateDir string) health {
-	s := userSettings(stateDir)
+	s := settings.ForUser(stateDir)
 	var statuses []install.Status
 	if machine, err := setup.ThisMachine(stateDir, ""); err == nil {
 		statuses = machine.Statuses(machine.Sites())

@@ -24,7 +24,7 @@ func (i Install) updatedBySystem() bool {
 // ownWishes returns the user's channel and pin as flags, since an administrator's `beam update` reads other settings.
 func (i Install) ownWishes() (flags string) {
 	for _, key := range []string{mdm.UpdateChannel, mdm.UpdatePin} {
-		if entry, _ := i.Find(key); entry.From.Layer > mdm.Managed { // The keys are the table's own.
+		if entry := i.Entry(key); entry.From.Layer > mdm.Managed {
 			flags += fmt.Sprintf(" --set %s=%q", key, entry.Value)
 		}
 	}

@@ -49,11 +49,10 @@ func ForUser(stateDir string, flags []string) (Install, error) {
 func ForSystem() (Install, error) { return ForUser("", nil) }
 
 func (i Install) source() (feed string, keys []string) {
-	entry, _ := i.Find(mdm.UpdateFeed) // The key is the table's own.
 	if keys = i.Value(mdm.UpdateKeys).List(); len(keys) == 0 {
 		keys = mdm.Value(builtKeys).List()
 	}
-	return cmp.Or(strings.TrimSpace(string(entry.Whole())), builtFeed), keys
+	return cmp.Or(strings.TrimSpace(string(i.Whole(mdm.UpdateFeed))), builtFeed), keys
 }
 
 // Configured reports whether a feed, a key or the privileged updater has been asked for at all.
