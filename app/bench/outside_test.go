@@ -11,7 +11,6 @@ import (
 
 	"github.com/beamguard/beam/core/advisory/osvtest"
 	"github.com/beamguard/beam/core/guard/guardtest"
-	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry/registrytest"
 )
 
@@ -20,7 +19,7 @@ func TestInstallsAndJudges(t *testing.T) {
 	f := guardtest.New(t)
 	f.Project.Write("node_modules/.bin/tsc", "")
 	b, registry, osv := newBench(t, f.Home), registrytest.New(t), osvtest.Serve(t)
-	names.NPM(registrytest.Release{Name: "honest-thing", Version: "1.0.0"})
+	registry.NPM(registrytest.Release{Name: "honest-thing", Version: "1.0.0"})
 	judge := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"verdict":"allow"}`) }))
 	defer judge.Close()
 	f.Home.Write(".npmrc", "registry="+registry.URL)

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/advisory/osvtest"
-	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/registry/registrytest"
 )
 
@@ -23,7 +22,7 @@ func TestInstallsAreChecked(t *testing.T) {
 		registry := registrytest.New(t)
 		osv := osvtest.Serve(t, osvtest.Record{ID: "MAL-2026-1", Ecosystem: "npm", Name: "reported-thing", Versions: []string{"1.0.0"}})
 		for name, age := range map[string]time.Duration{"honest-thing": 0, "reported-thing": 0, "lodahs": 0, "fresh-thing": 50 * time.Hour, "later-thing": 0} {
-			names.NPM(registrytest.Release{Name: name, Version: "1.0.0", Age: age})
+			registry.NPM(registrytest.Release{Name: name, Version: "1.0.0", Age: age})
 		}
 		write(t, "package.json", `{"name":"app"}`)
 		write(t, home+"/.npmrc", "registry="+registry.URL+"\naudit=false\nupdate-notifier=false\n")

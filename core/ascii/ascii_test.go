@@ -13,7 +13,7 @@ func TestEveryByte(t *testing.T) {
 	} {
 		for c := range 256 {
 			if got := is(byte(c)); got != (strings.IndexByte(members, byte(c)) >= 0) {
-				t.Errorf("%q in %s: %v", c, members, got)
+				t.Errorf("byte %d in %s: %v", c, members, got)
 			}
 		}
 	}
@@ -23,7 +23,7 @@ func TestEveryByte(t *testing.T) {
 			want = lower[at]
 		}
 		if got := Lower(byte(c)); got != want {
-			t.Errorf("Lower(%q) = %q", c, got)
+			t.Errorf("Lower(%d) = %q", c, got)
 		}
 	}
 }
