@@ -26,6 +26,8 @@ type Call struct {
 	R *http.Request
 
 	site *Site
+	// private is the path that the browser's cookies are confined to, or "".
+	private string
 }
 
 // Form returns a field of the form or the query, without blanks around it.

@@ -67,7 +67,10 @@ type view struct {
 	Menu          []menuGroup
 	// Query is the request's, for the fields of a filter.
 	Query url.Values
-	Data  any
+	// Remember is the private path of a person's sign-in, and Resume marks the page that leads back to it.
+	Remember string
+	Resume   bool
+	Data     any
 }
 
 // Render answers with a page, which finds data at .Data.
@@ -83,6 +86,11 @@ func (c *Call) RenderStatus(status int, page Page, title string, data any) error
 	}
 	var body bytes.Buffer
 	v := view{Site: c.site, Caller: c.Caller, Title: title, Notice: c.takeNotice(), Menu: c.menu(), Query: c.R.URL.Query(), Data: data}
+	if c.IsPerson() {
+		v.Remember = c.private
+	} else {
+		v.Resume = c.site.sharesHost() && c.private == "" && c.R.Method == http.MethodGet && c.R.URL.Path == SignInPath
+	}
 	if err := t.Execute(&body, v); err != nil {
 		return err
 	}
@@ -97,6 +105,9 @@ func (c *Call) Redirect(to, notice string) error {
 	if notice != "" {
 		c.SetCookie(noticeCookie, url.QueryEscape(notice), time.Minute)
 	}
+	if strings.HasPrefix(to, "/") {
+		to = c.private + to
+	}
 	http.Redirect(c.W, c.R, to, http.StatusSeeOther)
 	return nil
 }
@@ -107,30 +118,6 @@ func (c *Call) takeNotice() string {
 		c.SetCookie(noticeCookie, "", -time.Second)
 	}
 	return notice
-}
-
-// CookieName returns a cookie's name in the browser. With the prefix, no other host of the domain can set it.
-func (s *Site) CookieName(name string) string {
-	if s.URL.Scheme == "https" {
-		return "__Host-" + name
-	}
-	return name
-}
-
-// Cookie returns the value that SetCookie gave, or "".
-func (s *Site) Cookie(r *http.Request, name string) string {
-	if cookie, err := r.Cookie(s.CookieName(name)); err == nil {
-		return cookie.Value
-	}
-	return ""
-}
-
-// SetCookie sets a cookie that scripts cannot read, or with a negative life deletes it.
-func (c *Call) SetCookie(name, value string, life time.Duration) {
-	http.SetCookie(c.W, &http.Cookie{
-		Name: c.site.CookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, Secure: c.site.URL.Scheme == "https", SameSite: http.SameSiteLaxMode,
-	})
 }
 
 type menuGroup struct {

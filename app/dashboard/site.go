@@ -83,7 +83,7 @@ func (s *Site) Handler() http.Handler {
 	for _, route := range append(s.Routes(), missing) {
 		mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(route, w, r) })
 	}
-	return http.NewCrossOriginProtection().Handler(mux)
+	return http.NewCrossOriginProtection().Handler(underPrivatePaths(mux))
 }
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -97,6 +97,7 @@ func (s *Site) serve(route Route, w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Server-Timing", "beam-dashboard")
 	r.Body = http.MaxBytesReader(w, r.Body, cmp.Or(route.MaxBody, DefaultMaxBody))
 	c := &Call{Context: r.Context(), W: w, R: r, site: s}
+	c.private, _ = c.Value(privatePathKey{}).(string)
 	err := c.admit(route)
 	if err == nil {
 		err = route.Handle(c)

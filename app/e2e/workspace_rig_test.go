@@ -220,7 +220,15 @@ func (b *workspaceBrowser) open(address string) {
 	if strings.HasPrefix(address, "/") {
 		address = b.base + address
 	}
-	b.do("open "+address, func(ctx context.Context) error { return chromedp.Do(ctx, chromedp.Navigate(address)) })
+	b.do("open "+address, func(ctx context.Context) error {
+		err := chromedp.Do(ctx, chromedp.Navigate(address))
+		// The sign-in page may be on its way to the private path, and a page that goes fails the question.
+		for settled := false; err == nil && !settled; err = ctx.Err() {
+			settled, _ = chromedp.Run(ctx, chromedp.Evaluate[bool](
+				`document.readyState == "complete" && !(document.querySelector('script[data-path=""]') && localStorage.length)`))
+		}
+		return err
+	})
 }
 
 // fill takes pairs of a field's name and its value.

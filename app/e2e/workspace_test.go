@@ -3,6 +3,10 @@
 package e2e
 
 import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -66,6 +70,38 @@ func TestWorkspacePeople(t *testing.T) {
 		owner.press("Sign in")
 		owner.sees("Invite someone")
 	})
+}
+
+func TestWorkspaceKeepsItsSignInFromOtherPorts(t *testing.T) {
+	sandboxed(t, func() {
+		w := startWorkspace(t, "")
+		b := w.owner()
+		// The other server shows the request that it got. Its own cookie proves that cookies would be seen.
+		other := httptest.NewServer(http.HandlerFunc(func(page http.ResponseWriter, r *http.Request) {
+			page.Header().Set("Set-Cookie", "its_own=1; Path=/")
+			fmt.Fprintf(page, `<html><p>%s</p><script>document.write(document.cookie, JSON.stringify(localStorage))</script><a href="%s/users">Back</a>`,
+				html.EscapeString(fmt.Sprint(r.Header)), w.URL)
+		}))
+		defer other.Close()
+		b.evaluate(fmt.Sprintf(`document.querySelector("main").appendChild(Object.assign(document.createElement("a"), {href: %q, text: "Leave"})).text`, other.URL))
+		b.press("Leave")
+		wantLacks(t, b.text("body"), "beam_")
+		for _, path := range []string{"/", "/users", "/sign-in", "/beam_path_" + strings.Repeat("A", 26) + "/"} {
+			b.open(other.URL + path)
+			b.sees("Cookie:[its_own=1]")
+			wantLacks(t, b.text("body"), "beam_")
+		}
+
+		// The plain address still finds the person signed in, until they sign out.
+		b.open("/users")
+		b.sees("Invite someone")
+		b.press("Sign out")
+		b.sees("You have signed out.")
+		b.open("/users")
+		b.fill("email", workspaceOwner, "password", workspacePassword)
+		b.press("Sign in")
+		b.sees("Invite someone")
+	}, "TRAY=0")
 }
 
 // The server's own tests run on SQLite in `make test`, which needs no other program.

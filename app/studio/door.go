@@ -1,12 +1,10 @@
 package studio
 
 import (
-	"crypto/rand"
 	"crypto/subtle"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,12 +21,9 @@ const (
 var signInPage = dashboard.NewPage(templates, "signin.html")
 
 // door lets in the browser that brings a link, and nothing else.
-//
-// Browsers do not keep cookies apart by port, so a cookie for 127.0.0.1 would be handed to any server that an agent
-// started there. This one is therefore confined to a path that cannot be guessed, under which the pages are served.
 type door struct {
-	address         *url.URL
-	prefix, session string
+	address *url.URL
+	session string
 
 	mutex sync.Mutex
 	// links has the time at which each unused one expires, by its hash.
@@ -36,7 +31,7 @@ type door struct {
 }
 
 func newDoor(address *url.URL) *door {
-	return &door{address: address, prefix: "/" + strings.ToLower(rand.Text()), session: token.Session.New(), links: map[string]time.Time{}}
+	return &door{address: address, session: token.Session.New(), links: map[string]time.Time{}}
 }
 
 func (d *door) newLink() string {
@@ -67,8 +62,8 @@ func (d *door) enter(c *dashboard.Call) error {
 	if !d.spend(c.Form("link")) {
 		return c.RenderStatus(http.StatusUnauthorized, signInPage, "Open Studio from Beam", "This link has been used, or has expired.")
 	}
-	http.SetCookie(c.W, &http.Cookie{Name: cookieName, Value: d.session, Path: d.prefix + "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
-	return c.Redirect(d.prefix+"/", "")
+	c.SignIn(cookieName, d.session, 0)
+	return c.Redirect("/", "")
 }
 
 func (d *door) identify(r *http.Request) (dashboard.Caller, error) {
@@ -90,24 +85,17 @@ func keepOwnCookies(r *http.Request) {
 
 // guard turns away a name that was rebound to loopback, and whatever another page asks for, even one on this host.
 func (d *door) guard(site http.Handler) http.Handler {
-	within := http.StripPrefix(d.prefix, site)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 		keepOwnCookies(r)
 		// A terminal or an editor may open the link from a page of its own. What that page cannot do is read the answer.
-		opened := r.Header.Get("Sec-Fetch-Dest") == "document" && (r.URL.Path == enterPath || r.URL.Path == d.prefix+"/")
-		switch from := r.Header.Get("Sec-Fetch-Site"); {
-		case r.Host != d.address.Host, from != "" && from != "none" && from != "same-origin" && !opened:
+		private, page := dashboard.CutPrivatePath(r.URL.Path)
+		opened := r.Header.Get("Sec-Fetch-Dest") == "document" && (r.URL.Path == enterPath || private != "" && page == "/")
+		if from := r.Header.Get("Sec-Fetch-Site"); r.Host != d.address.Host || from != "" && from != "none" && from != "same-origin" && !opened {
 			http.Error(w, "Beam Studio answers only to its own pages. Open it with `beam studio`.", http.StatusForbidden)
-		case strings.HasPrefix(r.URL.Path, d.prefix+"/"):
-			within.ServeHTTP(w, r)
-		case strings.HasPrefix(r.Referer(), d.address.String()+d.prefix+"/"):
-			// The pages are a workspace's too, so their links start at the root.
-			w.Header().Set("Cache-Control", "no-store")
-			http.Redirect(w, r, d.prefix+r.URL.RequestURI(), http.StatusTemporaryRedirect)
-		default:
-			site.ServeHTTP(w, r)
+			return
 		}
+		site.ServeHTTP(w, r)
 	})
 }

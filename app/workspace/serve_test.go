@@ -138,7 +138,7 @@ func post(ctx context.Context, t *testing.T, address string, form io.Reader) *ht
 	return r
 }
 
-func TestOverTLSTheSessionIsBoundToTheHost(t *testing.T) {
+func TestOverTLSTheSessionIsNeverSentInTheClear(t *testing.T) {
 	s, donor := newServer(t), httptest.NewTLSServer(nil)
 	defer donor.Close()
 	pair := donor.TLS.Certificates[0]
@@ -154,8 +154,30 @@ func TestOverTLSTheSessionIsBoundToTheHost(t *testing.T) {
 	response, err := donor.Client().Transport.RoundTrip(post(t.Context(), t, link, strings.NewReader(firstOwnerForm)))
 	must(t, err)
 	defer response.Body.Close()
-	if cookies := response.Cookies(); len(cookies) != 1 || cookies[0].Name != "__Host-beam_session" || !cookies[0].Secure || !cookies[0].HttpOnly || response.TLS.Version < tls.VersionTLS12 {
+	if cookies := response.Cookies(); len(cookies) != 1 || !cookies[0].Secure || !cookies[0].HttpOnly || response.TLS.Version < tls.VersionTLS12 {
 		t.Errorf("got %s with %v", response.Status, cookies)
+	}
+}
+
+func TestNoOtherServerIsSentTheSession(t *testing.T) {
+	const chosen = "/beam_path_AAAAAAAAAAAAAAAAAAAAAAAAAA"
+	for address, shared := range map[string]bool{
+		"http://" + DefaultListen: true, "https://localhost:8443": true, "http://beam.internal:7480": true, public: false,
+	} {
+		s := newServer(t)
+		at, err := url.Parse(address)
+		must(t, err)
+		link, err := s.firstOwnerLink(t.Context(), at)
+		must(t, err)
+		w := httptest.NewRecorder()
+		join := post(t.Context(), t, strings.Replace(link, "/join/", chosen+"/join/", 1), strings.NewReader(firstOwnerForm))
+		s.site(at, newMeasures("test"), nil).Handler().ServeHTTP(w, join)
+		session, err := http.ParseSetCookie(w.Header().Values("Set-Cookie")[1])
+		must(t, err)
+		private, _ := dashboard.CutPrivatePath(session.Path)
+		if session.Path != w.Header().Get("Location") || private == chosen || (private != "") != shared || strings.HasPrefix(session.Name, "__Host-") == shared {
+			t.Errorf("%s: got %v, and is sent to %s", address, session, w.Header().Get("Location"))
+		}
 	}
 }
 

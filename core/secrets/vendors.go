@@ -31,6 +31,7 @@ var vendors = [...]vendor{
 	{"beam-enrolment-token", "beam_enrol_", alnum, 26, anyBody},
 	{"beam-export-token", "beam_export_", alnum, 26, anyBody},
 	{"beam-link-token", "beam_link_", alnum, 26, anyBody},
+	{"beam-private-path", "beam_path_", alnum, 26, anyBody},
 	{"beam-session-token", "beam_session_", alnum, 26, anyBody},
 
 	// Models and agent tools.

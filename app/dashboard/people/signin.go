@@ -85,7 +85,7 @@ func (s *section) enter(c *dashboard.Call, next, notice string, admit func(*sql.
 	if err != nil {
 		return err
 	}
-	c.SetCookie(sessionCookie, secret, settings.MaxSessionHours*time.Hour) // The server says when it ends.
+	c.SignIn(sessionCookie, secret, settings.MaxSessionHours*time.Hour) // The server says when it ends.
 	return c.Redirect(localPath(next), notice)
 }
 
@@ -128,7 +128,7 @@ func (s *section) startSSO(c *dashboard.Call) error {
 		return s.renderSignIn(c, c.Form("next"), s.hideCause(err))
 	}
 	kept := url.Values{"state": {attempt.State}, "nonce": {attempt.Nonce}, "verifier": {attempt.Verifier}, "next": {localPath(c.Form("next"))}}
-	c.SetCookie(attemptCookie, kept.Encode(), attemptLife)
+	c.SetRootCookie(attemptCookie, kept.Encode(), attemptLife)
 	return c.Redirect(address, "")
 }
 
@@ -137,7 +137,7 @@ func (s *section) finishSSO(c *dashboard.Call) error {
 		return store.ErrNotFound
 	}
 	kept, _ := url.ParseQuery(s.Cookie(c.R, attemptCookie)) // One that is damaged has no state, and is refused for that.
-	c.SetCookie(attemptCookie, "", -time.Second)
+	c.SetRootCookie(attemptCookie, "", -time.Second)
 	next := kept.Get("next")
 	if refusal := c.Form("error"); refusal != "" {
 		return s.renderSignIn(c, next, s.hideCause(errors.New(refusal+": "+c.Form("error_description"))))

@@ -72,7 +72,8 @@ func (b *browser) authorise(subject string) string {
 func (s site) singleSignOn(subject string, want bool) {
 	s.t.Helper()
 	b := s.browser()
-	if reply := b.do(b.authorise(subject)); (reply.Header.Get("Location") == "/account") != want {
+	reply := b.do(b.authorise(subject))
+	if _, page := dashboard.CutPrivatePath(reply.Header.Get("Location")); (page == "/account") != want {
 		s.t.Fatalf("%s: got %v", subject, reply)
 	}
 	b.wantSignedIn(want)

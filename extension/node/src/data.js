@@ -116,6 +116,7 @@ export const vendors = [
 ["beam-enrolment-token","beam_enrol_",7,26,0],
 ["beam-export-token","beam_export_",7,26,0],
 ["beam-link-token","beam_link_",7,26,0],
+["beam-private-path","beam_path_",7,26,0],
 ["beam-session-token","beam_session_",7,26,0],
 ["anthropic-api-key","sk-ant-",31,12,0],
 ["openrouter-api-key","sk-or-v1-",31,16,0],
