@@ -51,6 +51,7 @@ func sandboxArgs(t *testing.T, root string) []string {
 		"--setenv", "PATH", home+"/.local/bin:"+toolsDir+"/node_modules/.bin:"+toolsDir+"/node/bin:/usr/bin:/bin")
 	args = append(args, "--ro-bind-try", filepath.Join(tools, "../wordpress"), "/opt/wordpress", "--setenv", "BEAM_E2E_WORDPRESS", "/opt/wordpress")
 	args = append(args, "--ro-bind-try", "../../build/e2e/sdk", "/opt/sdk")
+	args = append(args, "--ro-bind", "../../core/agents/testdata", "/opt/payloads", "--ro-bind", "../../extension/node", "/opt/node-sdk")
 	return append(args, workspaceMounts(t)...)
 }
 
