@@ -30,6 +30,25 @@ export function privateURL(text, what) {
   return url;
 }
 
+/** The error of a send that was given up so that the process could end. */
+export class Abandoned extends Error {}
+
+/**
+ * Keeps a socket from holding the process open. Node waits for a connection that is still being made even after unref(),
+ * so that one is given up once the app has nothing else to do.
+ * @param {import("node:net").Socket} socket
+ */
+function inBackground(socket) {
+  socket.unref();
+  const timers = builtIn?.("node:timers");
+  const watch = timers?.setInterval(() => {
+    if (!socket.connecting) return timers.clearInterval(watch);
+    // Standard output and error are listed when they are pipes or terminals, though they keep no process alive.
+    const outputs = [process.stdout, process.stderr].filter((stream) => "unref" in stream).length;
+    if (process.getActiveResourcesInfo().filter((name) => name !== "ConnectWrap").length <= outputs) socket.destroy(new Abandoned("the process is ending"));
+  }, 50).unref();
+}
+
 /**
  * Sends JSON, or with no body asks for it. No redirect is followed. In Node its socket keeps no process alive, as fetch's would.
  * @param {URL} url
@@ -48,11 +67,12 @@ export async function send(url, headers, body, timeout) {
       return { status: response.status, json: await response.json().catch(() => undefined) };
     }
     /** @type {import("node:http").IncomingMessage} */
-    const response = await new Promise((resolve, reject) => http.request(url, options, resolve).on("socket", (socket) => socket.unref()).on("error", reject).end(data));
+    const response = await new Promise((resolve, reject) => http.request(url, options, resolve).on("socket", inBackground).on("error", reject).end(data));
     let text = "";
     for await (const chunk of response.setEncoding("utf8")) if ((text += chunk).length > MAX_ANSWER) throw new Error("the answer is too long");
     return { status: response.statusCode ?? 0, json: parseJSON(text) };
   } catch (cause) {
+    if (cause instanceof Abandoned) throw cause;
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (cause);
     throw new Error(`cannot reach ${url.host}: ${options.signal.aborted ? `no answer in ${timeout / 1000} seconds` : message || code}`, { cause });
   }

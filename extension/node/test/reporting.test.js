@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { createAppMonitor } from "../src/monitor.js";
@@ -111,6 +113,19 @@ test("a send that hangs keeps no process alive", async (t) => {
   w.answer = sending;
   // Had the process waited, the send would have timed out and said so.
   assert.equal(await inProcess(w, `await fetch("${gate}"); console.log("done")`), "done\n");
+});
+
+test("a workspace that drops packets keeps no process alive", { skip: process.platform !== "linux" }, async (t) => {
+  // A server that never accepts drops every new connection's packets once its backlog is full.
+  const stuck = execFile(process.execPath, ["-e", `const server = net.createServer().listen({ host: "127.0.0.1", port: 0, backlog: 1 }, () => {
+    fs.writeSync(1, String(server.address().port));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+  })`]);
+  const [port] = await once(stuck.stdout, "data"), waiting = [connect(port, "127.0.0.1"), connect(port, "127.0.0.1")];
+  t.after(() => (waiting.forEach((socket) => socket.destroy()), stuck.kill()));
+  await Promise.all(waiting.map((socket) => once(socket, "connect")));
+  // Had the process waited, the send would have timed out and said so.
+  assert.equal(await inProcess({ url: `http://127.0.0.1:${port}` }, `setTimeout(() => console.log("done"), 100)`), "done\n");
 });
 
 test("a process that awaits flush() lives until it is done", async (t) => {

@@ -1,7 +1,7 @@
 // Speaks to the workspace: the counterpart of core/fleet/report.
 import { levels, reporting } from "../data.js";
 import { visible } from "../engine/plain.js";
-import { privateURL, send } from "../runtime.js";
+import { Abandoned, privateURL, send } from "../runtime.js";
 import { Pauses } from "./pauses.js";
 import { Queue } from "./queue.js";
 
@@ -94,6 +94,7 @@ export class Reporter {
       }
       [this.#failures, this.#retryAt, this.#trouble] = [0, 0, ""];
     } catch (error) {
+      if (error instanceof Abandoned) return;
       // Up to half is taken off at random, so that a fleet does not retry in step.
       const backOff = Math.min(firstRetry * 2 ** this.#failures++, lastRetry) * (1 - Math.random() / 2);
       this.#retryAt = Date.now() + (error instanceof Refusal && error.status === 401 ? rejectedFor : backOff);
