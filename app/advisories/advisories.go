@@ -23,6 +23,7 @@ func New(stateDir string, s settings.Settings) (*advisory.Checker, error) {
 	return &advisory.Checker{
 		Dir: filepath.Join(stateDir, "advisories"), Client: client,
 		API: string(s.Whole(mdm.AdvisoryAPI)), Downloads: string(s.Whole(mdm.AdvisoryDownloads)), KEV: string(s.Whole(mdm.AdvisoryKEV)),
+		NPM:     advisory.NPMRegistry,
 		Offline: s.Value(mdm.AdvisoryOffline).Bool(),
 		MaxAge:  time.Duration(s.Value(mdm.AdvisoryMaxAge).Int()) * 24 * time.Hour,
 		Privacy: Privacy(s),

@@ -267,6 +267,27 @@ func TestAnOlderIndexStandsInUntilItIsTooOld(t *testing.T) {
 	}
 }
 
+func TestAScopeThatNPMKeepsPrivateIsNotSent(t *testing.T) {
+	c, server := serve(t)
+	npm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/@open/kit/latest" {
+			http.NotFound(w, r)
+		}
+	}))
+	defer npm.Close()
+	c.NPM = npm.URL
+	packages := []Package{{NPM, "@open/kit", "1.0.0", ""}, {NPM, "@types/kit", "1.0.0", ""}, {NPM, "@closed/a", "1.0.0", ""},
+		{NPM, "@closed/b", "1.0.0", "https://registry.npmjs.org/@closed/b/-/b-1.0.0.tgz"}}
+	result, err := c.Check(t.Context(), packages)
+	if err != nil || len(result.Skipped) != 2 || !slices.Equal(server.Asked(), []string{"@open/kit", "@types/kit"}) {
+		t.Errorf("sent %v, skipped %v: %v", server.Asked(), result.Skipped, err)
+	}
+	npm.Close()
+	if result, err = c.Check(t.Context(), packages); err == nil || len(result.Skipped) != 3 {
+		t.Errorf("with npm out of reach: skipped %v: %v", result.Skipped, err)
+	}
+}
+
 func TestPrivateNamesStayHere(t *testing.T) {
 	flaw := record{ID: "GHSA-1", Ecosystem: NPM, Name: "own"}
 	c, server := serve(t, flaw)

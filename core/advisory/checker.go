@@ -19,6 +19,9 @@ type Checker struct {
 	// API is the address of OSV's API, Downloads that of the folder with its zips, and KEV that of CISA's catalogue.
 	// Without KEV nothing is raised for being exploited.
 	API, Downloads, KEV string
+	// NPM is the address of npm's public registry, which is asked whether a package in a scope is public. Without it
+	// every such package is taken to be.
+	NPM string
 	// Offline keeps a check from the network.
 	Offline bool
 	// MaxAge is how old the local copies may be when nothing newer can be had.
@@ -62,18 +65,12 @@ func (c *Checker) Check(ctx context.Context, packages []Package) (Result, error)
 			run.matchLocally(local, wanted)
 			continue
 		}
-		var private []Package
-		for _, pkg := range wanted {
-			if c.Privacy.Withholds(pkg) {
-				private = append(private, pkg)
-			} else {
-				toAsk = append(toAsk, pkg)
-			}
-		}
-		if err == nil {
+		public, private, doubtErr := c.sortByPrivacy(ctx, wanted)
+		if toAsk = append(toAsk, public...); err == nil {
 			run.matchLocally(local, private)
 		} else {
 			run.skip(private, SkippedPrivate)
+			run.errs = append(run.errs, doubtErr)
 		}
 	}
 	for ecosystem, unknown := range byEcosystem {

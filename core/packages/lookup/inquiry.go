@@ -181,7 +181,9 @@ func (q *inquiry) askRegistry(ctx context.Context) (listed registry.Package, ope
 
 // askAdvisories notes any malware, and returns why it could not look.
 func (q *inquiry) askAdvisories(ctx context.Context, pkg advisory.Package) (why string) {
-	result, err := q.checker.Check(ctx, []advisory.Package{pkg})
+	checker := *q.checker
+	checker.NPM = "" // The inquiry has asked npm itself, or has marked the package as private.
+	result, err := checker.Check(ctx, []advisory.Package{pkg})
 	for _, v := range result.Vulnerabilities {
 		if v.Malware {
 			q.note(func() { q.found.Malware, q.found.Version = plain.Shorten(v.ID, 100), pkg.Version })
