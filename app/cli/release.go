@@ -18,7 +18,7 @@ import (
 // releaseOptions holds the flags of the commands that sign a feed.
 type releaseOptions struct {
 	key, validFor, channel, notes string
-	oldKeys                       []string
+	oldKeys, urls                 []string
 	rollout                       int
 	withdrawn, asJSON             bool
 }
@@ -32,7 +32,7 @@ func newRelease(a *app) *cobra.Command {
 Upload new archives first, and ` + update.ManifestName + ` last. Machines refuse a manifest that has
 expired, so renew it in time.`,
 		Example: `  beam release keygen beam.key
-  beam release add feed dist --key beam.key --rollout 10
+  beam release add feed dist --key beam.key --url https://updates.example.com/beam --rollout 10
   beam release set feed 1.4.2 --key beam.key --rollout 100`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
@@ -65,6 +65,7 @@ expired, so renew it in time.`,
 		flags := sub.Flags()
 		flags.StringVar(&o.key, "key", "", "sign with the minisign secret key in `FILE`")
 		flags.StringArrayVar(&o.oldKeys, "old-key", nil, "take over a feed that was signed by the public `KEY`")
+		flags.StringArrayVar(&o.urls, "url", nil, "sign the feed for the `ADDRESS` that machines fetch it from; repeat it for mirrors (needed the first time)")
 		flags.StringVar(&o.validFor, "valid-for", "30d", "have the manifest expire after `TIME`")
 		flags.BoolVar(&o.asJSON, "json", false, "print the manifest")
 		if sub.pick != nil {
@@ -141,6 +142,11 @@ func (a *app) runRelease(cmd *cobra.Command, dir string, o releaseOptions, edit 
 	feed, err := update.OpenFeed(dir, key, oldKeys)
 	if err != nil {
 		return err
+	}
+	if len(o.urls) > 0 {
+		if err := feed.ServeAt(o.urls); err != nil {
+			return fmt.Errorf("--url: %w", err)
+		}
 	}
 	if err := edit(feed); err != nil {
 		return err

@@ -52,7 +52,7 @@ func TestFleetMachineFromPilotToRemoval(t *testing.T) {
 		check(t, err)
 		defer listener.Close()
 		go func() { _ = http.Serve(listener, http.FileServer(http.Dir(feed))) }()
-		admin(0, "release", "add", feed, delivered+"/"+newRelease, "--key", key, "--valid-for", "1ns")
+		admin(0, "release", "add", feed, delivered+"/"+newRelease, "--key", key, "--url", "http://"+feedHost, "--valid-for", "1ns")
 		admin(1, "update", "--system")
 		wantContains(t, admin(0, "doctor", "--system"), "by the privileged updater; the last check failed: the manifest expired")
 		admin(0, "release", "renew", feed, "--key", key)

@@ -352,7 +352,10 @@ func TestUpdateOnWindows(t *testing.T) {
 	run(t, "env", "GOOS=windows", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", w.hostPath(server), "./testdata/feed")
 	run(t, "sh", "-ec", `cd "$1"; cp 1.0.0/* "$2"; cp key "$3"; mkdir "$3/dist"`, "sh", built, w.hostPath(winePrograms), w.hostPath(wineHome))
 	zipFolder(t, built+"/"+newVersion, w.hostPath(wineHome+`\dist\beam_1.1.0_windows_amd64.zip`))
-	w.run(wineBeam, "release", "add", "feed", "dist", "--key", "key")
+	w.run(wineBeam, "release", "add", "feed", "dist", "--key", "key", "--url", "http://"+feedHost)
+	// A user has made the managed folder, on a machine whose settings come from the registry.
+	w.run("reg", "add", `HKLM\Software\Policies\Beam`, "/v", "update.channel", "/d", "stable", "/f")
+	write(t, w.hostPath(`C:\ProgramData\Beam\settings.json`), `{"update.pin": "1.0.0"}`)
 	startServer(t, w.command(t.Context(), "wine", server, feedHost, wineHome+`\feed`))
 	waitUntil(t, "the feed is served", func() bool {
 		_, _, code := w.try("", wineBeam, "update", "--check")

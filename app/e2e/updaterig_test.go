@@ -74,7 +74,7 @@ func zipFolder(t *testing.T, dir, to string) {
 }
 
 func (r *updateRig) release(args ...string) {
-	run(r.t, builds+"/"+newVersion+"/beam", slices.Concat([]string{"release", "--key", builds + "/key"}, args)...)
+	run(r.t, builds+"/"+newVersion+"/beam", slices.Concat([]string{"release", "--key", builds + "/key", "--url", "http://" + feedHost}, args)...)
 }
 
 func (r *updateRig) beam(args ...string) string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/core/update"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/managed"
 	"github.com/beamguard/beam/platform/programs"
 )
 
@@ -80,11 +82,19 @@ func isSet(variable string) bool {
 
 // pin is an error while a source has a problem, as a pin may have been lost with it.
 func (i Install) pin() (*semver.Constraints, error) {
-	if len(i.Problems) > 0 {
-		return nil, fmt.Errorf("updates wait until the settings are corrected: %s", i.Problems[0])
+	for _, problem := range i.Problems {
+		if !inPlantedFolder(problem.Origin) {
+			return nil, fmt.Errorf("updates wait until the settings are corrected: %s", problem)
+		}
 	}
 	pin, err := update.ParsePin(string(i.Value(mdm.UpdatePin)))
 	return pin, inSetting(mdm.UpdatePin, err)
+}
+
+// inPlantedFolder reports whether a file is in a managed folder that a user has made, as any may on Windows, while the
+// administrator's settings come from the registry. It then holds no pin of theirs, and must not let that user stop updates.
+func inPlantedFolder(file string) bool {
+	return filepath.Dir(file) == managed.SystemFolder().Path && managed.Planted(file) && len(managed.Stores()) > 0
 }
 
 func inSetting(key string, err error) error {
@@ -112,6 +122,7 @@ func (i Install) Updater(automatic bool) (u update.Updater, err error) {
 	if u.Feed, err = outbound.ParseAddress(feed); err != nil {
 		return u, inSetting(mdm.UpdateFeed, err)
 	}
+	u.BuiltFeed, _ = outbound.ParseAddress(builtFeed) // Most builds name none.
 	if u.Keys, err = update.ParseKeys(keys); err != nil {
 		return u, inSetting(mdm.UpdateKeys, err)
 	}

@@ -14,6 +14,7 @@ import (
 	"aead.dev/minisign"
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/programs"
 )
@@ -41,6 +42,19 @@ func OpenFeed(dir string, key minisign.PrivateKey, earlier []minisign.PublicKey)
 		err = fmt.Errorf("%s was changed, or signed with another key. If you are changing keys, give the old public key with --old-key", filepath.Join(dir, ManifestName))
 	}
 	return feed, err
+}
+
+// ServeAt replaces the addresses that the feed is signed for.
+func (f *Feed) ServeAt(addresses []string) error {
+	f.Feeds = nil
+	for _, text := range addresses {
+		address, err := outbound.ParseAddress(text)
+		if err != nil {
+			return err
+		}
+		f.Feeds = append(f.Feeds, feedName(address))
+	}
+	return nil
 }
 
 // Release returns the release of a version.
@@ -113,6 +127,9 @@ func (f *Feed) copyIn(file string, listed Archive) (Archive, error) {
 func (f *Feed) Sign(now time.Time, validFor time.Duration) error {
 	if len(f.Releases) == 0 {
 		return fmt.Errorf("there is no feed in %s; start one with `beam release add`", f.dir)
+	}
+	if len(f.Feeds) == 0 {
+		return errors.New("a new feed needs the address that machines will fetch it from; give that with --url")
 	}
 	f.Sequence, f.Expires = max(f.Sequence+1, now.Unix()), now.Add(validFor).UTC().Truncate(time.Second)
 	signed, err := f.sign(f.key)

@@ -1,8 +1,9 @@
 // Package update keeps Beam current from a feed: a folder on any static server, with archives and a signed manifest.
 //
 // Only the keys are trusted, never the server or the way to it. A manifest has an expiry and a sequence, so an old one
-// cannot be served for ever or after a newer one. Nothing that was downloaded is unpacked or run before its hash is the
-// manifest's. Any failure leaves the installed programs as they were, and the guard never looks at a feed.
+// cannot be served for ever or after a newer one, and it names its feed, so another feed's cannot stand in for it. Nothing
+// that was downloaded is unpacked or run before its hash is the manifest's. Any failure leaves the installed programs as
+// they were, and the guard never looks at a feed.
 package update
 
 import (
@@ -10,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +41,9 @@ const (
 
 // Manifest lists a feed's releases.
 type Manifest struct {
-	Version  int       `json:"version"`
+	Version int `json:"version"`
+	// Feeds are the addresses that it was signed for, as feedName writes them.
+	Feeds    []string  `json:"feeds"`
 	Sequence int64     `json:"sequence"`
 	Expires  time.Time `json:"expires"`
 	Releases []Release `json:"releases"`
@@ -127,6 +131,21 @@ func (m Manifest) sign(key minisign.PrivateKey) ([]byte, error) {
 	hashed := minisign.NewReader(bytes.NewReader(content))
 	_, err = io.Copy(io.Discard, hashed)
 	return append(hashed.Sign(key), content...), err
+}
+
+// feedName is a feed's address without what may differ between machines or be secret: the scheme, user and query.
+func feedName(address *url.URL) string {
+	return strings.TrimSuffix(strings.ToLower(address.Host), ":443") + strings.TrimRight(address.Path, "/")
+}
+
+// checkFeed refuses a manifest that was signed for another feed, such as a test feed with the same key. A mirror of the
+// build's own feed may be anywhere.
+func (m Manifest) checkFeed(feed, built *url.URL) error {
+	if slices.Contains(m.Feeds, feedName(feed)) || built != nil && slices.Contains(m.Feeds, feedName(built)) {
+		return nil
+	}
+	return fmt.Errorf("the manifest was signed for the feed at %.200q, not %s; if this is a mirror, the feed's owner can add it with `beam release renew --url`",
+		strings.Join(m.Feeds, ", "), feedName(feed))
 }
 
 // find returns the release of a version, or nil.

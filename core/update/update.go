@@ -33,10 +33,11 @@ var ErrBusy = errors.New("another update is under way")
 // Updater updates the programs in one folder.
 type Updater struct {
 	Folder programs.Folder
-	Feed   *url.URL
-	Keys   []minisign.PublicKey
-	Client *outbound.Client
-	Wishes Wishes
+	// Feed is where releases are fetched from, and BuiltFeed the feed that the build names, if any.
+	Feed, BuiltFeed *url.URL
+	Keys            []minisign.PublicKey
+	Client          *outbound.Client
+	Wishes          Wishes
 	// OnDownload, if set, is told of the release that is about to be fetched.
 	OnDownload func(Offer)
 }
@@ -69,6 +70,9 @@ func (u Updater) look(ctx context.Context, s state) (Offer, error) {
 		return Offer{}, fmt.Errorf("fetch the manifest: %w", err)
 	}
 	m, signer, err := verify(signed.Bytes(), u.Keys)
+	if err == nil {
+		err = m.checkFeed(u.Feed, u.BuiltFeed)
+	}
 	if err == nil {
 		err = s.admit(m, signer, u.Keys, time.Now())
 	}

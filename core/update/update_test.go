@@ -2,6 +2,7 @@ package update
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -135,6 +136,25 @@ func TestSequencesOfTrustedKeysCount(t *testing.T) {
 	}
 	if s.admit(m, next, []minisign.PublicKey{next}, m.Expires) == nil {
 		t.Error("an expired manifest was taken")
+	}
+}
+
+func TestAManifestHoldsOnlyForItsFeed(t *testing.T) {
+	feed := &Feed{}
+	if err := feed.ServeAt([]string{"https://updates.example.com/beam/", "http://mirror.example.com:8080"}); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]bool{
+		"https://updates.example.com/beam": true, "https://ann:pw@UPDATES.example.com:443/beam/?sig=1": true, "http://mirror.example.com:8080/": true,
+		"https://updates.example.com/beam-pilot": false, "https://updates.example.com": false, "http://mirror.example.com": false,
+	} {
+		address, _ := url.Parse(text)
+		if err := feed.checkFeed(address, nil); (err == nil) != want {
+			t.Errorf("at %s: %v", text, err)
+		}
+		if err := feed.checkFeed(&url.URL{Host: "own.example.com"}, address); (err == nil) != want {
+			t.Errorf("on a mirror, for a build that names %s: %v", text, err)
+		}
 	}
 }
 
