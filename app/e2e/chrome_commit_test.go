@@ -107,6 +107,25 @@ func TestChromeAsksBeforeCommitting(t *testing.T) {
 			wantLacks(t, site.received(), "POST")
 		})
 
+	const checked = `<form method=post action=/join><label>Name <input name=name required></label><label>Email <input type=email name=email></label>`
+	c.onPage(site, "a form that the browser holds back is not reported as sent", checked+`<button>Join</button>`, func(t *testing.T) {
+		wantContains(t, c.refused("fill", "label=Email", "ada"), "the form will not take it")
+		c.ok("fill", "label=Email", "ada@example.com")
+		printed, _ := c.answering(2, func(approval.Pending) approval.Choice { return approval.Once }, "click", "Join")
+		wantContains(t, printed, `did not submit the form. "Name": `)
+		wantLacks(t, site.received(), "POST")
+		c.ok("fill", "label=Name", "Ada")
+		_, asked := c.allowing("press", "label=Name", "Enter")
+		wantEach(t, asked, `"Ada"`, `"ada@example.com"`)
+		wantContains(t, site.received(), "POST /join")
+	})
+	for _, button := range []string{`<button formnovalidate>Save</button>`, `<button onclick="post('/join'); return false">Save</button>`} {
+		c.onPage(site, "a draft needs no required field", keptFetch+checked+button, func(t *testing.T) {
+			c.allowing("click", "Save")
+			wantContains(t, site.received(), "POST /join")
+		})
+	}
+
 	c.onPage(site, "a late save is asked about next", keptFetch+`<input id=x oninput="setTimeout(() => { post('/profile'); document.title = 'Fired' }, 1500)">`, func(t *testing.T) {
 		c.ok("fill", "#x", "hello")
 		waitUntil(t, "the timer", func() bool { return strings.Contains(c.ok("sessions"), "Fired") })

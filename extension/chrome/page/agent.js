@@ -38,9 +38,14 @@ function gated(el, prospect, question, act, coming) {
   spendApprovals(question);
   /** @type {Cause} */
   const cause = { label: el === document.body ? question.key ?? "" : labelOf(el), approved: prospect?.kind ?? false, viewing: isViewing(el) };
-  if (prospect && prospect.kind !== "upload") resetBaselines();
+  const restoreBaselines = prospect && prospect.kind !== "upload" ? resetBaselines() : null;
   beginCause(cause);
-  act();
+  try {
+    act();
+  } catch (error) {
+    restoreBaselines?.();
+    throw error;
+  }
   return { node, cause };
 }
 

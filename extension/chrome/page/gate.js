@@ -30,14 +30,19 @@ function carries({ body }, change) {
   return added.length > 0 && added.every((word) => body.includes(word) || body.includes(encodeURIComponent(word)));
 }
 
-/** What is changed from now on is changed since this commit. */
+/** What is changed from now on is changed since this commit. Returns the way back, for a commit that did not happen. */
 function resetBaselines() {
+  const restores = [baselines, pastes, writtenElsewhere].map((/** @type {Map<unknown, unknown>} */ map) => {
+    const before = [...map];
+    return () => before.forEach(([key, value]) => map.set(key, value));
+  });
   pastes.clear();
   writtenElsewhere.clear();
   for (const el of baselines.keys()) {
     if (el.isConnected) baselines.set(el, { name: nameOf(el), value: valueIn(el) });
     else baselines.delete(el);
   }
+  return () => restores.forEach((restore) => restore());
 }
 
 /** @param {Element} control */

@@ -64,7 +64,7 @@ function keyDefault(el, stroke, types) {
 function submitImplicitly(form) {
   const button = defaultButton(form);
   if (button) activate(button);
-  else HTMLFormElement.prototype.requestSubmit.call(form);
+  else requireSubmitted(form, () => HTMLFormElement.prototype.requestSubmit.call(form));
 }
 
 /** @param {Element} el @param {number} step */

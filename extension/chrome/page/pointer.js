@@ -83,8 +83,35 @@ function activate(el) {
     aftermath.popup = link.href;
   };
   addEventListener("click", opensTab);
-  mouse(el, "click", { detail: 1 });
-  removeEventListener("click", opensTab);
+  const button = enclosing(el, "button, input") ?? /** @type {HTMLLabelElement | null} */ (enclosing(el, "label"))?.control;
+  const form = button?.hasAttribute("formnovalidate") === false ? formSubmittedBy(button) : null;
+  try {
+    requireSubmitted(form, () => mouse(el, "click", { detail: 1 }));
+  } finally {
+    removeEventListener("click", opensTab);
+  }
+}
+
+/**
+ * Fails if the browser's own checks keep a form from being submitted, of which it tells only in a bubble.
+ * @param {HTMLFormElement | null} form @param {() => unknown} submit It returns false if the page's script took over.
+ */
+function requireSubmitted(form, submit) {
+  let submitted = false;
+  const [root, hear] = [form?.getRootNode(), () => { submitted = true; }];
+  root?.addEventListener("submit", hear, true);
+  const byBrowser = submit() !== false;
+  root?.removeEventListener("submit", hear, true);
+  if (!form || submitted || !byBrowser) return;
+  const faults = elementsOf(form).filter(objectionTo).map((el) => `"${nameOf(el)}": ${objectionTo(el)}`);
+  if (faults.length) throw new Refusal("invalid", `The browser did not submit the form. ${faults.slice(0, 5).join(" ")}`);
+}
+
+/** What the browser would say of a field when its form is submitted, or "". Its words may quote the value. @param {Element} el */
+function objectionTo(el) {
+  const { form, willValidate, validity, validationMessage } = /** @type {HTMLInputElement} */ (el);
+  if (!form || !willValidate || validity.valid || form.hasAttribute("novalidate")) return "";
+  return isSecret(el) && !validity.valueMissing ? "Its value is not valid." : validationMessage;
 }
 
 /** What scrolls when the wheel is turned: the page, or else the largest pane in it. */

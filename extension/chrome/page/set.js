@@ -67,7 +67,10 @@ class Entry {
     if (!this.el || !this.writing || this.refusal) return this.report(this.old, this.refusal?.message);
     const { expected, read, accepts = (/** @type {string} */ now) => now === expected } = this.writing;
     const now = read ? read() : valueIn(this.successor(this.el));
-    if (accepts(now)) return this.report(now);
+    // A field that is left empty may be filled later, and a script's own objection may depend on other fields.
+    const { validity } = /** @type {HTMLInputElement} */ (this.el);
+    const objection = validity && !validity.valueMissing && !validity.customError && objectionTo(this.el);
+    if (accepts(now)) return this.report(now, objection ? `the form will not take it. ${objection}` : undefined);
     return this.report(now, now === this.old ? "the page put the old value back" : expected.startsWith(now) ? "the page cut the value" : "the page changed the value");
   }
 
