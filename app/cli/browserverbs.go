@@ -32,7 +32,7 @@ const stepsHelp = `Run several steps in one round trip: a JSON list, or an objec
 
 A step has "op", the name of a command, and that command's operands and flags as fields: target, value, secret, values
 (for set), key, url, file, name, sel, text, by, dialog, answer, frame, tab, timeout (in milliseconds), max, from, hidden,
-diff, depth, dry, new, focus, vlen, and network's filter, type, method, failed, last and clear.
+diff, depth, dry, new, focus, vlen, and network's filter, type, method, failed, limit and clear.
 
 A failure ends the run with exit code 2, unless the step has "optional": true. The person's refusal always ends it.`
 
@@ -56,7 +56,7 @@ func browserVerbs() []verb {
 		{"tabs", "List the browser's tabs", "", []string{""}, "max", nil},
 		{"frames", "List the page's frames", "", []string{""}, "", nil},
 		{"sessions", "List the sessions and their tabs", "", []string{""}, "max", nil},
-		{"network [FILTER]", "List the tab's requests, once the log is enabled in the extension's panel", "", []string{"wp-json --failed"}, "type method failed last clear",
+		{"network [FILTER]", "List the tab's requests, once the log is enabled in the extension's panel", "", []string{"wp-json --failed"}, "type method failed limit clear",
 			func(_ *app, s *browser.Step, args []string) error { s.Filter = cmp.Or(args...); return nil }},
 
 		{"open URL", "Open a page in the session's own window, which stays in the background", "", []string{"https://example.com/wp-admin/"}, "new focus", address},
@@ -115,8 +115,8 @@ func (o *browseOptions) addFlag(flags *pflag.FlagSet, name string) {
 		flags.StringVar(&s.Method, name, "", "only one `METHOD`")
 	case "failed":
 		flags.BoolVar(&s.Failed, name, false, "only those that failed")
-	case "last":
-		flags.IntVar(&s.Last, name, 0, "only the last `N` (default 100)")
+	case "limit":
+		flags.IntVarP(&s.Limit, name, "n", 0, "only the latest `N` (default 100)")
 	case "clear":
 		flags.BoolVar(&s.Clear, name, false, "empty the log")
 	case "new":
@@ -124,7 +124,7 @@ func (o *browseOptions) addFlag(flags *pflag.FlagSet, name string) {
 	case "focus":
 		flags.BoolVar(&s.Focus, name, false, "bring the window to the front")
 	case "dialog":
-		flags.StringVar(&s.Dialog, name, "", "answer the page's confirm or prompt with `accept` or dismiss (default dismiss)")
+		flags.StringVar(&s.Dialog, name, "", "answer the page's confirm or prompt with `accept|dismiss` (default dismiss)")
 	case "answer":
 		flags.StringVar(&s.Answer, name, "", "answer the page's prompt with `TEXT`")
 	case "secret":
@@ -132,7 +132,9 @@ func (o *browseOptions) addFlag(flags *pflag.FlagSet, name string) {
 	case "name":
 		flags.StringVar(&s.Name, name, "", "tell the page that the file is called `NAME`")
 	case "dry":
-		flags.BoolVar(&s.Dry, name, false, "show what would change, and write nothing")
+		flags.BoolVar(&s.Dry, name, false, "show what would change, and write nothing; --dry-run is the same")
+		flags.BoolVar(&s.Dry, "dry-run", false, "")
+		flags.Lookup("dry-run").Hidden = true
 	case "text":
 		flags.StringVar(&s.Text, name, "", "wait for `TEXT`")
 	case "by":

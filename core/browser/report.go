@@ -177,8 +177,8 @@ func (r *Report) describeRequests(s Step) {
 			s.Type != "" && !strings.EqualFold(s.Type, q.Type) || s.Method != "" && !strings.EqualFold(s.Method, q.Method) ||
 			s.Failed && q.Error == "" && q.Status < 400
 	})
-	if most := cmp.Or(s.Last, mostListed); len(r.Requests) > most {
-		r.note("These are the last %d of %d; --last %[2]d lists all.", most, len(r.Requests))
+	if most := cmp.Or(s.Limit, mostListed); len(r.Requests) > most {
+		r.note("These are the last %d of %d; --limit %[2]d lists all.", most, len(r.Requests))
 		r.Requests = r.Requests[len(r.Requests)-most:]
 	}
 	for _, q := range r.Requests {

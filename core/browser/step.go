@@ -68,7 +68,7 @@ type Step struct {
 	Type   string `json:"type,omitzero"`
 	Method string `json:"method,omitzero"`
 	Failed bool   `json:"failed,omitzero"`
-	Last   int    `json:"last,omitzero"`
+	Limit  int    `json:"limit,omitzero"`
 	Clear  bool   `json:"clear,omitzero"`
 }
 
@@ -104,7 +104,7 @@ func ParseSteps(data []byte) ([]Step, error) {
 		into = &list
 	}
 	if err := json.Unmarshal(data, into); err != nil {
-		return nil, fmt.Errorf(`the steps are not a JSON list such as [{"op":"click","target":"@3"}]: %w`, err)
+		return nil, notJSON(`the steps are not a JSON list such as [{"op":"click","target":"@3"}]`, err)
 	}
 	if len(list.Steps) == 0 || len(list.Steps) > MaxSteps {
 		return nil, fmt.Errorf("give from 1 to %d steps, not %d", MaxSteps, len(list.Steps))
@@ -121,6 +121,14 @@ func ParseSteps(data []byte) ([]Step, error) {
 		}
 	}
 	return steps, nil
+}
+
+// notJSON adds to the form that was wanted where the text departs from it, if its syntax is at fault.
+func notJSON(form string, err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("%s: at byte %d, %w", form, syntax.ByteOffset+1, syntax.Err)
+	}
+	return errors.New(form)
 }
 
 func describeWrongField(wrong *json.SemanticError) error {
@@ -173,8 +181,8 @@ func (s Step) needs() error {
 func (s Step) inRange() error {
 	frame, notNumber := strconv.Atoi(string(s.Frame))
 	switch {
-	case min(s.Tab, s.Timeout, s.Depth, s.From, s.Max, s.ValueLength, s.Last) < 0:
-		return errors.New("tab, timeout, depth, from, max, vlen and last cannot be negative")
+	case min(s.Tab, s.Timeout, s.Depth, s.From, s.Max, s.ValueLength, s.Limit) < 0:
+		return errors.New("tab, timeout, depth, from, max, vlen and limit cannot be negative")
 	case max(s.From, s.Max) > MaxMessage:
 		return fmt.Errorf("from and max are at most %d", MaxMessage)
 	case s.Timeout > int(MaxTimeout.Milliseconds()):
@@ -264,7 +272,7 @@ func onOrOff(word string) (string, error) {
 func parseValues(data jsontext.Value) (values []Assignment, err error) {
 	const form = `the values are not a JSON object such as {"label=Title":"Hello"}`
 	if err := json.Unmarshal(data, new(map[string]jsontext.Value)); err != nil {
-		return nil, fmt.Errorf(form+": %w", err)
+		return nil, notJSON(form, err)
 	}
 	in := jsontext.NewDecoder(bytes.NewReader(data))
 	for _, _ = in.ReadToken(); in.PeekKind() == '"'; { // It is valid JSON.
