@@ -6,7 +6,7 @@ import "strings"
 // Nearest returns the choice that is a few slips away from word, in any letter case, or "" if there is none.
 func Nearest(word string, choices []string) string {
 	word = strings.ToLower(word)
-	nearest, least := "", min(1+len(word)/4, 3)+1
+	nearest, least := "", min((len(word)+3)/4, 3)+1
 	for _, choice := range choices {
 		if max(len(word)-len(choice), len(choice)-len(word)) >= least {
 			continue
@@ -18,20 +18,24 @@ func Nearest(word string, choices []string) string {
 	return nearest
 }
 
-// distance counts the letters to add, drop or change to turn a into b.
+// distance counts the letters to add, drop, change or swap with a neighbour to turn a into b.
 func distance(a, b string) int {
-	row := make([]int, len(b)+1)
+	older, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
 	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
+		older, above, row = above, row, older
+		row[0] = i + 1
 		for j := range len(b) {
+			change := above[j]
 			if a[i] != b[j] {
-				diagonal++
+				change++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			row[j+1] = min(change, row[j]+1, above[j+1]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
 		}
 	}
 	return row[len(b)]
