@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -25,9 +26,12 @@ func describe(address *url.URL, err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
+	var lookup *net.DNSError
 	switch {
 	case errors.As(err, new(x509.UnknownAuthorityError)):
 		err = fmt.Errorf("%w. If your network inspects traffic, put its authority in the setting network.extraCA", err)
+	case errors.As(err, &lookup):
+		err = reworded{"the name " + lookup.Name + " could not be looked up; check it and the network, or set network.proxy", err}
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("no full answer came in time: %w", err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -35,6 +39,15 @@ func describe(address *url.URL, err error) error {
 	}
 	return fmt.Errorf("%s://%s%s: %w", address.Scheme, address.Host, address.EscapedPath(), err)
 }
+
+// reworded stands in for an error whose own words would help nobody.
+type reworded struct {
+	text  string
+	cause error
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.cause }
 
 func statusError(who string, status int) error {
 	if status == http.StatusProxyAuthRequired {
