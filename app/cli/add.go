@@ -10,9 +10,6 @@ func newAdd(a *app) *cobra.Command {
   beam add package zod`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(newAddSkill(a), newAddPackage(a))
 	return cmd

@@ -28,9 +28,6 @@ func newAgent(a *app) *cobra.Command {
   beam agent install codex`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.PersistentFlags().BoolVar(&asJSON, "json", false, "print the agents' state as JSON")
 	someAgents := func(cmd *cobra.Command, names []string) error {

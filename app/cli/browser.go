@@ -40,9 +40,6 @@ Whatever would submit, save, publish, pay, delete or upload asks you first.`,
 		Example:     "  beam browser open https://example.com/wp-admin/\n  beam snap\n  beam set '{\"label=Title\":\"Woven roots\"}'\n  beam click text=Update",
 		Annotations: agentMayRun(true),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	group.AddCommand(a.browserCommands("beam browser ")...)
 	group.AddCommand(newBrowserSecret(a), newBrowserHost(a))

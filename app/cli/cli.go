@@ -83,9 +83,6 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          noArguments,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
@@ -111,7 +108,23 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	group("Teams", newWorkspace(a), newConnect(a), newSync(a), newDisconnect(a), newShare(a), newMDM(a), newRelease(a))
 	root.AddCommand(newVersion(a), newCompletion(a), newRunKeeper(a), newPlaceHook())
 	root.SetHelpCommand(newHelp())
+	setUpParents(root)
 	return root
+}
+
+// setUpParents has each command with commands under it suggest the nearest of them, and show its help if it has no
+// work of its own. Cobra checks the arguments only of a command that can be run.
+func setUpParents(cmd *cobra.Command) {
+	if !cmd.HasSubCommands() {
+		return
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if cmd.RunE == nil {
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	for _, sub := range cmd.Commands() {
+		setUpParents(sub)
+	}
 }
 
 const agentAnnotation = "agent-may-run"

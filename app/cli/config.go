@@ -24,9 +24,6 @@ one, unless your organisation has locked the setting. A project may only tighten
 		Example:     "  beam config show\n  beam config set policy.preset strict",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	var asJSON, project bool
 	for _, sub := range []*cobra.Command{{

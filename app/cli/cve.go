@@ -22,9 +22,6 @@ func newCVE(a *app) *cobra.Command {
   beam cve update && beam cve check --offline`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(newCVECheck(a), newCVEUpdate(a))
 	return cmd

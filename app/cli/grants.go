@@ -115,9 +115,6 @@ func newGrants(a *app) *cobra.Command {
 		Example:     "  beam grants list\n  beam grants revoke 81d0",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	var asJSON, all bool
 	list := &cobra.Command{

@@ -48,9 +48,6 @@ func (a *app) newJudgeParent(name opinion.Name, short string, configure *cobra.C
 		Example:     strings.Split(configure.Example, "\n")[0] + "\n" + beam + " status",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	var asJSON, dryRun bool
 	status := &cobra.Command{

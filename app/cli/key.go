@@ -28,9 +28,6 @@ A machine that has no keychain keeps them in a private file, unless keychain.fil
 		Example:     "  beam key set anthropic\n  beam key list",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	var asJSON bool
 	list := &cobra.Command{

@@ -32,9 +32,6 @@ injected instructions, and holds a tool whose definition is poisoned or has chan
   beam mcp review`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(newMCPList(a), newMCPInspect(a), newMCPProtect(a), newMCPUnprotect(a), newMCPReview(a), newMCPProxy(a))
 	return cmd

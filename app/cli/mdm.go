@@ -24,9 +24,6 @@ func newMDM(a *app) *cobra.Command {
   beam mdm export settings.json --format mobileconfig --output beam.mobileconfig`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(newMDMTemplate(a), newMDMExport(a))
 	return cmd

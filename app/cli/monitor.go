@@ -197,8 +197,6 @@ With --replay the exit code is 2 if anything was raised.`,
 			}
 			return a.runMonitor(cmd.Context(), c, stdin, stdin && !noEcho, o.json)
 		},
-
-		SuggestionsMinimumDistance: 2,
 	}
 	o.addTo(cmd)
 	cmd.Flags().BoolVar(&stdin, "stdin", false, "read the log from standard input, and pass it on")

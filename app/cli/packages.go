@@ -73,7 +73,6 @@ Exits 2 for a critical finding, and 1 if a file could not be read.`,
 		Example:     "  beam packages scan .",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(scan)
 	return cmd

@@ -37,9 +37,6 @@ The built-in rules combine with your organisation's policy, yours (~/.beam/polic
 		Example:     "  beam policy show\n  beam policy check draft.json\n  beam policy try draft.json",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	var opts policyOptions
 	show := &cobra.Command{

@@ -37,9 +37,6 @@ need it start it.`,
 		Example:     "  beam service status\n  beam service restart",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	add := func(name, short, example string, forAgents bool, run func(ctx context.Context, stateDir string) error) *cobra.Command {
 		sub := &cobra.Command{Use: name, Short: short, Example: "  beam service " + example, Annotations: agentMayRun(forAgents), Args: noArguments}

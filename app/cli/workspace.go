@@ -36,9 +36,6 @@ from the file that BEAM_WORKSPACE_DATABASE_FILE names, and so on.`,
 		Example:     "  beam workspace serve\n  beam workspace backup beam.db",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(newWorkspaceServe(a), newWorkspaceRecover(a), newWorkspaceBackup(a), newWorkspaceRestore(a))
 	return cmd
