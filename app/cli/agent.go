@@ -69,18 +69,6 @@ files or in those of the project that you are in.`,
 	return cmd
 }
 
-func agentsNamed(names []string) ([]*install.Agent, error) {
-	var named []*install.Agent
-	for _, name := range names {
-		agent, err := install.Named(strings.TrimSpace(name))
-		if err != nil {
-			return nil, err
-		}
-		named = append(named, agent)
-	}
-	return named, nil
-}
-
 func printStatuses(out io.Writer, statuses []install.Status) error {
 	return printJSON(out, map[string][]install.Status{"agents": statuses})
 }

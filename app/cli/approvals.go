@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/approval"
@@ -109,15 +106,6 @@ func (a *app) watchApprovals(ctx context.Context, asJSON bool) error {
 	return nil
 }
 
-// connect returns a client of the service, which it starts if need be.
-func (a *app) connect(ctx context.Context) (*client.Client, error) {
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return nil, err
-	}
-	return service.Connect(ctx, stateDir, a.versionName())
-}
-
 func (a *app) printPending(p approval.Pending, asJSON bool) error {
 	if p.Code = ""; asJSON {
 		return printJSON(a.Out, p)
@@ -127,7 +115,7 @@ func (a *app) printPending(p approval.Pending, asJSON bool) error {
 	}
 	margin := len(p.ID) + 2
 	_, err := fmt.Fprintf(a.Out, "%s  %s\n%*s%s\n%*s%s\n\n",
-		a.paint(yellow, p.ID), a.paint(bold, plain.Shorten(plain.Line(p.Subject), max(a.Width-margin, 20))),
+		a.paint(yellow, p.ID), a.paint(bold, a.oneLine(p.Subject, margin)),
 		margin, "", a.hang(margin, normal, p.Receipt),
 		margin, "", a.hang(margin, faint, agents.Title(p.Agent)+" in "+p.Project+"; "+standing(p)))
 	return err
@@ -139,41 +127,6 @@ func standing(p approval.Pending) string {
 		return "the agent waits " + span(time.Until(p.Deadline)) + " more"
 	}
 	return "refused " + span(time.Since(p.Asked)) + " ago"
-}
-
-// span is a length of time in its one most telling unit.
-func span(d time.Duration) string {
-	switch {
-	case d < 100*time.Second:
-		return fmt.Sprintf("%.0f s", max(d, 0).Seconds())
-	case d < 100*time.Minute:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%.0f h", d.Hours())
-	}
-	return fmt.Sprintf("%.0f days", d.Hours()/24)
-}
-
-// printColumns writes one line for grep and awk.
-func printColumns(out io.Writer, columns ...string) error {
-	for i, column := range columns {
-		columns[i] = plain.Line(column)
-	}
-	_, err := fmt.Fprintln(out, strings.TrimRight(strings.Join(columns, "\t"), "\t"))
-	return err
-}
-
-// byID returns the one item whose id starts as typed. lister is the command that lists them.
-func byID[T any](items []T, id func(T) string, typed, what, lister string) (found T, err error) {
-	start := strings.ToLower(strings.TrimSpace(typed))
-	items = slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !strings.HasPrefix(id(item), start) })
-	switch {
-	case len(items) == 1:
-		return items[0], nil
-	case len(items) > 1:
-		return found, fmt.Errorf("that could be any of %d; give more of an id from `%s`", len(items), lister)
-	}
-	return found, fmt.Errorf("there is no %s; see `%s`", strings.TrimSpace(what+" "+typed), lister)
 }
 
 func findRequest(pending []approval.Pending, args []string) (approval.Pending, error) {

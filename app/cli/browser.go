@@ -8,9 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,11 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/beamguard/beam/core/agents/install"
-	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/browser"
-	"github.com/beamguard/beam/core/plain"
-	"github.com/beamguard/beam/platform/files"
 )
 
 // newBrowser returns `beam browser`, and the short form of each of its commands, which the root's help leaves out.
@@ -161,63 +154,6 @@ func (a *app) readPayload(arg string) ([]byte, error) {
 	return bytes.TrimSpace(data), err
 }
 
-// browserSession returns the name of the session that this process belongs to.
-func browserSession(named string) (string, error) {
-	if named = cmp.Or(named, os.Getenv("BEAM_SESSION")); named != "" {
-		return named, browser.CheckSession(named)
-	}
-	chat := cmp.Or(chatID(), "default")
-	if browser.CheckSession(chat) != nil {
-		return approval.NewID(chat), nil
-	}
-	return chat, nil
-}
-
-// chatID is the id that an agent gives its shell, which is also that of the session in its hook's payloads.
-func chatID() string {
-	return cmp.Or(os.Getenv("CLAUDE_CODE_SESSION_ID"), os.Getenv("CURSOR_CONVERSATION_ID"), os.Getenv("CODEX_THREAD_ID"),
-		os.Getenv("COPILOT_AGENT_SESSION_ID"), os.Getenv("HERMES_SESSION_ID"))
-}
-
-func (o *browseOptions) order(steps []browser.Step) (order browser.Order, err error) {
-	order = browser.Order{Version: browser.Version, Steps: steps, Force: o.force, LinesOnly: !o.asJSON, AgentSession: chatID(),
-		Env: slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "BEAM_") })}
-	if agent, ok := install.Caller(install.Host{Getenv: os.Getenv}); ok {
-		order.Agent = agent.Name
-	}
-	if order.Session, err = browserSession(o.session); err != nil {
-		return order, err
-	}
-	if order.Dir, err = os.Getwd(); err != nil {
-		return order, fmt.Errorf("find the current folder: %w", err)
-	}
-	order.Files, err = readUploads(steps)
-	return order, err
-}
-
-// readUploads reads the local files that the steps upload, and names each in its step by its absolute path.
-func readUploads(steps []browser.Step) (map[string][]byte, error) {
-	read := map[string][]byte{}
-	for i := range steps {
-		s := &steps[i]
-		if scheme, _, _ := strings.Cut(strings.ToLower(s.File), "://"); scheme == "http" || scheme == "https" {
-			s.URL, s.File = s.File, ""
-		}
-		if s.File == "" {
-			continue
-		}
-		path, err := filepath.Abs(s.File)
-		if err == nil {
-			read[path], err = files.ReadLimited(path, browser.MaxUpload)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read the file to upload, of at most %d MB: %w", browser.MaxUpload>>20, err)
-		}
-		s.File = path
-	}
-	return read, nil
-}
-
 func (a *app) browse(ctx context.Context, o *browseOptions, steps []browser.Step) error {
 	if len(a.set) > 0 {
 		return errors.New("the hub follows the saved settings, so --set would not apply; use `beam config set`")
@@ -257,67 +193,4 @@ func (a *app) browse(ctx context.Context, o *browseOptions, steps []browser.Step
 	}
 	a.note("beam: %s", failure.Message)
 	return errRefused
-}
-
-func (a *app) printReports(o *browseOptions, reports []browser.Report, planned int) error {
-	if o.asJSON {
-		for i := range reports {
-			reports[i].Lines = nil
-		}
-		if o.isSequence() {
-			return printJSON(a.Out, struct {
-				Planned int              `json:"planned"`
-				Steps   []browser.Report `json:"steps"`
-			}{planned, reports})
-		}
-		return printJSON(a.Out, reports[0])
-	}
-	var page bytes.Buffer
-	for i, r := range reports {
-		if o.isSequence() {
-			outcome := ""
-			if r.Error != nil {
-				outcome = " failed: " + plain.Line(r.Error.Message)
-			}
-			page.WriteString("[beam] step " + strconv.Itoa(i+1) + ", " + string(r.Op) + outcome + "\n")
-		}
-		for _, line := range r.Lines {
-			page.WriteString(line + "\n")
-		}
-	}
-	_, err := page.WriteTo(a.Out)
-	return err
-}
-
-// checkShotPath keeps a screenshot from taking the place of anything but another.
-func checkShotPath(path string) error {
-	const jpegStart = "\xff\xd8\xff"
-	start, err := files.ReadStart(path, int64(len(jpegStart)))
-	if path == "" || files.Missing(err) || err == nil && strings.HasPrefix(jpegStart, string(start)) {
-		return nil
-	}
-	return fmt.Errorf("%s exists and is not a JPEG, so it is not replaced; name another file", path)
-}
-
-func saveShot(r *browser.Report, path string) (err error) {
-	if len(r.Image) == 0 {
-		return nil
-	}
-	if path == "" {
-		file, err := os.CreateTemp("", "beam-shot-*.jpg")
-		if err != nil {
-			return fmt.Errorf("save the screenshot: %w", err)
-		}
-		path = file.Name()
-		_ = file.Close() // Nothing was written.
-	}
-	r.Path, err = filepath.Abs(path)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err == nil {
-		err = files.ReplaceUnsynced(path, r.Image, 0o600)
-	}
-	if err != nil {
-		return fmt.Errorf("save the screenshot: %w", err)
-	}
-	r.Image, r.Lines = nil, append([]string{plain.Line(r.Path)}, r.Lines...)
-	return nil
 }

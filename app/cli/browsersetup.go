@@ -16,8 +16,6 @@ import (
 	"github.com/beamguard/beam/app/run/relay"
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
-	"github.com/beamguard/beam/core/browser"
-	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/mdm"
 )
@@ -197,101 +195,6 @@ func newBrowserHost(a *app) *cobra.Command {
 			return hub.Folder(stateDir).ServeHost(cmd.Context(), a.In, a.Out)
 		},
 	}
-}
-
-func newBrowserSecret(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "secret NAME SITE",
-		Short: "Save a password that agents can have typed on one site, and never see",
-		Long: `Save a password, read from a hidden prompt, for "beam fill TARGET --secret NAME". It is typed only into
-pages with exactly that scheme, host and port. It is kept in the keychain as site.NAME, so "beam key list"
-shows it and "beam key remove site.NAME" deletes it.`,
-		Example:     "  beam browser secret blog https://example.com",
-		Annotations: agentMayRun(false),
-		Args:        takes(2, "a name and a site: the secret comes from a prompt"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.saveBrowserSecret(cmd.Context(), args[0], args[1])
-		},
-
-		ValidArgsFunction: cobra.NoFileCompletions,
-	}
-}
-
-func (a *app) saveBrowserSecret(ctx context.Context, name, site string) error {
-	m, machineErr := a.machine()
-	store, storeErr := a.keyStore()
-	name, nameErr := keys.CleanName(name)
-	origin, err := browser.Origin(site)
-	if err = errors.Join(machineErr, storeErr, nameErr, err); err != nil {
-		return err
-	}
-	if err := a.checkPerson(m); err != nil {
-		return err
-	}
-	if _, err := store.Where(ctx); err != nil {
-		return err
-	}
-	value, err := a.readKey(name + " on " + origin)
-	if err != nil {
-		return err
-	}
-	done := a.sayIfSlow(waitingForKeychain)
-	key, err := browser.SaveSecret(ctx, store, name, origin, strings.TrimRight(value, "\r\n"))
-	if done(); err != nil {
-		return err
-	}
-	a.note("Stored it in %s. `beam fill TARGET --secret %s` types it, on %s only.", store.Describe(key.Place), name, origin)
-	return nil
-}
-
-func newAdapter(a *app, prefix string) *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "adapter [SITE [JSON|@FILE]]",
-		Short: "List, show or save the notes on how a site is driven",
-		Long: `List the sites that have notes, show one's, or replace them with a JSON object. They are kept in
-~/.beam/adapters/HOST.json, so that no agent has to explore the same panel twice. "beam open" says when there are some.`,
-		Example:     examplesOf(prefix+"adapter", "", "example.com", "example.com @notes.json"),
-		Annotations: agentMayRun(true),
-		Args:        cobra.MaximumNArgs(2),
-		RunE:        func(_ *cobra.Command, args []string) error { return a.runAdapter(args, asJSON) },
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
-	return cmd
-}
-
-func (a *app) runAdapter(args []string, asJSON bool) error {
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return err
-	}
-	adapters := browser.AdaptersIn(stateDir)
-	var lines []string
-	switch len(args) {
-	case 0:
-		if lines, err = adapters.Hosts(); err == nil && asJSON {
-			return printJSON(a.Out, map[string][]string{"adapters": lines})
-		}
-	case 1:
-		var notes string
-		if notes, err = adapters.Read(args[0]); err == nil {
-			lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "  ").Replace(strings.TrimSpace(notes)), "\n")
-		}
-	default:
-		notes, err := a.readPayload(args[1])
-		if err != nil {
-			return err
-		}
-		path, err := adapters.Save(args[0], notes)
-		if err == nil {
-			a.note("Saved %s.", path)
-		}
-		return err
-	}
-	for _, line := range lines {
-		fmt.Fprintln(a.Out, plain.Line(line))
-	}
-	return err
 }
 
 // checkBrowser says nothing to someone who has never used the browser, and opens no hub.

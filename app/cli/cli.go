@@ -135,23 +135,6 @@ func agentMayRun(may bool) map[string]string {
 	return map[string]string{agentAnnotation: strconv.FormatBool(may)}
 }
 
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-}
-
-func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	if !cmd.HasSubCommands() {
-		return usageError(cmd, fmt.Errorf("%s takes no argument, but was given %q", cmd.Name(), args[0]))
-	}
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("there is no command %q; did you mean `%s %s`?", args[0], cmd.CommandPath(), strings.Join(near, "` or `"))
-	}
-	return usageError(cmd, fmt.Errorf("there is no command %q", args[0]))
-}
-
 // newHelp takes the place of cobra's, which has no example and succeeds for a command that does not exist.
 func newHelp() *cobra.Command {
 	return &cobra.Command{

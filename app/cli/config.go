@@ -3,13 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/beamguard/beam/app/settings"
-	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -80,15 +76,6 @@ The exit code is 2 if there are mistakes.`,
 	return cmd
 }
 
-func takes(count int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != count {
-			return usageError(cmd, fmt.Errorf("%s takes %s", cmd.Name(), what))
-		}
-		return nil
-	}
-}
-
 func completeSetting(cmd *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
 	for _, setting := range mdm.Settings {
 		if len(args) == 0 {
@@ -98,50 +85,6 @@ func completeSetting(cmd *cobra.Command, args []string, _ string) (words []strin
 		}
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp
-}
-
-// noteOtherHome says so when the variable has moved the state folder away from that of the hooks.
-func (a *app) noteOtherHome(*cobra.Command, []string) {
-	if os.Getenv(homeVariable) == "" || a.home != "" {
-		return
-	}
-	m, err := a.machine()
-	if err != nil {
-		return // With no home there are no hooks to find.
-	}
-	for _, dir := range install.StateDirs(m.Host) {
-		if dir != m.StateDir {
-			a.note("%s is %s, but your agents' hooks use the settings and log in %s.", homeVariable, m.StateDir, dir)
-		}
-	}
-}
-
-// folders returns the state folder, and the project that the current folder is in.
-func (a *app) folders() (mdm.Folders, error) {
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return mdm.Folders{}, err
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return mdm.Folders{}, fmt.Errorf("find the current folder: %w", err)
-	}
-	return mdm.Folders{State: stateDir, Project: settings.ProjectAt(stateDir, os.Environ(), dir)}, nil
-}
-
-// settings reads every layer, for the project that the current folder is in.
-func (a *app) settings() (settings.Settings, error) {
-	folders, err := a.folders()
-	if err != nil {
-		return settings.Settings{}, err
-	}
-	s := settings.Load(mdm.Input{Folders: folders, Env: os.Environ(), Flags: a.set})
-	for _, problem := range s.Problems {
-		if problem.Layer == mdm.Flags {
-			return s, errors.New(problem.String())
-		}
-	}
-	return s, nil
 }
 
 // runConfigEdit sets a key, or unsets one that comes with no value.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/app/update"
 	"github.com/beamguard/beam/mdm"
 )
@@ -88,23 +87,6 @@ func (a *app) printSettings(entries ...mdm.Entry) error {
 	}
 	_, err := page.WriteTo(a.Out)
 	return err
-}
-
-func (a *app) warnOfProblems(s settings.Settings) {
-	for _, problem := range s.Problems {
-		a.note("Problem: %s", problem)
-	}
-}
-
-// warnOfFlags tells of each --set that was given in vain.
-func (a *app) warnOfFlags(s settings.Settings) {
-	for _, e := range s.Entries {
-		for _, u := range e.Unapplied {
-			if u.Layer == mdm.Flags {
-				a.note("--set %s does not apply: %s", e.Key, u.Why)
-			}
-		}
-	}
 }
 
 func (a *app) runConfigGet(key string, asJSON bool) error {

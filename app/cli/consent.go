@@ -67,11 +67,6 @@ func (a *app) checkPerson(m setup.Machine) error {
 	return service.CheckPerson(os.Getpid())
 }
 
-// stateDirsOf returns this command's state folder and those that the hooks use, which may be others.
-func stateDirsOf(m setup.Machine) []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(install.StateDirs(m.Host), m.StateDir))))
-}
-
 // confirm asks whoever is at the terminal to agree to a consequence.
 func (a *app) confirm(consequence string, forGood bool) bool {
 	a.note("%s", consequence)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -49,9 +48,9 @@ func (a *app) runConsole(ctx context.Context, flags consoleFlags) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
-		return fmt.Errorf("find the current folder: %w", err)
+		return err
 	}
 	view := &consoleView{Streams: a.Streams, asJSON: flags.asJSON}
 	options := console.Options{StateDir: stateDir, Export: flags.store, Dir: dir, Settings: a.settings, Pending: a.pending, Show: view.show}

@@ -82,11 +82,6 @@ func (v *consoleView) endStream() {
 	}
 }
 
-// keepingLayout is plain.Line for a text whose tabs and line ends stay.
-func keepingLayout(text string) string {
-	return plain.EachLine(strings.ReplaceAll(text, "\r\n", "\n"), plain.Line)
-}
-
 // printRows lines up a run of rows. In a pipe each is one line, for grep.
 func (v *consoleView) printRows() {
 	cells := func(row console.Line) [3]string {

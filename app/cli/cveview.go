@@ -55,12 +55,11 @@ func groupInOrder[T any, K comparable](all []T, key func(T) K) (groups [][]T) {
 func (s Streams) writeVulnerabilities(page io.Writer, all []audit.Vulnerability) {
 	const margin = 12
 	indent := strings.Repeat(" ", margin)
-	looks := map[finding.Severity]style{finding.Critical: red, finding.High: yellow, finding.Medium: cyan, finding.Low: faint}
 	for _, group := range groupInOrder(all, func(v audit.Vulnerability) advisory.Package { return v.Identity() }) {
 		first := group[0]
 		fmt.Fprintf(page, "%s  %s\n", s.paint(bold, first.String()), s.paint(faint, first.Ecosystem+", in "+strings.Join(first.Files, ", ")))
 		for _, v := range group {
-			fmt.Fprintf(page, "  %s%s\n", s.paint(looks[v.Severity], fmt.Sprintf("%-*s", margin-2, v.Severity)), s.hang(margin, normal, cmp.Or(v.Title, v.ID)))
+			fmt.Fprintf(page, "  %s%s\n", s.paint(severityStyle(v.Severity), fmt.Sprintf("%-*s", margin-2, v.Severity)), s.hang(margin, normal, cmp.Or(v.Title, v.ID)))
 			fmt.Fprintln(page, indent+s.hang(margin, normal, v.Advice()))
 			cves := slices.DeleteFunc(slices.Clone(v.Aliases), func(name string) bool { return !strings.HasPrefix(name, "CVE-") })
 			fmt.Fprintln(page, indent+s.paint(faint, strings.Join(append([]string{v.URL}, cves...), "  ")))

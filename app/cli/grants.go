@@ -15,7 +15,6 @@ import (
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/approval"
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/typo"
@@ -41,15 +40,6 @@ A call that another rule stops too is still stopped. "beam policy rules" lists t
 	}
 	cmd.Flags().StringVar(&length, "for", "1h", "how `LONG` the grant lasts, as 30m, 8h or 2d")
 	return cmd
-}
-
-// parseLength reads the value of --for.
-func parseLength(text string, longest time.Duration) (time.Duration, error) {
-	d, ok := parseAge(strings.ToLower(strings.TrimSpace(text)))
-	if !ok || d == 0 || d > longest {
-		return 0, fmt.Errorf("--for takes a length of time of at most %s, such as 30m or 8h, and was given %q", span(longest), text)
-	}
-	return d, nil
 }
 
 func (a *app) runAllow(ctx context.Context, name string, d time.Duration) error {
@@ -104,9 +94,6 @@ func grantableRule(name string) (policy.Rule, error) {
 	}
 	return rule, nil
 }
-
-// clock is a moment that is not far off, in local time.
-func clock(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04") }
 
 func newGrants(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -169,7 +156,7 @@ func (a *app) listGrants(asJSON bool) error {
 				who = "One session of " + agents.Title(g.Agent)
 			}
 			_, err = fmt.Fprintf(a.Out, "%s  %s\n%*s%s\n%*s%s\n\n",
-				a.paint(green, g.ID), a.paint(bold, plain.Shorten(plain.Line(cmp.Or(g.Subject, g.Rule)), max(a.Width-margin, 20))),
+				a.paint(green, g.ID), a.paint(bold, a.oneLine(cmp.Or(g.Subject, g.Rule), margin)),
 				margin, "", a.hang(margin, normal, g.Covers), margin, "", a.hang(margin, faint, who+" in "+g.Project+", "+until))
 		}
 		if err != nil {

@@ -2,20 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/beamguard/beam/core/keys"
-	"github.com/beamguard/beam/mdm"
 )
 
 func newKey(a *app) *cobra.Command {
@@ -61,18 +53,6 @@ A machine that has no keychain keeps them in a private file, unless keychain.fil
 	return cmd
 }
 
-func (a *app) keyStore() (keys.Store, error) {
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return keys.Store{}, err
-	}
-	s, err := a.settings()
-	if err != nil {
-		return keys.Store{}, err
-	}
-	return keys.New(stateDir, s.Value(mdm.KeyFileFallback).Bool()), nil
-}
-
 const waitingForKeychain = "Waiting for the keychain. If it asks to be unlocked, answer that."
 
 func (a *app) runKeySet(ctx context.Context, name string) error {
@@ -102,46 +82,6 @@ func (a *app) runKeySet(ctx context.Context, name string) error {
 	}
 	a.note("Stored %s in %s.", key.Name, store.Describe(key.Place))
 	return nil
-}
-
-func (a *app) readKey(name string) (string, error) {
-	if file, ok := a.In.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return a.readHidden(file, "Key for "+name+" (not shown): ")
-	}
-	// Windows PowerShell writes files in UTF-16.
-	const mostRead = 4 * keys.MaxValue
-	value, err := io.ReadAll(io.LimitReader(transform.NewReader(a.In, unicode.BOMOverride(transform.Nop)), mostRead))
-	if len(value) == mostRead {
-		return "", keys.ErrTooLong
-	}
-	return string(value), err
-}
-
-// readHidden takes all the lines of a paste, so that none is left for the shell to show and run.
-func (a *app) readHidden(terminal *os.File, prompt string) (value string, err error) {
-	before, err := term.MakeRaw(int(terminal.Fd()))
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, term.Restore(int(terminal.Fd()), before)) }()
-	editor := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{terminal, a.Err}, "")
-	if a.Colour {
-		editor.SetBracketedPasteMode(true)
-		defer editor.SetBracketedPasteMode(false)
-	}
-	for lines := []string{}; ; prompt = "Press Enter to finish: " {
-		line, err := editor.ReadPassword(prompt)
-		switch lines = append(lines, line); {
-		case err == nil:
-			return strings.Join(lines, "\n"), nil
-		case !errors.Is(err, term.ErrPasteIndicator):
-			fmt.Fprint(a.Err, "\r\n")
-			return "", errors.New("no key was entered, so nothing was changed")
-		}
-	}
 }
 
 func (a *app) runKeyList(asJSON bool) error {

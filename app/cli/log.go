@@ -113,18 +113,6 @@ func ruleIDs(others ...string) []string {
 	return slices.Compact(ids)
 }
 
-// choose puts a flag's values in their valid spelling. A misspelt value is an error, or it would read as a clean log.
-func choose(flag string, given, valid []string) error {
-	for i, value := range given {
-		at := slices.IndexFunc(valid, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(value)) })
-		if at < 0 {
-			return fmt.Errorf("--%s: there is no %[1]s %q; choose from %s", flag, value, strings.Join(valid, ", "))
-		}
-		given[i] = valid[at]
-	}
-	return nil
-}
-
 // resolve checks the flags and completes the filter.
 func (o *logOptions) resolve(now time.Time) (err error) {
 	if err := cmp.Or(choose("kind", o.filter.Kinds, kindNames()), choose("agent", o.filter.Agents, callers()),

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/journal"
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 )
 
@@ -97,7 +96,7 @@ func (v *logView) printForTerminal(entry journal.Entry) error {
 	if verdict.Stops() {
 		subject = v.hang(subjectColumn, bold, subject)
 	} else {
-		subject = plain.Shorten(plain.Line(subject), max(v.Width-subjectColumn, 20))
+		subject = v.oneLine(subject, subjectColumn)
 	}
 	_, err := fmt.Fprintf(v.out, "  %s  %s %s  %s\n", v.paint(faint, at.Format(time.TimeOnly)),
 		v.paint(verdictStyle(verdict), fmt.Sprintf("%-6s", verdict)), v.paint(faint, fmt.Sprintf("%-5s", tool)), subject)

@@ -96,9 +96,9 @@ func (a *app) newProxy(opts proxyOptions, log io.Writer) (*mcp.Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
-		return nil, fmt.Errorf("find the current folder: %w", err)
+		return nil, err
 	}
 	p := &mcp.Proxy{Gate: gateway.Gate(stateDir), Server: mcp.Server{Agent: opts.agent}, Session: "mcp-" + strings.ToLower(rand.Text()),
 		Dir: dir, Timeout: opts.timeout, Linger: 10 * time.Second, Log: log}

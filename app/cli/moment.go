@@ -50,3 +50,28 @@ func parseAge(text string) (time.Duration, bool) {
 	age, err := time.ParseDuration(text)
 	return age, err == nil && age >= 0
 }
+
+// parseLength reads the value of --for.
+func parseLength(text string, longest time.Duration) (time.Duration, error) {
+	d, ok := parseAge(strings.ToLower(strings.TrimSpace(text)))
+	if !ok || d == 0 || d > longest {
+		return 0, fmt.Errorf("--for takes a length of time of at most %s, such as 30m or 8h, and was given %q", span(longest), text)
+	}
+	return d, nil
+}
+
+// clock is a moment that is not far off, in local time.
+func clock(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04") }
+
+// span is a length of time in its one most telling unit.
+func span(d time.Duration) string {
+	switch {
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.0f s", max(d, 0).Seconds())
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0f h", d.Hours())
+	}
+	return fmt.Sprintf("%.0f days", d.Hours()/24)
+}

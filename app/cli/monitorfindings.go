@@ -48,26 +48,6 @@ func newMonitorFindings(a *app) *cobra.Command {
 	return cmd
 }
 
-func parseSeverity(text string) (finding.Severity, error) {
-	severity := finding.Severity(strings.ToLower(strings.TrimSpace(text)))
-	if !slices.Contains(finding.Severities, severity) {
-		return "", fmt.Errorf("%q is not a severity; give low, medium, high or critical", text)
-	}
-	return severity, nil
-}
-
-func (a *app) withStore(ctx context.Context, use func(*store.Store) error) error {
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return err
-	}
-	s, err := store.Open(ctx, stateDir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(s), s.Close())
-}
-
 func (a *app) runMonitorFindings(ctx context.Context, filter store.FindingFilter, asJSON bool) error {
 	return a.withStore(ctx, func(s *store.Store) error {
 		found, err := s.Findings(ctx, filter)
@@ -87,7 +67,7 @@ func (s Streams) printFinding(f finding.Finding, asJSON bool) error {
 	if asJSON {
 		return printJSON(s.Out, f)
 	}
-	look := map[finding.Severity]style{finding.Critical: red, finding.High: yellow, finding.Medium: cyan, finding.Low: faint}[f.Severity]
+	look := severityStyle(f.Severity)
 	label, title := string(f.Severity), f.Title
 	if f.RollUp {
 		label = "roll-up"

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/guard"
@@ -85,29 +84,6 @@ would change.`,
 		cmd.AddCommand(sub)
 	}
 	return cmd
-}
-
-// configure is the hook's own reading of the layers, with what --set adds.
-func (a *app) configure(stateDir string) func(project string) guard.Config {
-	return func(project string) guard.Config {
-		folders := mdm.Folders{State: stateDir, Project: project}
-		return settings.Load(mdm.Input{Folders: folders, Env: os.Environ(), Flags: a.set, Hook: true}).Gate()
-	}
-}
-
-// policy returns the policy that the hook would have in the project that the current folder is in.
-func (a *app) policy() (*policy.Policy, error) {
-	s, err := a.settings()
-	if err != nil {
-		return nil, err
-	}
-	a.warnOfProblems(s)
-	a.warnOfFlags(s)
-	folders, err := a.folders()
-	if err != nil {
-		return nil, err
-	}
-	return a.configure(folders.State)(folders.Project).Policy, nil
 }
 
 func (a *app) warnOfPolicy(p *policy.Policy) {

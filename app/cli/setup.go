@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,19 +45,6 @@ unless Beam's entries need repair.`,
 	cmd.Flags().StringSliceVar(&opts.agents, "agent", nil, "set up only these agents, whether or not they are found (`NAMES`)")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents) // It fails only for a flag that does not exist.
 	return cmd
-}
-
-// machine returns this user's agents, as they are in the current folder's project.
-func (a *app) machine() (setup.Machine, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return setup.Machine{}, fmt.Errorf("find the current folder: %w", err)
-	}
-	stateDir, err := a.stateDir()
-	if err != nil {
-		return setup.Machine{}, err
-	}
-	return setup.ThisMachine(stateDir, dir)
 }
 
 func (a *app) runSetup(ctx context.Context, opts setupOptions) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 
+	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 )
@@ -65,6 +67,10 @@ func verdictStyle(verdict policy.Verdict) style {
 	default:
 		return cyan
 	}
+}
+
+func severityStyle(severity finding.Severity) style {
+	return map[finding.Severity]style{finding.Critical: red, finding.High: yellow, finding.Medium: cyan, finding.Low: faint}[severity]
 }
 
 // paint makes text safe for a terminal, and styles it if there is colour.
@@ -154,4 +160,34 @@ func (s Streams) sayIfSlow(message string) (done func()) {
 			<-said
 		}
 	}
+}
+
+// printColumns writes one line for grep and awk.
+func printColumns(out io.Writer, columns ...string) error {
+	for i, column := range columns {
+		columns[i] = plain.Line(column)
+	}
+	_, err := fmt.Fprintln(out, strings.TrimRight(strings.Join(columns, "\t"), "\t"))
+	return err
+}
+
+// printPage writes a whole page at once, so that a failure to write is seen.
+func (s Streams) printPage(fill func(page *bytes.Buffer)) error {
+	var page bytes.Buffer
+	fill(&page)
+	_, err := s.Out.Write(page.Bytes())
+	return err
+}
+
+// oneLine cuts text to what is left of a terminal's line.
+func (s Streams) oneLine(text string, taken int) string {
+	if s.Width == 0 {
+		return text
+	}
+	return plain.Shorten(plain.Line(text), max(s.Width-taken, 20))
+}
+
+// keepingLayout is plain.Line for a text whose tabs and line ends stay.
+func keepingLayout(text string) string {
+	return plain.EachLine(strings.ReplaceAll(text, "\r\n", "\n"), plain.Line)
 }

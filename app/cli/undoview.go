@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -12,14 +11,6 @@ import (
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/core/undo/restore"
 )
-
-// printPage writes a whole page at once, so that a failure to write is seen.
-func (a *app) printPage(fill func(page *bytes.Buffer)) error {
-	var page bytes.Buffer
-	fill(&page)
-	_, err := a.Out.Write(page.Bytes())
-	return err
-}
 
 // namesShown is how many calls or files an outcome names.
 const namesShown = 20
@@ -56,14 +47,6 @@ func (a *app) describeOutcome(out io.Writer, o restore.Outcome) {
 	if o.Replaced != "" {
 		fmt.Fprintln(out, a.hang(0, faint, "What this wrote over is saved: `beam undo "+o.Replaced+"` brings it back."))
 	}
-}
-
-// oneLine cuts text to what is left of a terminal's line.
-func (a *app) oneLine(text string, taken int) string {
-	if a.Width == 0 {
-		return text
-	}
-	return plain.Shorten(plain.Line(text), max(a.Width-taken, 20))
 }
 
 func (a *app) describeCalls(out io.Writer, calls []undo.Call, withWorktree bool) {
