@@ -228,12 +228,13 @@ func TestMonitorLosesNoLineToLogrotateOrAKill(t *testing.T) {
 		if len(counts) != batches {
 			t.Errorf("%d batches were counted, want %d", len(counts), batches)
 		}
-		alerted := map[string]bool{}
+		alerted := map[string]string{}
 		for _, f := range received() {
-			if alerted[f.Rule+f.Sender] {
+			// A kill just as one is delivered has it sent again, with the same id.
+			if id, sent := alerted[f.Rule+f.Sender]; sent && id != f.ID {
 				t.Errorf("the alert of %s for %s was repeated", f.Rule, f.Sender)
 			}
-			alerted[f.Rule+f.Sender] = true
+			alerted[f.Rule+f.Sender] = f.ID
 		}
 		if len(alerted) == 0 {
 			t.Error("no alert came")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/monitor/alert"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/process"
 )
@@ -29,6 +30,10 @@ type ledger struct {
 	unsaved map[string]finding.Finding
 	seen    map[string]sighting
 
+	// resumed has the alerts that the last run left.
+	resumed []alert.Unsent
+
+	savedUnsent     string
 	savedState      []byte
 	savedLines      int64
 	toldSkipped     int64
@@ -45,19 +50,19 @@ func newLedger() ledger {
 }
 
 // report is called with mu held.
-func (r *run) report(f finding.Finding, alert bool) {
+func (r *run) report(f finding.Finding, alerts bool) {
 	if i, ok := r.places[f.ID]; ok {
 		r.changed[i] = f
 	} else {
 		r.places[f.ID], r.changed = len(r.changed), append(r.changed, f)
 	}
-	if alert {
+	if alerts && !r.wasResumed(f) {
 		r.alerts = append(r.alerts, f)
 	}
 }
 
-// checkpoint stores the findings and the engine's counters. Alerts go out only after that, so a restart repeats none,
-// but they go out even if it failed.
+// checkpoint stores the findings, their alerts and the engine's counters. Alerts go out only after that, so a restart
+// loses none, but they go out even if it failed.
 func (r *run) checkpoint(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -99,6 +104,9 @@ func (r *run) save(ctx context.Context, now time.Time) (err error) {
 			return err
 		}
 		clear(r.unsaved)
+	}
+	if err := r.saveUnsent(); err != nil {
+		return err
 	}
 	if now.After(r.pruneAt) {
 		r.pruneAt = now.Add(10 * time.Minute)

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,6 +92,9 @@ func Run(ctx context.Context, c *Config, streams Streams) (err error) {
 	if err := r.prepare(lasting); err != nil {
 		return err
 	}
+	if err := r.readUnsent(); err != nil {
+		return err
+	}
 	if err := r.connect(ctx); err != nil {
 		return err
 	}
@@ -110,7 +114,13 @@ func Run(ctx context.Context, c *Config, streams Streams) (err error) {
 		return err
 	}
 	alerts.Notice, alerts.Reviewed = r.Notice, func(f finding.Finding) { r.reviewed(lasting, f) }
+	alerts.Delivered = r.delivered
+	r.mu.Lock()
 	r.sender = alert.New(alerts)
+	for _, unsent := range r.resumed {
+		r.sender.Resume(unsent)
+	}
+	r.mu.Unlock()
 	stopReporting := r.startReporting(lasting)
 
 	watching, stop := context.WithCancel(ctx)
@@ -269,6 +279,7 @@ func (r *run) finish(ctx context.Context, stopReporting func()) error {
 	stopReporting()
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	err = cmp.Or(err, r.saveUnsent())
 	r.status.Running = false
 	r.publish(time.Now())
 	r.Notice("", fmt.Sprintf("Stopped. Lines examined: %d, skipped: %d. Findings: %d.", r.status.Lines, r.status.Skipped, r.status.Findings))

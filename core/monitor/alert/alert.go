@@ -1,8 +1,8 @@
 // Package alert sends findings to webhooks, after a second opinion if there is to be one.
 //
-// Each webhook has its own queue and goroutine, so one that is down holds up no other. The queues are in memory and
-// bounded. A message is sent again until it is answered, so a receiver may get a finding twice. No notice or error
-// holds any part of a webhook's URL or secret.
+// Each webhook has its own queue and goroutine, so one that is down holds up no other. The queues are bounded, and
+// in memory; Unsent and Resume carry them over a restart. A message is sent again until it is answered, so a receiver
+// may get a finding twice. No notice or error holds any part of a webhook's URL or secret.
 package alert
 
 import (
@@ -19,8 +19,8 @@ import (
 	"github.com/beamguard/beam/core/plain"
 )
 
-// Config says where alerts go. Any function may be nil. Review, Reviewed and Notice are called from the sender's own
-// goroutines, never from Send.
+// Config says where alerts go. Any function may be nil. Review, Reviewed, Delivered and Notice are called from the
+// sender's own goroutines, never from Send.
 type Config struct {
 	Webhooks []Webhook
 	Client   *outbound.Client
@@ -32,6 +32,8 @@ type Config struct {
 	Wanted func(finding.Finding) bool
 	// Reviewed is given each finding that got a review, silenced or not.
 	Reviewed func(finding.Finding)
+	// Delivered is called when a webhook has taken a message.
+	Delivered func()
 	// Notice is told when a webhook or the model fails, and when it works again.
 	Notice func(source, text string)
 }
@@ -71,6 +73,8 @@ type Sender struct {
 	mutex  sync.Mutex
 	closed bool
 	stats  Stats
+	// reviewing has the findings that wait for the model or are with it, the oldest first.
+	reviewing []finding.Finding
 }
 
 // New starts a sender, which must be closed. A webhook that fails its Check gets a notice and no alerts.
@@ -107,13 +111,14 @@ func (s *Sender) Send(f finding.Finding) {
 	if wanted {
 		select {
 		case s.toReview <- f:
+			s.reviewing = append(s.reviewing, f)
 			s.stats.Waiting++
 			s.makeRoom()
 			return
 		default: // The model is behind, and an alert matters more than an opinion on it.
 		}
 	}
-	s.enqueue(f)
+	s.enqueue(asText(f), s.receivers)
 }
 
 // Close sends what is waiting, for as long as ctx allows, and gives a failing webhook one more try. The model gets half

@@ -222,7 +222,34 @@ func TestCloseTriesOnceMoreAndSaysWhatWasLost(t *testing.T) {
 	eventually(t, "failed", func() bool { return len(s.notices.all()) == 1 })
 	s.Close(context.Background())
 	expect(t, s.Stats(), "{Waiting:0 Sent:0 Dropped:1 Silenced:0 Failures:2}")
-	expect(t, s.notices.all()[1], "webhook 1 (json): alerts that were never sent: 1; see beam monitor findings")
+	expect(t, s.notices.all()[1], "webhook 1 (json): alerts that were not sent: 1; see beam monitor findings")
+}
+
+func TestTheNextSenderGivesAnAlertOnlyToThoseThatLackIt(t *testing.T) {
+	up, down, mended := newFake(t, JSON, nil), newFake(t, JSON, always(http.StatusBadGateway)), newFake(t, JSON, nil)
+	up.Name, down.Name, mended.Name = "chat", "pager", "pager"
+	s := run(t, quick, Config{}, up, down)
+	s.Send(alertOf("a", finding.High))
+	eventually(t, "one has it", func() bool { return s.Stats().Sent == 1 })
+	expect(t, s.Unsent()[0].Webhooks, "[pager]")
+	s.drain()
+
+	next := run(t, quick, Config{}, up, mended)
+	next.Resume(s.Unsent()[0])
+	next.drain()
+	expect(t, next.Stats(), "{Waiting:0 Sent:1 Dropped:0 Silenced:0 Failures:0}")
+	expect(t, next.Unsent(), "[]")
+}
+
+func TestAnAlertThatIsWithTheModelIsUnsent(t *testing.T) {
+	answer := make(chan struct{})
+	defer close(answer)
+	s := run(t, quick, Config{Review: func(_ context.Context, all []finding.Finding) []finding.Finding {
+		<-answer
+		return all
+	}}, newFake(t, JSON, nil))
+	s.Send(alertOf("a", finding.High))
+	expect(t, len(s.Unsent()), "1")
 }
 
 func TestErrorsNameTheCauseAndNotTheAddress(t *testing.T) {

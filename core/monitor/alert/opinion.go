@@ -59,10 +59,11 @@ func (s *Sender) pass(f finding.Finding) {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	s.reviewing = slices.DeleteFunc(s.reviewing, func(other finding.Finding) bool { return other.ID == f.ID })
 	s.stats.Waiting--
 	if review.Silences(f) {
 		s.stats.Silenced++
 	} else {
-		s.enqueue(f)
+		s.enqueue(asText(f), s.receivers)
 	}
 }

@@ -15,10 +15,10 @@ type entry struct {
 	holders int
 }
 
-// enqueue gives a finding to each webhook that wants it. Like all in this file, it is called under the sender's mutex.
-func (s *Sender) enqueue(f finding.Finding) {
-	e := &entry{Finding: asText(f)}
-	for _, r := range s.receivers {
+// enqueue gives a finding to each of the webhooks that wants it. Like all in this file, it is called under the sender's mutex.
+func (s *Sender) enqueue(f finding.Finding, to []*receiver) {
+	e := &entry{Finding: f}
+	for _, r := range to {
 		switch {
 		case !f.Severity.AtLeast(r.Severity):
 		case r.stopped:

@@ -18,7 +18,9 @@ type receiver struct {
 	wake   chan struct{}
 
 	// These are under the sender's mutex. The queue has the most severe first, and then the oldest.
-	queue      []*entry
+	queue []*entry
+	// taken is out of the queue and not delivered: it is being sent, or was left when the sender closed.
+	taken      []*entry
 	overflowed int
 	stopped    bool
 }
@@ -38,10 +40,13 @@ func (r *receiver) run(ctx context.Context) {
 	r.stopped = true
 	left := r.take(len(r.queue))
 	s.release(left, &s.stats.Dropped)
+	if s.closed {
+		r.taken = left
+	}
 	lost := len(left) + r.overflowed
 	s.mutex.Unlock()
 	if lost > 0 {
-		r.notice("alerts that were never sent: %d; see beam monitor findings", lost)
+		r.notice("alerts that were not sent: %d; see beam monitor findings", lost)
 	}
 }
 
@@ -60,6 +65,9 @@ func (r *receiver) deliver(ctx context.Context) {
 				r.notice("works again")
 			}
 			r.reportOverflow()
+			if s.config.Delivered != nil {
+				s.config.Delivered()
+			}
 			most, failures = min(most*2, maxJSONFindings), 0
 		case ctx.Err() != nil:
 			return
@@ -106,6 +114,7 @@ func (r *receiver) sendNext(ctx context.Context, most int) (reply, int) {
 	s := r.sender
 	s.mutex.Lock()
 	taken := r.take(most)
+	r.taken = taken
 	s.mutex.Unlock()
 	if len(taken) == 0 {
 		return reply{}, 0
@@ -131,6 +140,7 @@ func (r *receiver) sendNext(ctx context.Context, most int) (reply, int) {
 		taken = taken[n:]
 	}
 	r.putBack(taken)
+	r.taken = nil
 	s.makeRoom()
 	return answer, n
 }
