@@ -15,6 +15,12 @@ import (
 
 const variablePrefix = "BEAM_"
 
+// isReadElsewhere reports whether a variable is the model's or the workspace server's. Those are no settings, and no
+// slip for one either, however alike their names are.
+func isReadElsewhere(variable string) bool {
+	return strings.HasPrefix(variable, "BEAM_LLM_") || strings.HasPrefix(variable, "BEAM_WORKSPACE_")
+}
+
 // Input says where the layers are. The managed one is not among them: nothing moves it.
 type Input struct {
 	Folders
@@ -315,7 +321,7 @@ func (l loader) set(at place, m member) *Entry {
 		return entry // In monitor.json a text that is null is not set.
 	}
 	value, err := entry.parseFor(at.Layer, m.text)
-	if entry.Type == String && strings.ContainsRune("[{n", rune(m.kind)) || entry.Type == List && m.kind == 'n' {
+	if entry.Type == String && strings.ContainsRune("[{n", rune(m.kind)) || entry.Type == List && strings.ContainsRune("ntf0", rune(m.kind)) {
 		err = entry.refuse(m.text, "a "+string(entry.Type), nil)
 	}
 	if err != nil {
@@ -372,7 +378,7 @@ func (l loader) addEnvironment(env []string) {
 		at := place{Source: Source{Environment, name}}
 		if i := slices.Index(variables, strings.ToUpper(name)); i >= 0 {
 			l.set(at, member{name: l.table[i].Key, text: text})
-		} else if meant := typo.Nearest(name, variables); meant != "" { // Others are not Beam's, or not settings.
+		} else if meant := typo.Nearest(name, variables); meant != "" && !isReadElsewhere(strings.ToUpper(name)) {
 			l.report(at, errors.New("no setting has this variable"+suggestion(meant)))
 		}
 	}

@@ -169,6 +169,10 @@ user: line 1: monitor.llm belongs in monitor.json
 user: line 1: monitor.files must be a list of strings, not "[\"a\", 1]"
 user: line 1: monitor.llm must be a JSON object, not "x"
 user: line 1: monitor.maxCpuPercent must be a whole number from 1 to 100, not "null"`},
+		"a number or a switch is no list": {
+			layers: layers{"user/monitor.json": `{"files": 3}`, "project/monitor.json": `{"files": true}`},
+			want: `user: line 1: monitor.files must be a list, not "3"
+project: line 1: monitor.files must be a list, not "true"`},
 		"suggestions": {
 			layers: layers{"user": "{\"polcy\": {\"mode\": 1},\n\"preset\": 1,\n\"secrets.maskOutput\": \"flase\", \"colour\": 1}",
 				"environment": "BEAM_POLICY_PRESETS=strict", "flags": "policy.mode=obsrve strict"},
