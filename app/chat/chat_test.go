@@ -122,7 +122,7 @@ func TestWithoutContextNothingLocalIsSent(t *testing.T) {
 	if offered, _ := r.last(); strings.Join(offered, " ") != "search_manual web_search create_note create_snippet create_command create_script run_command" {
 		t.Errorf("offered %v", offered)
 	}
-	if !slices.Contains(reply.Notices, "Answering without your workspace — ai-context is off") {
+	if !slices.Contains(reply.Notices, "Answered without your data: ai-context is off.") {
 		t.Errorf("the notices are %q", reply.Notices)
 	}
 }

@@ -66,7 +66,7 @@ func TestAskReadsTheDataInUseUnlessContextIsOff(t *testing.T) {
 			}
 		}
 	}
-	const label = "Answering without your workspace — ai-context is off"
+	const label = "Answered without your data: ai-context is off."
 	reads(own, "on a Friday", "!"+label)
 	reads(loaded, "at noon")
 	own.enter("settings ai-context off", "ai-context is off")

@@ -165,7 +165,7 @@ func TestOnlyAPersonIsGivenACode(t *testing.T) {
 	s.Person = func() error { return errors.New("an agent started it") }
 	s.enter("add a")
 	s.enter("delete 1", "Type y to confirm", "NOT run", "An agent started it.")
-	s.enter("y", "refused, not armed")
+	s.enter("y", "refused already")
 	s.enter("list", "#1")
 }
 

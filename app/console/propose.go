@@ -42,8 +42,7 @@ func (p *proposal) howToAnswer() string {
 
 // propose shows a proposal, and arms it if a person is there.
 func (s *Session) propose(p proposal) error {
-	nobody := errors.New("this input is piped, not typed: Beam cannot show you the receipt and read your answer back, so it treats the approval " +
-		"as not given rather than assuming one. Approve it in the window's console, or run “beam console” in a terminal")
+	nobody := errors.New("piped input comes before the question, so it cannot answer it. Use the window's console, or run “beam console” in a terminal")
 	if s.Person != nil {
 		nobody = s.Person()
 	}
@@ -59,7 +58,7 @@ func (s *Session) propose(p proposal) error {
 	s.say(Proposal, p.howToAnswer())
 	if nobody != nil {
 		s.refused = true
-		s.fail("That action needs your confirmation, and this run has no way to ask for it. It was NOT run and nothing was changed.")
+		s.fail("Nobody is here to confirm this, so it was NOT run and nothing was changed.")
 		return nobody
 	}
 	s.waiting = &p
@@ -70,7 +69,7 @@ func (s *Session) answer(ctx context.Context, reply answer) error {
 	p := s.waiting
 	switch {
 	case p == nil && s.refused:
-		return errors.New("nothing is waiting on that answer — the proposal above was refused, not armed, so there is no confirmation to give. It was ignored")
+		return errors.New("that answer was ignored, since the proposal above has been refused already")
 	case p == nil:
 		return errors.New("nothing is waiting on that answer, so it was ignored")
 	case !reply.yes:

@@ -62,7 +62,7 @@ func TestConsoleOnARealTerminal(t *testing.T) {
 		t.Log("an agent confirms nothing, even in a terminal of its own")
 		run(t, "sh", "-c", "rm made; echo 'command new mark touch made' | beam console")
 		seen := claude.run(t, unchecked, claude.shell(`printf 'run mark\ry\rexit\r' | env -i HOME="$HOME" PATH="$PATH" script -qec 'beam console' /dev/null`))
-		wantContains(t, seen.results[0], "It was NOT run", "Claude Code started it", "refused, not armed")
+		wantContains(t, seen.results[0], "it was NOT run", "Claude Code started it", "refused already")
 		wantExists(t, "made", false)
 	})
 }

@@ -172,7 +172,7 @@ func (c *Conversation) Send(ctx context.Context, text string) (Reply, error) {
 	err = e.answer(ctx, question)
 	c.settleHistory()
 	if !e.rules.Context {
-		e.notice("Answering without your workspace — ai-context is off")
+		e.notice("Answered without your data: ai-context is off.")
 	}
 	return e.reply, err
 }

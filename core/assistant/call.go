@@ -128,7 +128,7 @@ func (e *exchange) admit(gate *guard.Gate, a action.Action, terms guard.Terms, l
 	case d.Outcome == policy.Denied || terms.Verdict == policy.Deny:
 		why, e.declined = "you said no.", append(e.declined, likeness)
 	case d.Verdict == policy.Ask:
-		why = "it needs your approval, and this run has no way to ask for it. " + why
+		why = "it needs your approval, and nobody is here to give it. " + why
 	}
 	// A receipt tells of this machine, so the model gets only the rule.
 	reason := "Not run: Beam's rule " + d.Rule + " stopped it."
