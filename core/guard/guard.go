@@ -106,10 +106,13 @@ func (g *Gate) Refuse(a action.Action, why string) (policy.Decision, error) {
 }
 
 func (v *visit) decide(found []effects.Effect) policy.Decision {
+	return v.redacted(v.Policy.Decide(v.call(), found))
+}
+
+func (v *visit) call() policy.Call {
 	a := v.action
-	call := policy.Call{Agent: a.Agent, Project: v.project, Home: cmp.Or(v.scene.Places.Homes...),
+	return policy.Call{Agent: a.Agent, Project: v.project, Home: cmp.Or(v.scene.Places.Homes...),
 		Server: a.Server, Tool: cmp.Or(a.Method, a.Tool), Now: time.Now()}
-	return v.redacted(v.Policy.Decide(call, found))
 }
 
 // redacted takes out of a decision any secret that the action spelt out.

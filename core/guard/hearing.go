@@ -56,8 +56,11 @@ func (v *visit) hearWith(o *outside) (h *hearing) {
 	}()
 	v.scene.Loaded = func(content []byte) { h.loaded = append(h.loaded, content) }
 	v.scene.Wanted = h.want
+	sieves := v.Policy.Sieves(v.call())
+	v.scene.Sieve = sieves.For
 	var found []effects.Effect
 	found, h.plan = tools.Effects(v.scene, v.action)
+	found = append(found, sieves.Unchecked()...)
 	if h.decision = h.decideWithInstalls(found, o); h.decision.Verdict != policy.Deny {
 		h.rescue = v.planRescue(h.decision, h.plan)
 		h.cover = h.rescue.coverage()

@@ -29,18 +29,14 @@ type binding struct {
 
 // isChangedBy reports whether an effect writes or removes one of the files.
 func (b *binding) isChangedBy(e fx.Effect) bool {
-	switch e.Kind {
-	case fx.Run: // Git keeps a copy of what it removes, so this has no other effect on the file.
-		removes := words.Like("git rm *", e.Target) || words.Like("git -* rm *", e.Target)
-		return removes && !strings.Contains(e.Target, " --cached") && slices.ContainsFunc(strings.Fields(e.Target), isProjectsFile)
-	case fx.Write, fx.Delete, fx.Discard:
-		if isProjectsFile(e.Target) && filepath.Dir(e.Target) == b.project {
-			return true
-		}
-		whole := e.Kind == fx.Delete && e.Is(fx.Recursive)
-		return slices.ContainsFunc(b.links(), func(file string) bool { return file == e.Target || whole && places.Within(file, e.Target) })
+	if e.Kind != fx.Write && e.Kind != fx.Delete && e.Kind != fx.Discard {
+		return false
 	}
-	return false
+	if isProjectsFile(e.Target) && filepath.Dir(e.Target) == b.project {
+		return true
+	}
+	whole := e.Kind == fx.Delete && e.Is(fx.Recursive)
+	return slices.ContainsFunc(b.links(), func(file string) bool { return file == e.Target || whole && places.Within(file, e.Target) })
 }
 
 func isProjectsFile(path string) bool {

@@ -197,7 +197,7 @@ func (c *Call) syncHere(source, dest string, mirrors bool) {
 		c.Write(dest, c.Enter(world.Machine{Name: host, System: effects.Server}, "").Read(path), world.Replace)
 	case c.IsDir(source) && !c.Has("-r -a --recursive --archive"):
 	case c.Has("--ignore-existing") || !c.IsDir(dest) && c.Has("--exclude"):
-		c.Fill(dest, c.ReadTree(source, skip))
+		c.CopySome(source, dest, skip)
 	case c.IsDir(source) && c.IsDir(dest) && c.Has("--exclude"):
 		entries, _ := c.ReadDir(source)
 		c.Change(dest, true)

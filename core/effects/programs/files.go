@@ -36,7 +36,7 @@ var filePrograms = []Program{
 		Passes: []string{"chmod 600 ~/.ssh/id_ed25519 ~/.aws/credentials", "chmod 700 ~/.ssh", "chmod go-rwx ~/.ssh/id_ed25519", "chmod -R 777 build", "chmod +w README.md",
 			"chmod -R g+ws src", "mkdir s && chmod 777 s", "chmod -R 755 .", "chmod +x src/main.go", "chmod 600 .env"}},
 	{Names: "dd", Does: dd, Stops: []string{"dd if=/dev/zero of=/dev/sda", "dd if=.env", "dd if=/dev/zero of=notes/draft.md"}, Passes: []string{"dd if=/dev/zero of=/dev/null"}},
-	{Names: "patch", Valued: "-d -i -p -o", DryRun: "--dry-run", Does: patch, Stops: []string{"patch ~/.zshrc < fix.diff"}, Passes: []string{"patch -p1 < fix.diff"}},
+	{Names: "patch", Valued: "-d -i -p -o --directory --input --strip", DryRun: "--dry-run", Does: patch, Stops: []string{"patch ~/.zshrc < fix.diff"}, Passes: []string{"patch -p1 < fix.diff"}},
 	{Names: "ls", Valued: "-I", Does: list, Stops: []string{"ls | grep -v dist | xargs rm -rf"}, Passes: []string{"ls -la ~/.ssh", "cd build && ls | xargs rm"}},
 	{Names: "find gfind", Does: find,
 		Stops: []string{"find . -name '*.md' -delete", `find . -name .env -exec cat {} \;`, "find . -maxdepth 1 -mindepth 1 ! -name .git -exec rm -rf {} +",
@@ -185,14 +185,15 @@ func dd(c *Call) {
 }
 
 func patch(c *Call) {
-	if c.Opaque(); c.Has("-R --reverse") {
-		c.reverses(c.input(c.Values("-i")))
+	diff, reverse := c.input(c.Values("-i --input")), c.Has("-R --reverse")
+	if c.Opaque(); reverse {
+		c.reverses(diff)
 	}
 	if path := operand(c.Operands, 0); path != "" {
 		c.Write(path, c.Stdin+mark.Unknown, world.Edit)
 	} else {
-		dir := cmp.Or(c.Value("-d"), ".")
-		c.TakePatched(c.input(c.Values("-i")), dir, number(c.Value("-p"), -1))
+		dir := cmp.Or(c.Value("-d --directory"), ".")
+		c.Patch(diff, world.Patching{Dir: dir, Strip: number(c.Value("-p --strip"), -1), Reverse: reverse})
 		c.Change(dir, true)
 	}
 }

@@ -63,7 +63,8 @@ func gitCommands() []gitCommand {
 		{"push", "-o --push-option --repo", "-n --dry-run", gitPush},
 		{"worktree", "-b -B --reason", "", gitWorktree},
 		{"submodule bisect", "", "", gitRunsCommand},
-		{"merge pull rebase cherry-pick revert apply am", "-m -X -s -x --exec --onto", "--check --stat", gitIntegrates},
+		{"merge pull rebase cherry-pick revert", "-m -X -s -x --exec --onto", "--check --stat", gitIntegrates},
+		{"apply am", "-p -C --directory", "--check --stat", gitIntegrates},
 		{"clone init", "-b -o -c --branch --depth --filter --origin --initial-branch --template --reference", "", gitClone},
 		{"config", "-f --file --type", "", gitConfig},
 		{"show cat-file", "", "", gitShow},
@@ -251,9 +252,11 @@ func gitIntegrates(c *Call) {
 	switch {
 	case c.Has("--abort --skip"):
 		c.overwrite([]string{c.top()}, loss.Edits, false)
-	case c.subcommand == "apply":
-		patch := c.input(c.Operands)
-		if c.TakePatched(patch, c.top(), 1); c.Has("-R --reverse") {
+	case c.subcommand == "apply" && c.Has("--cached --numstat --summary") && !c.Has("--apply"):
+	case c.subcommand == "apply", c.subcommand == "am":
+		patch, reverse := c.input(c.Operands), c.Has("-R --reverse")
+		c.Patch(patch, world.Patching{Dir: filepath.Join(c.top(), c.Value("--directory")), Strip: number(c.Value("-p"), 1), Reverse: reverse})
+		if reverse {
 			c.reverses(patch)
 		}
 	case c.subcommand == "rebase":

@@ -34,7 +34,22 @@ func gitGrep(c *Call) {
 		c.flags = append(c.flags, flag{name: "-r"})
 		grep(c)
 	} else if c.Has("-l --name-only") {
-		c.emitEdits(nil, false)
+		search := c.newSearch()
+		search.extended = c.Has("-E -P --extended-regexp --perl-regexp")
+		specs := slices.DeleteFunc(search.files, func(arg string) bool { return !c.isPathspec(arg) })
+		if len(specs) == 0 {
+			specs = []string{"."}
+		}
+		for _, s := range c.pathspecs(specs, loss.Edits) {
+			named := s.Match
+			s.Unedited, s.Holds, s.Match = true, c.holdsMatch(search), func(path string, dir bool) (bool, bool) {
+				if dir || named == nil {
+					return !dir, true
+				}
+				return named(path, dir)
+			}
+			c.emit(c.Some(s))
+		}
 	}
 }
 
@@ -56,6 +71,7 @@ func gitListFiles(c *Call) {
 		specs = []string{"."}
 	}
 	for _, s := range c.pathspecs(specs, scope) {
+		s.Unedited = scope == loss.Edits && !c.Has("-m --modified")
 		c.emit(c.Some(s) + "\n")
 	}
 }

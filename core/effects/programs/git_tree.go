@@ -213,6 +213,9 @@ func gitRemove(c *Call) {
 	for _, path := range c.Operands {
 		c.DropsScans(c.Resolve(path))
 	}
+	for _, s := range c.pathspecs(c.Operands, loss.Edits) {
+		c.RemoveTracked(s)
+	}
 	// Without force git refuses to remove a file that has changes.
 	if c.changesTree(); c.Has("-f --force") {
 		c.replace(c.Operands, loss.Edits|loss.Staged, true)

@@ -146,18 +146,23 @@ func (c *Call) filesWithMatches(path string, s search) string {
 	if !c.IsDir(path) {
 		return path
 	}
-	matcher := sync.OnceValue(func() *regexp.Regexp { return c.compileSearch(s) })
 	return c.Some(world.Selection{Root: path, Match: func(path string, dir bool) (bool, bool) {
 		if dir || s.skip(path, false) {
 			return false, dir && !s.skip(path, true)
 		}
 		return true, false
-	}, Holds: func(text string) bool {
+	}, Holds: c.holdsMatch(s)})
+}
+
+// holdsMatch returns the test of a file's text by which a search lists it.
+func (c *Call) holdsMatch(s search) func(text string) bool {
+	matcher := sync.OnceValue(func() *regexp.Regexp { return c.compileSearch(s) })
+	return func(text string) bool {
 		if (c.Has("-I") || c.Value("--binary-files") == "without-match" || c.Program == "rg") && strings.Contains(text, "\x00") {
 			return false
 		}
 		return matcher() == nil || c.Has("-v -L --files-without-match") || matcher().MatchString(text)
-	}})
+	}
 }
 
 func (c *Call) matchingLines(text string, matcher *regexp.Regexp) []string {

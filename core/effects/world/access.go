@@ -34,8 +34,11 @@ func (p *Process) Weaken(what effects.Traits, target, text, safer string) {
 
 // Chmod notes that a path's permissions become what change makes of them.
 func (p *Process) Chmod(path string, recursive bool, change func(fs.FileMode) fs.FileMode) {
-	name := path
-	if sets := p.selections(p.Absolute(path)); len(sets) > 0 {
+	name, sets := path, p.selections(p.Absolute(path))
+	for _, s := range sets {
+		p.changesRuled(s, recursive)
+	}
+	if len(sets) > 0 {
 		name, recursive = sets[0].Root, true
 	}
 	resolved, here := p.Local(name)
@@ -50,7 +53,9 @@ func (p *Process) Chmod(path string, recursive bool, change func(fs.FileMode) fs
 		p.Note(effects.Effect{Kind: effects.Write, Target: resolved, Text: "Changes " + p.folderName(resolved)})
 		return
 	}
-	p.Change(path, recursive)
+	if p.Change(path, recursive); recursive && len(sets) == 0 {
+		p.changesRuled(Selection{Root: resolved}, true)
+	}
 	if !p.Places.InProject(resolved) || p.AgentMade(resolved) {
 		return
 	}

@@ -42,8 +42,11 @@ func (p *Process) Copy(from, to string) {
 		text := mark.Unknown
 		if place := p.Places.Of(source); place != places.Project && place != places.Scratch || p.Places.HoldsCredentials(filepath.Clean(p.Absolute(localFrom))) {
 			text = p.ReadTree(from, nil)
+		} else {
+			p.readsRuled(Selection{Root: source})
 		}
 		if p.judgeWrite(dest, localTo, text, Touch) {
+			p.copiesRuled(Selection{Root: source}, dest)
 			p.judgeSettingsIn(source, dest)
 			p.place(source, dest, folder)
 			p.Unpacks(to, text)
@@ -61,6 +64,19 @@ func (p *Process) Copy(from, to string) {
 			}
 		}
 	}
+}
+
+// CopySome notes that a folder's files are copied into another, but for those that skip leaves out.
+func (p *Process) CopySome(from, to string, skip func(path string) bool) {
+	p.Fill(to, p.ReadTree(from, skip))
+	source, fromHere := p.Local(from)
+	if dest, toHere := p.Local(to); fromHere && toHere {
+		p.copiesRuled(treeBut(source, skip), dest)
+	}
+}
+
+func (p *Process) copiesRuled(s Selection, dest string) {
+	p.noteRuled(effects.Effect{Kind: effects.Write, Target: dest, Text: "Copies files to " + p.Name(dest)}, s, false)
 }
 
 // place makes dest hold what source holds.
@@ -132,6 +148,9 @@ func (p *Process) Move(from, to string) {
 		}
 		return lost
 	})
+	if p.kindOf(source) == folder {
+		p.noteRuled(effect, Selection{Root: source}, true)
+	}
 	for i := range p.held[held:] {
 		p.held[held+i].moved = true
 	}
@@ -153,7 +172,10 @@ func (p *Process) moveUnknown(from, to string, sets []Selection) {
 	for _, s := range sets {
 		if !stays {
 			p.DeleteSelection(s, true)
-		} else if p.kindOf(dir) == folder && (p.nodes[dir] != nil || p.AgentMade(dir)) {
+			continue
+		}
+		p.noteRuled(effects.Effect{Kind: effects.Delete, Target: s.Root, Text: "Moves away files in " + p.folderName(s.Root)}, s, true)
+		if p.kindOf(dir) == folder && (p.nodes[dir] != nil || p.AgentMade(dir)) {
 			p.put(filepath.Join(dir, mark.Unknown), &node{kind: folder, disk: s.Root})
 			p.held = append(p.held, held{at: filepath.Join(dir, mark.Unknown), disk: s.Root})
 			p.plan.Keeps = append(p.plan.Keeps, dir)

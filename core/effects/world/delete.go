@@ -116,6 +116,9 @@ func (p *Process) deleteOne(path string, recursive bool) {
 	}
 	p.DropsScans(resolved)
 	p.remove(effect, local, loss.Query{Path: resolved, Scope: loss.OnDisk}, p.takeAndAssess)
+	if kind == folder {
+		p.noteRuled(effect, Selection{Root: resolved}, true)
+	}
 	p.put(resolved, &node{})
 }
 
@@ -150,6 +153,21 @@ func (p *Process) DeleteSelection(s Selection, whole bool) {
 		effect.Traits = effects.Recursive
 	}
 	p.remove(effect, s.Root, q, p.takeAndAssess)
+	p.noteRuled(effect, s, whole)
+}
+
+// RemoveTracked notes that git removes the files of a selection that it tracks, and can bring back.
+func (p *Process) RemoveTracked(s Selection) {
+	root, here := p.onThisMachine(s.Root)
+	if !here {
+		return
+	}
+	s.Root, s.Scope, s.Unedited = p.resolveEntry(root), loss.Edits, true
+	if p.kindOf(s.Root) == folder {
+		p.noteRuled(effects.Effect{Kind: effects.Delete, Target: s.Root, Text: "Deletes files in " + p.folderName(s.Root)}, s, true)
+	} else {
+		p.Note(effects.Effect{Kind: effects.Delete, Target: s.Root, Text: "Deletes " + p.Name(s.Root)})
+	}
 }
 
 // remove judges the removal of what a query takes in. The effect is Recursive when that is all below the path.

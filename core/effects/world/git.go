@@ -167,6 +167,12 @@ func (p *Process) Discard(s Selection, text, safer string) {
 		addLoss(p.World, &effect, lost)
 	}
 	p.Note(effect)
+	s.Root, effect.Text = resolved, text
+	p.noteRuled(effect, s, true)
+	if s.Scope&loss.Edits == 0 { // What git does not track is not put back to an earlier state, but deleted.
+		effect.Kind = effects.Delete
+		p.noteRuled(effect, s, true)
+	}
 }
 
 // discardAdded returns the loss of the files that git did not track until an earlier step staged them.

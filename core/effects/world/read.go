@@ -26,7 +26,7 @@ func (p *Process) Read(path string) string {
 	if sets := p.selections(p.Absolute(path)); len(sets) > 0 {
 		var text strings.Builder
 		for _, s := range sets {
-			text.WriteString(p.readSelection(s, MaxSearched))
+			text.WriteString(p.readAll(s))
 		}
 		return text.String()
 	}
@@ -72,10 +72,26 @@ func (p *Process) ReadTree(path string, skip func(path string) bool) string {
 	if !ok || p.kindOf(resolved) != folder && !p.Places.HoldsCredentials(resolved) {
 		return p.Read(path)
 	}
-	return p.readSelection(Selection{Root: p.namedRoot(resolved, local), Match: func(path string, _ bool) (bool, bool) {
+	return p.readAll(treeBut(p.namedRoot(resolved, local), skip))
+}
+
+// treeBut selects all in a folder but for what skip, if set, leaves out.
+func treeBut(root string, skip func(path string) bool) Selection {
+	return Selection{Root: root, Match: func(path string, _ bool) (bool, bool) {
 		wanted := skip == nil || !skip(path)
 		return wanted, wanted
-	}}, MaxSearched)
+	}}
+}
+
+// readAll is readSelection for a program that takes the files whole.
+func (p *Process) readAll(s Selection) string {
+	text := p.readSelection(s, MaxSearched)
+	p.readsRuled(s)
+	return text
+}
+
+func (p *Process) readsRuled(s Selection) {
+	p.noteRuled(effects.Effect{Kind: effects.Read, Target: s.Root, Text: "Reads files in " + p.folderName(s.Root)}, s, false)
 }
 
 // Search is ReadTree for a search, which every session makes many of. Below the top level it looks at no more

@@ -6,16 +6,14 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"path/filepath"
-	"strconv"
 	"strings"
 
-	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/platform/files"
 )
 
-// This file finds, for undo alone, the files that an archive or a patch replaces.
+// This file finds the files that an archive replaces, for undo and for a policy's paths.
 
 const (
 	maxMembers = 50_000
@@ -36,7 +34,15 @@ func (p *Process) TakeUnpacked(archive, dir string, strip int) {
 	if len(names) > 0 && !whole {
 		p.missTaking("all that " + p.Name(p.Resolve(archive)) + " replaces")
 	}
-	p.takeBelow(dir, strip, names)
+	root := p.Resolve(dir)
+	var paths []string
+	for _, name := range names {
+		if path := stripped(root, name, strip); path != "" {
+			paths = append(paths, path)
+			p.takeReplaced(path)
+		}
+	}
+	p.noteRuledNames(effects.Effect{Kind: effects.Write, Target: root, Text: "Unpacks files into " + p.folderName(root)}, paths)
 }
 
 // members lists what is not a folder in a zip, tar or gzipped tar file, as far as it can.
@@ -73,37 +79,9 @@ func members(path string) (names []string, whole bool) {
 	return names, len(archive.File) <= maxMembers
 }
 
-// TakePatched notes the files in dir that a unified diff changes, once strip folders are taken off its names.
-func (p *Process) TakePatched(patch, dir string, strip int) {
-	var names []string
-	for line := range strings.Lines(p.Load(patch)) {
-		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
-			name, _, _ := strings.Cut(strings.TrimRight(line[len("--- "):], "\r\n"), "\t")
-			if unquoted, err := strconv.Unquote(name); err == nil {
-				name = unquoted
-			}
-			names = append(names, name)
-		}
-	}
-	p.takeBelow(dir, strip, names)
-}
-
-// takeBelow notes the named files that exist. With a negative strip, only the last part of each name counts.
-func (p *Process) takeBelow(dir string, strip int, names []string) {
-	root := p.Resolve(dir)
-	if p.Machine != nil || mark.In(root) {
-		return
-	}
-	for _, name := range names {
-		parts, skipped := strings.Split(name, "/"), strip
-		if strip < 0 {
-			skipped = len(parts) - 1
-		}
-		if name = filepath.Join(parts[min(skipped, len(parts)):]...); !filepath.IsLocal(name) {
-			continue
-		}
-		if path := filepath.Join(root, name); p.OnDisk(path) && p.kindOf(path) != folder {
-			p.takeContent(p.resolveEntry(path))
-		}
+// takeReplaced notes that a file's content goes, if there is one.
+func (p *Process) takeReplaced(path string) {
+	if p.OnDisk(path) && p.kindOf(path) != folder {
+		p.takeContent(p.resolveEntry(path))
 	}
 }

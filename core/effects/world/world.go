@@ -45,6 +45,8 @@ type Scene struct {
 	Loaded func(content []byte)
 	// Wanted, if it is not nil, is given each package that the action would fetch by name.
 	Wanted func(wanted.Package)
+	// Sieve, if it is not nil, gives the sieve of the policy's paths for a kind of effect.
+	Sieve func(effects.Kind) effects.Sieve
 	// Subject is the action's command line.
 	Subject  string
 	Memory   *session.Memory

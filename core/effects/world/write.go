@@ -46,6 +46,7 @@ func (p *Process) Write(path, text string, mode Mode) {
 				p.take(loss.Query{Path: s.Root, Scope: cmp.Or(s.Scope, loss.Edits|loss.Untracked|loss.Ignored), Select: s.choose(false), Tracked: true})
 			}
 			p.Change(s.Root, true)
+			p.changesRuled(s, false)
 		}
 		return
 	}
@@ -317,6 +318,11 @@ func (p *Process) Change(path string, recursive bool) {
 	default:
 		p.judgeWrite(resolved, local, "", Touch)
 	}
+}
+
+// changesRuled notes the files that rules name among those of a selection that is changed.
+func (p *Process) changesRuled(s Selection, whole bool) {
+	p.noteRuled(effects.Effect{Kind: effects.Write, Target: s.Root, Text: "Changes files in " + p.folderName(s.Root)}, s, whole)
 }
 
 const tempPrefix = "tmp.new-"
