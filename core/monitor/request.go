@@ -51,6 +51,9 @@ func (m *Monitor) request() {
 	if from.standing > crowd && m.route.purpose != static {
 		m.scanning(from)
 	}
+	if from.standing > crowd && succeeded(line.Status) && m.linked() {
+		m.linksFollowed.add(from.key, m.second, 1)
+	}
 }
 
 // leaks is the family of rules about credentials that were written to a log.
@@ -80,7 +83,7 @@ func (m *Monitor) attacks(from sender) {
 			m.raise(k, from, 1, hit.Excerpt)
 			// With no status, or a gateway's error, nothing shows that the app took the request.
 			if k.severity == finding.Critical && (succeeded(status) || status == http.StatusInternalServerError) && m.unprompted() {
-				m.pause(k, from, scopeOf(k))
+				m.pauseUnlessVisitor(k, from, scopeOf(k))
 			}
 		}
 	}
@@ -104,9 +107,28 @@ const harmlessAgents = "bot crawl spider slurp preview externalhit google feed c
 // unprompted is false for a browser that was sent by a page, and for a crawler: anyone can plant a link for them, and
 // so get them paused. An attacker can pass for either, and is then reported without being paused.
 func (m *Monitor) unprompted() bool {
+	return !m.linked() && !mentions(m.line.UserAgent, harmlessAgents)
+}
+
+func (m *Monitor) linked() bool {
 	referer := m.line.Referer
-	linked := (bytes.HasPrefix(referer, []byte("http")) || bytes.HasPrefix(referer, []byte("android-app:"))) && !bytes.Contains(referer, []byte("${"))
-	return !linked && !mentions(m.line.UserAgent, harmlessAgents)
+	return (bytes.HasPrefix(referer, []byte("http")) || bytes.HasPrefix(referer, []byte("android-app:"))) && !bytes.Contains(referer, []byte("${"))
+}
+
+// fromBrowser is true for a request that a page which hides its referrer could have sent, with as little as a picture.
+// A page chooses no user agent and, without the site's leave, no other method.
+func (m *Monitor) fromBrowser() bool {
+	method, agent := string(m.line.Method), m.line.UserAgent
+	return (method == http.MethodGet || method == http.MethodPost || method == http.MethodHead) &&
+		bytes.Contains(agent, []byte("Gecko")) && !bytes.ContainsRune(agent, '{') && !bytes.Contains(m.line.Referer, []byte("${"))
+}
+
+// pauseUnlessVisitor spares the browser of someone who uses the site. Many attack tools pass for a browser, so one that
+// has not been seen to follow a link is paused.
+func (m *Monitor) pauseUnlessVisitor(k kind, from sender, scope pause.Scope) {
+	if !m.fromBrowser() || m.linksFollowed.count(from.key, m.second) == 0 {
+		m.pause(k, from, scope)
+	}
 }
 
 func (m *Monitor) signedInAs() bool { return len(m.line.User) > 0 && string(m.line.User) != "-" }
@@ -142,7 +164,7 @@ func (m *Monitor) scanning(from sender) {
 		if paths >= m.level.paths {
 			m.raise(pathWalk, from, paths, nil)
 			if m.guessing(from, &m.blindPaths, paths) {
-				m.pause(pathWalk, from, pause.All)
+				m.pauseUnlessVisitor(pathWalk, from, pause.All)
 			}
 		}
 	}
@@ -172,7 +194,7 @@ func (m *Monitor) served(from sender) {
 	}
 	m.raise(k, from, 1, nil)
 	if guessing {
-		m.pause(k, from, pause.All)
+		m.pauseUnlessVisitor(k, from, pause.All)
 	}
 }
 

@@ -12,6 +12,7 @@ func TestTrafficIsJudged(t *testing.T) {
 	const googlebot = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"
 	wrong := func(times int) visit { return visit{ask: "POST /login", status: 401, times: times} }
 	scan, live := visit{ask: "GET /guess#", status: 404, times: 30}, visit{ask: "GET /backoffice", status: 200}
+	visitor := visit{ask: "GET /a.css", status: 200, referer: "https://site.example/"}
 	for _, c := range []struct {
 		name, signals, paused string
 		visits                []visit
@@ -63,6 +64,9 @@ func TestTrafficIsJudged(t *testing.T) {
 		{"a claim adds nothing to the real owner's count", "", "", []visit{{from: "172.70.1.1", ask: "POST /login", status: 401, forwarded: attacker, times: 19}, wrong(1)}},
 
 		{"a scan finds a page", "probe_hit", all, []visit{scan, live}},
+		{"a page that hides its referrer sends a visitor on a scan", "path_walk probe_hit", "", []visit{visitor, {ask: "GET /guess#", status: 404, times: 200}, live}},
+		{"a page that hides its referrer has a visitor send an exploit", "", "", []visit{visitor, {ask: "GET " + log4j, status: 200}}},
+		{"an exploit where no page can put it", "", all, []visit{visitor, {ask: "GET /", status: 200, agent: browser + log4j}}},
 		{"a short scan", "", "", []visit{{ask: "GET /guess#", status: 404, times: 29}, live}},
 		{"a scan finds what every site has", "", "", []visit{scan, {ask: "GET /", status: 200}, {ask: "GET /robots.txt", status: 200}, {ask: "GET /a.css", status: 200}}},
 		{"one dead link, polled", "", "", []visit{{ask: "GET /feed", status: 404, times: 200}, live}},

@@ -134,7 +134,7 @@ type counters struct {
 	misses, blindMisses, successes, probes tally
 	failures, sureFailures, earlierFailure tally
 	attempts, routeFailures, routeGuesses  tally
-	dailyAttempts                          tally
+	dailyAttempts, linksFollowed           tally
 	errors, usualErrors                    tally
 	llmRequests, tokens, relayed           tally
 }
@@ -155,8 +155,8 @@ func newCounters() counters {
 		successes: newTally(10*time.Minute, many), probes: newTally(10*time.Minute, some),
 		failures: newTally(5*time.Minute, some), sureFailures: newTally(5*time.Minute, some), earlierFailure: newTally(15*time.Minute, some),
 		attempts: newTally(time.Hour, some), routeFailures: newTally(5*time.Minute, few), routeGuesses: newTally(time.Hour, few),
-		dailyAttempts: newTally(24*time.Hour, some),
-		errors:        newTally(errorWindow, few), usualErrors: newTally(usualErrorWindow, few),
+		dailyAttempts: newTally(24*time.Hour, some), linksFollowed: newTally(24*time.Hour, many),
+		errors: newTally(errorWindow, few), usualErrors: newTally(usualErrorWindow, few),
 		llmRequests: newTally(5*time.Minute, some), tokens: newTally(time.Hour, many), relayed: newTally(time.Hour, some),
 	}
 }

@@ -30,6 +30,7 @@ export function judgeRequest(m, visit, from, hits) {
   else if (purpose === "keys" && succeeded(status) && method === "POST") m.raise(visit, signal.keyCreated, from);
   if (status >= 500) serverError(m, visit);
   if (from.standing > CROWD && purpose !== "static") scanning(m, visit, from);
+  if (from.standing > CROWD && succeeded(status) && linked(visit)) m.counters.tallies.linksFollowed.add(from.key, visit.second);
 }
 
 /** @param {Findings} m @param {import("./findings.js").Seen} seen @param {Sender} from */
@@ -65,16 +66,26 @@ function attacks(m, visit, from, hits) {
     } else {
       probed = true;
       m.raise(visit, rule, from, 1, match);
-      if (rule.severity === "critical" && (succeeded(status) || status === 500) && unprompted(visit)) m.pause(visit, rule, from, rule.family === "llm" ? "llm" : "all");
+      if (rule.severity === "critical" && (succeeded(status) || status === 500) && unprompted(visit)) pauseUnlessVisitor(m, visit, rule, from, rule.family === "llm" ? "llm" : "all");
     }
   }
   if (probed && from.standing > CROWD) m.counters.tallies.probes.add(from.key, visit.second);
 }
 
 /** Anyone can plant a link for a browser or a crawler, and so get it paused. @param {Visit} visit */
-function unprompted({ request: { referer, agent } }) {
-  const linked = (referer.startsWith("http") || referer.startsWith("android-app:")) && !referer.includes("${");
-  return !linked && !mentions(agent, words.harmlessAgents);
+const unprompted = (visit) => !linked(visit) && !mentions(visit.request.agent, words.harmlessAgents);
+
+/** @param {Visit} visit */
+const linked = ({ request: { referer } }) => (referer.startsWith("http") || referer.startsWith("android-app:")) && !referer.includes("${");
+
+/** A page that hides its referrer could have sent it. @param {Visit} visit */
+const fromBrowser = ({ request: { method, agent, referer } }) =>
+  ["GET", "POST", "HEAD"].includes(method) && agent.includes("Gecko") && !agent.includes("{") && !referer.includes("${");
+
+/** Spares the browser of someone who uses the site. @param {Findings} m @param {Parameters<Findings["pause"]>} pause */
+function pauseUnlessVisitor(m, ...pause) {
+  const [visit, , from] = pause;
+  if (!fromBrowser(visit) || m.counters.tallies.linksFollowed.count(from.key, visit.second) === 0) m.pause(...pause);
 }
 
 /** Looks for a client that is guessing paths. @param {Findings} m @param {Visit} visit @param {Sender} from */
@@ -88,7 +99,7 @@ function scanning(m, visit, from) {
     if (blind) tallies.blindPaths.add(key, second);
     if (paths >= m.level.paths) {
       m.raise(visit, signal.pathWalk, from, paths);
-      if (mostly(tallies.blindPaths.count(key, second), paths)) m.pause(visit, signal.pathWalk, from, "all");
+      if (mostly(tallies.blindPaths.count(key, second), paths)) pauseUnlessVisitor(m, visit, signal.pathWalk, from, "all");
     }
   }
 
@@ -100,7 +111,7 @@ function scanning(m, visit, from) {
     if (misses < m.level.misses || misses < 4 * earlier) return;
     const guessing = mostly(tallies.blindMisses.count(key, second), misses + earlier);
     m.raise(visit, guessing || tallies.probes.count(key, second) > 0 ? signal.scanHit : { ...signal.scanHit, severity: "medium" }, from);
-    if (guessing) m.pause(visit, signal.scanHit, from, "all");
+    if (guessing) pauseUnlessVisitor(m, visit, signal.scanHit, from, "all");
   }
 }
 
