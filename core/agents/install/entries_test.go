@@ -285,6 +285,14 @@ func TestLaterEditsSurviveRemoval(t *testing.T) {
 	}
 }
 
+func TestMixedLineEndsInYAMLComeBack(t *testing.T) {
+	for _, settings := range []string{"model: a\nother: b\n", "model: a\n\n# end", "hooks:\n  pre_tool_call:\n    - command: mine\n      timeout: 5\nmodel: a\n",
+		"model: a\nhooks:\n  other:\n    - command: mine", "model: a\nhooks:\nother: b\n", "model: a\nhooks: {}\nother: b\n"} {
+		register(t, &hermes, mixLineEnds(settings, 0))
+		register(t, &hermes, mixLineEnds(settings, 1))
+	}
+}
+
 func TestCommentsAndBlanksAnywhereComeBack(t *testing.T) {
 	gap := rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n\t", "\n\n  ", " // a, }\n", "/* \" */", "\n  // b \r\n"})
 	rapid.Check(t, func(t *rapid.T) {

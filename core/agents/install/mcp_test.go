@@ -104,10 +104,20 @@ func mcpEntries(t *testing.T, host Host) []MCPEntry {
 	return entries
 }
 
+// mixLineEnds ends every other line with CRLF.
+func mixLineEnds(text string, first int) string {
+	lines := strings.SplitAfter(text, "\n")
+	for i := first; i < len(lines); i += 2 {
+		lines[i] = strings.Replace(lines[i], "\n", "\r\n", 1)
+	}
+	return strings.Join(lines, "")
+}
+
 func TestProtectingIsReversedByteForByte(t *testing.T) {
 	for name, clean := range mcpSettings {
 		clean = strings.ReplaceAll(clean, "KEY", plainKey)
-		for form, original := range map[string]string{"clean": clean, "windows": bom + strings.ReplaceAll(clean, "\n", "\r\n")} {
+		for form, original := range map[string]string{"clean": clean, "windows": bom + strings.ReplaceAll(clean, "\n", "\r\n"),
+			"mixed": mixLineEnds(clean, 0), "mixed the other way": mixLineEnds(clean, 1)} {
 			for _, since := range []string{"nothing", "a new key", "no record"} {
 				t.Run(name+"/"+form+"/"+since, func(t *testing.T) { testProtecting(t, name, original, since) })
 			}
@@ -128,7 +138,7 @@ func testProtecting(t *testing.T, name, original, since string) {
 			t.Errorf("the comment %q is lost:\n%s", comment, content())
 		}
 	}
-	if strings.Contains(original, "\r\n") && strings.Count(content(), "\n") != strings.Count(content(), "\r\n") {
+	if strings.Count(original, "\n") == strings.Count(original, "\r\n") && strings.Contains(original, "\n") && strings.Count(content(), "\n") != strings.Count(content(), "\r\n") {
 		t.Errorf("line ends are mixed: %q", content())
 	}
 	after := mcpEntries(t, host)

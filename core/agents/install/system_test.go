@@ -190,7 +190,7 @@ func TestAnyRequirementsComeBackByteForByte(t *testing.T) {
 		}
 		content := strings.Join(append(top, rest...), "\n") + rapid.SampledFrom([]string{"", "\n", "\n\n"}).Draw(t, "end")
 		content = rapid.SampledFrom([]string{"", bom}).Draw(t, "mark") +
-			strings.ReplaceAll(content, "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline"))
+			rapid.SampledFrom([]string{content, strings.ReplaceAll(content, "\n", "\r\n"), mixLineEnds(content, 0), mixLineEnds(content, 1)}).Draw(t, "line ends")
 		if left, err := cycleRequirements(content); left != content || err != nil {
 			t.Fatalf("%q became %q, %v", content, left, err)
 		}
