@@ -4,8 +4,9 @@ import "slices"
 
 // The keys of the settings of `beam run`.
 const (
-	RunReadable = "run.readable"
-	RunWritable = "run.writable"
+	RunReadable  = "run.readable"
+	RunWritable  = "run.writable"
+	RunVariables = "run.variables"
 )
 
 func addsNothing(from, to Value) bool {

@@ -135,6 +135,11 @@ var Settings = Table{
 		Layers:      Personal, Tightens: addsNothing,
 	},
 	{
+		Key: RunVariables, Type: List, Default: "[]",
+		Description: "Environment variables that a command under beam run gets although they hold a secret. A * stands for any text.",
+		Layers:      Personal, Tightens: addsNothing,
+	},
+	{
 		Key: KeyFileFallback, Type: Bool, Default: "true", Fallback: "false",
 		Description: "Whether keys may be kept in a private file on a machine that has no keychain.",
 		Layers:      Personal, Tightens: turnsOff,

@@ -226,6 +226,17 @@ func TestBeamRunStopsACompiledProgram(t *testing.T) {
 	})
 }
 
+func TestBeamRunWithholdsSecretVariables(t *testing.T) {
+	guarded(t, claude, unchecked, func(t *testing.T, _ agent) {
+		const look = ` -- sh -c 'cat /proc/[0-9]*/environ 2>/dev/null; true'`
+		t.Setenv("DEPLOY_TOKEN", "R7mQ2vLx9TzK4bNw")
+		printed := failing(t, 0, "beam run"+look)
+		wantContains(t, printed, "not passed on: DEPLOY_TOKEN", "HOME="+home)
+		wantLacks(t, printed, "R7mQ2vLx9TzK4bNw")
+		wantContains(t, failing(t, 0, "beam run --set run.variables=DEPLOY_TOKEN"+look), "DEPLOY_TOKEN=R7mQ2vLx9TzK4bNw")
+	})
+}
+
 func TestBeamRunKeeperDoesNothingThatTheCommandCannot(t *testing.T) {
 	guarded(t, claude, unchecked, func(t *testing.T, _ agent) {
 		inside := func(code int, line string) string {

@@ -19,6 +19,7 @@ import (
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/boundary"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/managed"
@@ -86,6 +87,7 @@ func (s Session) boundary(hook, temp string) (boundary.Boundary, error) {
 		Home: s.Host.Home, StateDir: s.StateDir, Dir: files.RealPath(s.Host.Dir), Project: s.Project, Env: os.Environ(),
 		Program: s.Program, Beam: append([]string{hook}, s.Hooks...), Policy: s.Settings.Gate().Policy, Sockets: sandbox.Sockets(),
 		Readable: s.Settings.Value(mdm.RunReadable).List(), Writable: s.Settings.Value(mdm.RunWritable).List(),
+		Variables: s.Settings.Value(mdm.RunVariables).List(),
 	}
 	if sandbox.Mounts {
 		in.Temp = temp
@@ -158,6 +160,10 @@ func (s Session) Run(ctx context.Context) (sandbox.Result, error) {
 		kept <- sandbox.Attend(ctx, listener, keeper, []string{KeeperCommand, "--home", s.StateDir}, keeperEnvironment())
 	}()
 
+	if len(b.Withheld) > 0 {
+		fmt.Fprintf(os.Stderr, "beam: these variables hold secrets and are not passed on: %s. The setting %s names any that the command needs.\n",
+			plain.Line(strings.Join(b.Withheld, ", ")), mdm.RunVariables)
+	}
 	command := sandbox.Command{Supervisor: hook, Path: s.Program, Args: ownProcess(s.Args), Env: b.Env, Dir: files.RealPath(s.Host.Dir)}
 	result, err := sandbox.Run(b.Plan, command)
 	dismiss()

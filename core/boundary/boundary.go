@@ -39,6 +39,8 @@ type Input struct {
 	Policy         *policy.Policy
 	// Readable and Writable are the settings. A path in them may begin with ~.
 	Readable, Writable []string
+	// Variables is the setting that names the secret variables to pass on. A name may have a * in it.
+	Variables []string
 	// Temp, if set, is the folder that is seen as /tmp. It is set where the sandbox has mounts of its own.
 	Temp string
 	// Sockets are the unix sockets on the machine.
@@ -56,6 +58,8 @@ type Boundary struct {
 	Plan sandbox.Plan
 	// Env is the command's environment.
 	Env []string
+	// Withheld names the variables that were left out of it because they hold a secret.
+	Withheld []string
 }
 
 // The reasons for rules.
@@ -125,7 +129,8 @@ func New(in Input) (Boundary, error) {
 	if _, rule := b.plan.Governing(in.Dir); rule.Access == sandbox.Hidden {
 		return Boundary{}, fmt.Errorf("%w: %s is hidden in the sandbox (%s). Start in a project's folder", ErrNoProject, in.Dir, rule.Why)
 	}
-	return Boundary{b.plan, b.environment()}, nil
+	env, withheld := b.environment()
+	return Boundary{b.plan, env, withheld}, nil
 }
 
 func (b *builder) checkProject() error {
@@ -338,18 +343,4 @@ func (b *builder) hideSockets() {
 			}
 		}
 	}
-}
-
-func (b *builder) environment() []string {
-	var env []string
-	for _, entry := range b.Env {
-		switch name, _, _ := strings.Cut(entry, "="); {
-		case words.Has(desktopVariables, name):
-		case words.Has("TMPDIR TMP TEMP", name) && b.Temp != "":
-			env = append(env, name+"=/tmp")
-		default:
-			env = append(env, entry)
-		}
-	}
-	return env
 }

@@ -63,6 +63,21 @@ func (f *fixture) wantIn(plan sandbox.Plan, write, read, hidden string) {
 	}
 }
 
+func TestSecretVariablesStayOutside(t *testing.T) {
+	f := newFixture(t)
+	const key = "R7mQ2vLx9TzK4bNw8YcD3fHs6JpA1eUg5XoV"
+	passed := []string{"ANTHROPIC_API_KEY=" + key, "SENTRY_AUTH_TOKEN=" + key, "https_proxy=http://ann:" + key + "@proxy:3128", "PWD=/home/ann",
+		"SSH_AUTH_SOCK=/run/agent.1", "MAX_TOKENS=4096", "PASSWORD_STORE_DIR=/home/ann/.pass", "DATABASE_URL=postgres://localhost/app", "NPM_TOKEN=",
+		"XDG_SESSION_ID=3", "STARSHIP_SHELL=bash", "LS_COLORS=rs=0:di=01;34:*.key=00;90", "GPG_TTY=/dev/pts/1", "TOKENIZERS_PARALLELISM=false"}
+	f.Variables = []string{"SENTRY_*"}
+	f.Env = append([]string{"OPENAI_API_KEY=" + key, "AWS_SECRET_ACCESS_KEY=" + key, "PGPASSWORD=hunter2", "MINE=ghp_" + key,
+		"PROD=postgres://app:" + key + "@db/app"}, passed...)
+	b := f.want("", "", "")
+	if want := []string{"AWS_SECRET_ACCESS_KEY", "MINE", "OPENAI_API_KEY", "PGPASSWORD", "PROD"}; !slices.Equal(b.Withheld, want) || !slices.Equal(b.Env, passed) {
+		t.Errorf("withheld %q, and passed %q", b.Withheld, b.Env)
+	}
+}
+
 func TestTheUsualBoundary(t *testing.T) {
 	f := newFixture(t)
 	f.home.Write(".cargo/bin/cargo", "", ".cargo/credentials.toml", "", ".gitconfig", "[user]\nname = A\n", ".cache/p10k-prompt.zsh", "",
