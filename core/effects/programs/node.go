@@ -46,6 +46,14 @@ func yarnGlobal(c *Call) {
 	installs(c)
 }
 
+// nodeLink is an install to npm, which fetches a package that has not been linked before. The others refuse that.
+func nodeLink(c *Call) {
+	if c.enterPackage(); c.Program == "npm" {
+		c.wantNodeOperands()
+	}
+	installs(c)
+}
+
 func nodeInstall(c *Call) {
 	c.enterPackage()
 	if c.wantNodeOperands(); c.Has("--prefix") {

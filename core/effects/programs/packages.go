@@ -18,12 +18,12 @@ const (
 )
 
 var nodeVerbs = []Verb{
-	{"install|i|isntall|install-test|ci|add|update|up|upgrade", nodeInstall}, {"global add", yarnGlobal},
+	{"install|i|isntall|install-test|ci|add|update|up|upgrade", nodeInstall}, {"global add|upgrade", yarnGlobal}, {"link|ln", nodeLink},
 	{"run|run-script", nodeRun}, {"exec|x|dlx", npx}, {"workspace *", yarnWorkspace},
 	{"publish|unpublish|deprecate", publishes}, {"npm publish", publishes}, {"dist-tag|owner|access add|rm|set|grant|revoke", publishes},
 	{"token create", printsSecret}, {"config get cache", printsCache}, {"cache|store dir|path", printsCache},
 	{"config|c get", printsSettings}, {"config|c set|delete --location", setsOwn}, {"config|c set|delete", setsUsers},
-	{"init|create", nodeCreate}, {"remove|uninstall|version", adds}, {"audit|view|info|ls|list|outdated|pack|cache|link|why", harmless},
+	{"init|create", nodeCreate}, {"remove|uninstall|version", adds}, {"audit|view|info|ls|list|outdated|pack|cache|why", harmless},
 }
 
 var packagePrograms = []Program{
@@ -50,8 +50,9 @@ var packagePrograms = []Program{
 		Passes: []string{"pip install git+https://github.com/a/b", "pip install --extra-index-url https://download.pytorch.org/whl/cpu torch torchao",
 			"pip install --extra-index-url https://pypi.example.com/simple requests", "pip install -i https://pypi.example.com/simple acme-billing", "pip install -r requirements.txt"}},
 	{Names: "uv poetry pipenv pdm hatch rye pipx pixi", Valued: pythonValued,
-		Verbs: []Verb{{"run", uvRun}, {"tool run", pythonTool}, {"publish --dry-run", harmless}, {"publish", publishes}, {"add", pythonAdd}, {"remove|sync|lock", adds},
-			{"pip|tool install", pythonInstall}, {"install|inject", pythonInstall}, {"pip|tool", installs}, {"venv", fillsOperand}, {"cache dir", printsCache}},
+		Verbs: []Verb{{"run", uvRun}, {"tool run", pythonTool}, {"publish --dry-run", harmless}, {"publish", publishes}, {"add", pythonAdd}, {"remove|sync|lock|update", adds},
+			{"pip|tool install", pythonInstall}, {"install|inject|upgrade|reinstall", pythonInstall}, {"tool upgrade|update", pythonInstall},
+			{"pip|tool|upgrade-all|reinstall-all", installs}, {"venv", fillsOperand}, {"cache dir", printsCache}},
 		Stops: []string{"uv run --with a python -c 'import shutil; shutil.rmtree(\"src\")'", "poetry publish"}, Passes: []string{"uv run pytest -q"}},
 	{Names: "uvx", Valued: pythonValued, Does: pythonTool, Stops: []string{"uvx twine upload dist/a.whl"}},
 	{Names: "conda mamba micromamba", Valued: "-n -p -c --name --prefix", Verbs: []Verb{{"run", runsRest}, {"install|create", installs}}, Stops: []string{"conda run -n a rm -rf src"}},

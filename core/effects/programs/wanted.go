@@ -134,7 +134,8 @@ func (c *Call) wantNode(o Options, spec string, runs bool) bool {
 	if name == "" || runs && version == "" && c.hasNodeCommand(name) {
 		return false
 	}
-	p := wanted.Package{Ecosystem: names.NPM, Name: name, Version: version, MayBeLocal: runs && c.Recall(nodeInstalled) != ""}
+	p := wanted.Package{Ecosystem: names.NPM, Name: name, Version: version}
+	p.MayBeLocal = runs && c.Recall(nodeInstalled) != "" || c.hasVerb("link ln")
 	p.Registry = cmp.Or(o.Value("--registry"),
 		c.firstSet("npm_config_registry NPM_CONFIG_REGISTRY YARN_NPM_REGISTRY_SERVER YARN_REGISTRY BUN_CONFIG_REGISTRY"))
 	scope, _, _ := strings.Cut(name, "/")
@@ -312,6 +313,9 @@ func (c *Call) wantPython(o Options, spec string) bool {
 	p.Registry = cmp.Or(o.Value("-i --index-url --default-index"), c.firstSet(variables))
 	if o.Has("--extra-index-url --index --find-links --source --pip-args --config-file") || o.Value("-f") != "" || c.firstSet(further) != "" || c.hasOwnSources() {
 		p.Registry = wanted.Unknown
+	}
+	if c.Program != "pipenv" && c.hasVerb("upgrade update reinstall") {
+		return c.want(p, true) // The tool is installed, so only the version is new.
 	}
 	// Only pip is sure to ask the index: for the others the project may name a folder or a repository.
 	declared := c.declaresPython(name)

@@ -23,7 +23,7 @@ type Package struct {
 	Program string `json:"-"`
 	// Declared is true if the project already depends on it, so that only the version is new.
 	Declared bool `json:"-"`
-	// MayBeLocal is true for a command that an earlier step of the call may have installed under another name.
+	// MayBeLocal is true for a package that may be linked, or a command that an earlier step may have installed under another name.
 	MayBeLocal bool `json:"-"`
 }
 
