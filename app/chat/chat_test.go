@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/notebook"
 	"github.com/beamguard/beam/docs"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 const (
@@ -68,7 +69,7 @@ func TestAnActionAsksEveryTime(t *testing.T) {
 	r.mode = "observe"
 	r.set(nil)
 	broker := approval.NewBroker(approval.Folder(r.state), func(string) approval.Rules { return approval.DefaultRules() }, nil)
-	r.check(broker.Pause(t.Context(), time.Hour, 0))
+	must.Succeed(r.t, broker.Pause(t.Context(), time.Hour, 0))
 	c := r.open(false)
 
 	r.send(c, makeNote, makeNote)
@@ -231,7 +232,7 @@ func TestStoppingAtAQuestionRunsNothing(t *testing.T) {
 		stop()
 		return true
 	}}})
-	r.check(err)
+	must.Succeed(r.t, err)
 	defer c.Close()
 	r.script = []string{makeNote}
 	if _, err := c.Send(ctx, "Go on."); !errors.Is(err, context.Canceled) {
@@ -255,7 +256,7 @@ func TestOldExchangesAreForgotten(t *testing.T) {
 	c := r.open(true)
 	for _, word := range []string{"first ", "second ", "third ", "fourth ", "fifth ", "sixth "} {
 		_, err := c.Send(t.Context(), strings.Repeat(word, 14_000))
-		r.check(err)
+		must.Succeed(r.t, err)
 	}
 	if last := r.requests[len(r.requests)-1]; strings.Contains(last, "first first") || !strings.Contains(last, "third third") {
 		t.Errorf("the last request has %d bytes", len(last))

@@ -23,6 +23,7 @@ import (
 	"github.com/beamguard/beam/core/notebook"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 type object = map[string]any
@@ -67,23 +68,16 @@ func newRig(t *testing.T, chosen object) *rig {
 	return r
 }
 
-func (r *rig) check(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
-}
-
 func (r *rig) write(name, content string) {
 	path := filepath.Join(r.home, name)
-	r.check(os.MkdirAll(filepath.Dir(path), 0o700))
-	r.check(os.WriteFile(path, []byte(content), 0o600))
+	must.Succeed(r.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Succeed(r.t, os.WriteFile(path, []byte(content), 0o600))
 }
 
 func (r *rig) set(chosen object) {
 	maps.Copy(r.settings, chosen)
 	data, err := json.Marshal(object{"version": 1, "assistant": r.settings, "policy": object{"mode": r.mode}})
-	r.check(err)
+	must.Succeed(r.t, err)
 	r.write(".beam/settings.json", string(data))
 }
 
@@ -133,8 +127,8 @@ func (r *rig) open(readOnly bool) *assistant.Conversation {
 			r.asked = append(r.asked, request)
 			return r.agrees
 		}}})
-	r.check(err)
-	r.t.Cleanup(func() { r.check(c.Close()) })
+	must.Succeed(r.t, err)
+	r.t.Cleanup(func() { must.Succeed(r.t, c.Close()) })
 	return c
 }
 
@@ -143,7 +137,7 @@ func (r *rig) send(c *assistant.Conversation, calls ...string) assistant.Reply {
 	r.t.Helper()
 	r.script, r.asked = calls, nil
 	reply, err := c.Send(r.t.Context(), "Go on.")
-	r.check(err)
+	must.Succeed(r.t, err)
 	return reply
 }
 
@@ -153,7 +147,7 @@ func (r *rig) last() (offered []string, result string) {
 		Messages []struct{ Role, Content string }
 		Tools    []struct{ Function struct{ Name string } }
 	}
-	r.check(json.Unmarshal([]byte(r.requests[len(r.requests)-1]), &request))
+	must.Succeed(r.t, json.Unmarshal([]byte(r.requests[len(r.requests)-1]), &request))
 	for _, tool := range request.Tools {
 		offered = append(offered, tool.Function.Name)
 	}
@@ -196,14 +190,14 @@ func (r *rig) wantNeverSent(text string) {
 
 func (r *rig) book() *notebook.Notebook {
 	book, err := notebook.Open(r.t.Context(), r.state)
-	r.check(err)
+	must.Succeed(r.t, err)
 	r.t.Cleanup(func() { _ = book.Close() })
 	return book
 }
 
 func (r *rig) keep(kind notebook.Kind, name, text string) {
 	_, err := r.book().Add(r.t.Context(), notebook.Item{Kind: kind, Name: name, Text: text})
-	r.check(err)
+	must.Succeed(r.t, err)
 }
 
 func (r *rig) wantNotes(count int) {
@@ -214,20 +208,20 @@ func (r *rig) wantNotes(count int) {
 }
 
 func (r *rig) record(subject string) {
-	r.check(journal.Append(r.state, journal.Entry{Time: time.Now(), Agent: "claude", Tool: "Bash", Subject: subject, Verdict: "ask",
+	must.Succeed(r.t, journal.Append(r.state, journal.Entry{Time: time.Now(), Agent: "claude", Tool: "Bash", Subject: subject, Verdict: "ask",
 		Rule: "production.change", Receipt: "Changes the cluster prod."}))
 }
 
 // decisions returns the journal's verdicts on the assistant's calls.
 func (r *rig) decisions() (list []string) {
 	history, err := Options{StateDir: r.state}.history(r.t.Context())
-	r.check(err)
+	must.Succeed(r.t, err)
 	defer history.Close()
 	_, err = history.Each(r.t.Context(), store.Filter{Agents: []string{assistant.Agent}}, func(e journal.Record) error {
 		list = append(list, strings.Join(strings.Fields(e.Tool+" "+e.Verdict+" "+e.Rule+" "+e.Outcome), " "))
 		return nil
 	})
-	r.check(err)
+	must.Succeed(r.t, err)
 	return list
 }
 

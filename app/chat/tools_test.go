@@ -15,6 +15,7 @@ import (
 
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/notebook"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestBadCallsAreExplainedToTheModel(t *testing.T) {
@@ -43,9 +44,9 @@ func TestRecords(t *testing.T) {
 	r.record("kubectl apply -f deploy.yaml")
 	r.record("ls")
 	history, err := Options{StateDir: r.state}.history(t.Context())
-	r.check(err)
+	must.Succeed(r.t, err)
 	defer history.Close()
-	r.check(history.SaveFindings(t.Context(), []finding.Finding{finding.Test("It came from a test.", time.Now())}))
+	must.Succeed(r.t, history.SaveFindings(t.Context(), []finding.Finding{finding.Test("It came from a test.", time.Now())}))
 	c := r.open(true)
 	r.send(c, `search_journal {"query": "deploy"}`, `search_journal {"query": "DEPLOY", "stopped": "true", "days": "1"}`)
 	r.wantResult("kubectl apply -f deploy.yaml [ask production.change] Changes the cluster prod.", "!: ls", "!search_journal")
@@ -76,8 +77,8 @@ func TestSearchFilesRevealsNoSecretFile(t *testing.T) {
 		"app/node_modules/prod/index.js", "app/legal/prod.txt"} {
 		r.write(name, "x")
 	}
-	r.check(os.Symlink(filepath.Join(r.home, ".ssh/id_prod"), filepath.Join(r.home, "app/prod-link")))
-	r.check(os.Symlink(filepath.Join(r.home, ".ssh"), filepath.Join(r.home, "app/keys")))
+	must.Succeed(r.t, os.Symlink(filepath.Join(r.home, ".ssh/id_prod"), filepath.Join(r.home, "app/prod-link")))
+	must.Succeed(r.t, os.Symlink(filepath.Join(r.home, ".ssh"), filepath.Join(r.home, "app/keys")))
 	r.write(".beam/policy.json", `{"version": 1, "rules": [{"id": "legal", "verdict": "deny", "match": {"path": "~/app/legal/**"}}]}`)
 	c := r.open(true)
 	r.send(c, `search_files {"query": "PROD"}`)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 // withModel chooses a model that calls a tool whether or not it is offered, and then answers. sent returns all that it got.
@@ -31,7 +33,7 @@ func (s *seat) withModel(tool, arguments string) (sent func() string) {
 	s.t.Setenv("HOME", s.t.TempDir())
 	s.t.Setenv("DISPLAY", "")
 	config := fmt.Sprintf(`{"assistant.provider": "ollama", "assistant.model": "qwen3", "assistant.url": %q}`, server.URL+"/v1")
-	must(s.t, os.WriteFile(filepath.Join(s.StateDir, "settings.json"), []byte(config), 0o600))
+	must.Succeed(s.t, os.WriteFile(filepath.Join(s.StateDir, "settings.json"), []byte(config), 0o600))
 	return func() string {
 		mu.Lock()
 		defer mu.Unlock()

@@ -23,6 +23,7 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/notebook"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // seat is a person at a console of their own.
@@ -30,13 +31,6 @@ type seat struct {
 	*Session
 	t     testing.TB
 	shown strings.Builder
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func newSeat(t testing.TB, stateDir, export string) *seat {
@@ -53,8 +47,8 @@ func newSeat(t testing.TB, stateDir, export string) *seat {
 			fmt.Fprintln(&s.shown, dotted(l.ID, l.State, strings.TrimSuffix(l.Text, "\n"), l.Detail))
 		},
 	})
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, s.Close()) })
 	return s
 }
 
@@ -185,10 +179,10 @@ func TestCommandsAndScriptsRunOnceConfirmed(t *testing.T) {
 	s.enter("run hello.sh")
 	s.enter("y", "hello\n", "status 0")
 	s.enter("run hello.sh")
-	must(t, os.WriteFile(filepath.Join(s.StateDir, "scripts", "hello.sh"), []byte("printf other"), 0o700))
+	must.Succeed(t, os.WriteFile(filepath.Join(s.StateDir, "scripts", "hello.sh"), []byte("printf other"), 0o700))
 	s.enter("y", "has changed since it was shown", "!other")
 
-	must(t, os.WriteFile(filepath.Join(s.StateDir, "settings.json"), []byte(`{"approvals.osAuthentication": true}`), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(s.StateDir, "settings.json"), []byte(`{"approvals.osAuthentication": true}`), 0o600))
 	s.enter("run hello.sh")
 	s.enter("y", "the system said no", "!status")
 }
@@ -205,9 +199,9 @@ func TestSummariesAndLinks(t *testing.T) {
 		{Subject: "sample .env", Verdict: "deny", Session: guard.SampleSession},
 	} {
 		e.Time, e.Agent, e.Project = cmp.Or(e.Time, time.Now()), "claude", cmp.Or(e.Project, "/work/shop")
-		must(t, journal.Append(s.StateDir, e))
+		must.Succeed(t, journal.Append(s.StateDir, e))
 	}
-	must(t, s.history.SaveFindings(t.Context(), []finding.Finding{
+	must.Succeed(t, s.history.SaveFindings(t.Context(), []finding.Finding{
 		{ID: "0123456789abcdef", Severity: finding.High, Title: "A probe read .env", Excerpt: "GET /.env 200", Last: time.Now()},
 		{ID: "fedcba9876543210", Severity: finding.Low, Title: "A scanner", Last: time.Now()}}))
 
@@ -269,7 +263,7 @@ func TestHistoryKeepsNoAnswerAndNoSecret(t *testing.T) {
 
 func emptyExport(t testing.TB) string {
 	path := filepath.Join(t.TempDir(), "export.json")
-	must(t, os.WriteFile(path, []byte(`{"version": 2, "data": {}}`), 0o600))
+	must.Succeed(t, os.WriteFile(path, []byte(`{"version": 2, "data": {}}`), 0o600))
 	return path
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestADeclinedCodeConnectsNothing(t *testing.T) {
@@ -34,7 +35,7 @@ func TestAnEnrolmentWhoseAnswerIsLostMakesOneDevice(t *testing.T) {
 		t.Fatal("it enrolled with no answer")
 	}
 	r.mend()
-	must(t, joiner.Enrol(t.Context(), token))
+	must.Succeed(t, joiner.Enrol(t.Context(), token))
 	if err := r.joiner(t.TempDir()).Enrol(t.Context(), token); err == nil || !strings.Contains(err.Error(), "used up") {
 		t.Errorf("a second device: got %v", err)
 	}
@@ -67,7 +68,7 @@ func TestAPersonClaimsAnEnrolledDeviceButCannotTakeItOut(t *testing.T) {
 		t.Errorf("revoking it: got %d", got)
 	}
 	r.post(r.admin, "/devices/"+link.Device+"/revoke")
-	must(t, MayLeave(t.Context(), link.stateDir, "1.0"))
+	must.Succeed(t, MayLeave(t.Context(), link.stateDir, "1.0"))
 	if err := r.joiner(link.stateDir).Enrol(t.Context(), r.enrolmentToken()); err == nil || !strings.Contains(err.Error(), "revoked") {
 		t.Errorf("enrolling as the same device: got %v", err)
 	}
@@ -78,9 +79,9 @@ func TestLeavingDropsThePolicyAndTheToken(t *testing.T) {
 	r.post(r.admin, "/mcp/blocks", "name", "slack")
 	link := r.signIn(t.TempDir(), r.admin)
 	untold, err := Leave(t.Context(), link.stateDir)
-	must(t, errors.Join(untold, err))
+	must.Succeed(t, errors.Join(untold, err))
 	left, err := keyStore(link.stateDir).List()
-	if must(t, err); len(left) > 0 || verdictOn(link, "slack") != policy.Allow || len(r.column(`SELECT id FROM devices WHERE revoked_us = 0`)) > 0 {
+	if must.Succeed(t, err); len(left) > 0 || verdictOn(link, "slack") != policy.Allow || len(r.column(`SELECT id FROM devices WHERE revoked_us = 0`)) > 0 {
 		t.Errorf("something is left; keys: %v", left)
 	}
 	if _, err := link.FetchPolicy(t.Context(), false); !errors.Is(err, ErrNotConnected) || verdictOn(link, "slack") != policy.Allow {
@@ -91,7 +92,7 @@ func TestLeavingDropsThePolicyAndTheToken(t *testing.T) {
 func TestTheTokenGoesOnlyToItsOwnWorkspace(t *testing.T) {
 	link := newRig(t).enrolled()
 	link.URL = "http://127.0.0.1:1"
-	must(t, link.folder.write(connectionFile, link.Connection))
+	must.Succeed(t, link.folder.write(connectionFile, link.Connection))
 	if _, err := Client(t.Context(), link.stateDir); !errors.Is(err, errNoToken) {
 		t.Errorf("got %v", err)
 	}
@@ -101,7 +102,7 @@ func TestOnlyADeviceThatARestoreLostEnrolsAgainByItself(t *testing.T) {
 	r := newRig(t)
 	lost, revoked, disabled, token := r.enrolled(), r.enrolled(), r.enrolled(), r.enrolmentToken()
 	exec := func(statement string, args ...any) {
-		must(t, r.Store.Write(t.Context(), func(tx *sql.Tx) error {
+		must.Succeed(t, r.Store.Write(t.Context(), func(tx *sql.Tx) error {
 			_, err := tx.ExecContext(t.Context(), statement, args...)
 			return err
 		}))
@@ -118,9 +119,9 @@ func TestOnlyADeviceThatARestoreLostEnrolsAgainByItself(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	must(t, enrolAgain(t.Context(), lost.stateDir, "1.0", token))
+	must.Succeed(t, enrolAgain(t.Context(), lost.stateDir, "1.0", token))
 	back, err := Open(t.Context(), lost.stateDir, "1.0")
-	if must(t, err); r.sync(back).Events != 1 || verdictOn(back, "slack") != policy.Deny || len(r.column(`SELECT id FROM devices`)) != 3 {
+	if must.Succeed(t, err); r.sync(back).Events != 1 || verdictOn(back, "slack") != policy.Deny || len(r.column(`SELECT id FROM devices`)) != 3 {
 		t.Errorf("it came back as %+v", back.Connection)
 	}
 
@@ -136,9 +137,9 @@ func TestOnlyADeviceThatARestoreLostEnrolsAgainByItself(t *testing.T) {
 func TestADeviceCannotPassForAPersonInTheAuditLog(t *testing.T) {
 	r := newRig(t)
 	link := r.signIn(t.TempDir(), r.person("ana@example.com", people.Member, dashboard.Member))
-	must(t, link.sendReport(t.Context(), fleet.Report{Machine: fleet.Machine{Name: r.admin.Name}}))
+	must.Succeed(t, link.sendReport(t.Context(), fleet.Report{Machine: fleet.Machine{Name: r.admin.Name}}))
 	untold, err := Leave(t.Context(), link.stateDir)
-	must(t, errors.Join(untold, err))
+	must.Succeed(t, errors.Join(untold, err))
 	if got := r.column(`SELECT actor FROM audit WHERE action = 'device.disconnect'`); got[0] != "ana@example.com on "+r.admin.Name {
 		t.Errorf("got %q", got)
 	}

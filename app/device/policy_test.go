@@ -22,16 +22,8 @@ import (
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func waitUntil(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
 
 func TestTheServiceFollowsEveryKindOfChange(t *testing.T) {
 	r := newRig(t)
@@ -44,7 +36,7 @@ func TestTheServiceFollowsEveryKindOfChange(t *testing.T) {
 	defer stop()
 	becomes := func(server string, want policy.Verdict) {
 		t.Helper()
-		waitUntil(t, server+" gets "+string(want), func() bool { return verdictOn(link, server) == want })
+		must.WaitUntil(t, server+" gets "+string(want), func() bool { return verdictOn(link, server) == want })
 	}
 
 	r.post(r.admin, "/mcp/blocks", "name", "Slack", "email", ana.Name)
@@ -60,7 +52,7 @@ func TestTheServiceFollowsEveryKindOfChange(t *testing.T) {
 	becomes("slack", policy.Allow)
 
 	r.post(r.admin, "/devices/"+link.Device+"/revoke")
-	waitUntil(t, "it learns that it is revoked", func() bool { return link.folder.contact().Revoked })
+	must.WaitUntil(t, "it learns that it is revoked", func() bool { return link.folder.contact().Revoked })
 	if _, err := link.Sync(t.Context()); !errors.Is(err, ErrRevoked) || verdictOn(link, "github") != policy.Deny {
 		t.Errorf("once revoked: got %v, %s", err, verdictOn(link, "github"))
 	}
@@ -82,14 +74,14 @@ func TestOnlyAGoodNewerBundleForThisDeviceIsTaken(t *testing.T) {
 	r.post(r.admin, "/mcp/blocks", "name", "github")
 	link := r.enrolled()
 	seed, err := hex.DecodeString(r.column(`SELECT signing_key FROM policy_state`)[0])
-	must(t, err)
+	must.Succeed(t, err)
 	serial := link.folder.cached(link.Member).Serial
 	offer := func(spoil func(*fleet.Bundle, *ed25519.PrivateKey)) error {
 		key := ed25519.NewKeyFromSeed(seed)
 		b := fleet.Bundle{Device: link.Device, Serial: serial + 1, Expires: time.Now().Add(time.Hour), Policy: `{"version": 1}`, Settings: `{"version": 1}`}
 		spoil(&b, &key)
 		signed, err := b.Sign(key)
-		must(t, err)
+		must.Succeed(t, err)
 		r.interfere(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			_ = json.MarshalWrite(w, fleet.PolicyReply{Policy: signed})
 		})
@@ -113,7 +105,7 @@ func TestOnlyAGoodNewerBundleForThisDeviceIsTaken(t *testing.T) {
 			t.Errorf("%s: it reports %q", want, problems)
 		}
 	}
-	must(t, offer(func(*fleet.Bundle, *ed25519.PrivateKey) {}))
+	must.Succeed(t, offer(func(*fleet.Bundle, *ed25519.PrivateKey) {}))
 	if verdictOn(link, "github") != policy.Allow || link.folder.contact().Untaken != "" {
 		t.Error("a sound bundle was not taken")
 	}
@@ -124,7 +116,7 @@ func TestEditedFilesArePutBackWithTheServerOff(t *testing.T) {
 	r.post(r.admin, "/mcp/blocks", "name", "github")
 	link := r.enrolled()
 	r.interfere(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusUnauthorized) })
-	must(t, os.Remove(link.folder.path("policy.json")))
+	must.Succeed(t, os.Remove(link.folder.path("policy.json")))
 	write(t, link.folder.path("settings.json"), `{"policy.mode": "observe"}`)
 	if _, err := link.FetchPolicy(t.Context(), false); err == nil || verdictOn(link, "github") != policy.Deny {
 		t.Errorf("got %v, and then %s", err, verdictOn(link, "github"))
@@ -139,7 +131,7 @@ func TestDevicesFollowARotatedKeyAndThenRefuseTheOldOne(t *testing.T) {
 	online, away := r.enrolled(), r.enrolled()
 	stale := r.open(online.stateDir) // As the service's is, when `beam sync` takes the rotation.
 	seed, err := hex.DecodeString(r.column(`SELECT signing_key FROM policy_state`)[0])
-	must(t, err)
+	must.Succeed(t, err)
 	r.post(r.admin, "/policy/key")
 	if !r.sync(online).NewPolicy {
 		t.Error("a rotation alone does not reach devices")
@@ -150,7 +142,7 @@ func TestDevicesFollowARotatedKeyAndThenRefuseTheOldOne(t *testing.T) {
 	for _, link := range []*Link{online, away, r.enrolled()} {
 		r.sync(link)
 		status, err := StatusOf(link.stateDir)
-		if must(t, err); !strings.Contains(page, fleet.Fingerprint(status.Key)) || status.Key.Equal(stale.Key) || verdictOn(link, "github") != policy.Deny {
+		if must.Succeed(t, err); !strings.Contains(page, fleet.Fingerprint(status.Key)) || status.Key.Equal(stale.Key) || verdictOn(link, "github") != policy.Deny {
 			t.Errorf("got %+v, and the verdict %s", status, verdictOn(link, "github"))
 		}
 	}
@@ -159,7 +151,7 @@ func TestDevicesFollowARotatedKeyAndThenRefuseTheOldOne(t *testing.T) {
 	handover := fleet.HandOver(old, ed25519.PublicKey(other[ed25519.SeedSize:]))
 	for name, key := range map[string]ed25519.PrivateKey{"the old key": old, "one that the old key names": other} {
 		signed, err := fleet.Bundle{Device: online.Device, Serial: 1 << 62, Expires: time.Now().Add(time.Hour), Policy: `{"version": 1}`, Settings: `{"version": 1}`}.Sign(key)
-		must(t, err)
+		must.Succeed(t, err)
 		if key.Equal(other) {
 			signed.Handovers = []fleet.Handover{handover}
 		}

@@ -20,12 +20,13 @@ import (
 	"github.com/beamguard/beam/core/fleet/activity"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestEachEventArrivesOnceOverABadNetwork(t *testing.T) {
 	r, stateDir := newRig(t), t.TempDir()
 	record(t, stateDir, journal.Entry{Subject: "from before it joined", Verdict: "allow"})
-	must(t, r.joiner(stateDir).Enrol(t.Context(), r.enrolmentToken()))
+	must.Succeed(t, r.joiner(stateDir).Enrol(t.Context(), r.enrolmentToken()))
 	link, random := r.open(stateDir), rand.New(rand.NewPCG(1, 2))
 	r.interfere(func(w http.ResponseWriter, request *http.Request, workspace http.Handler) {
 		switch luck := random.IntN(8); {
@@ -54,7 +55,7 @@ func TestEachEventArrivesOnceOverABadNetwork(t *testing.T) {
 		}
 	}
 	r.mend()
-	must(t, os.Remove(link.folder.path(queueFile)))
+	must.Succeed(t, os.Remove(link.folder.path(queueFile)))
 	r.sync(link)
 	if got := r.column(`SELECT id FROM events`); len(got) != count || failures == 0 {
 		t.Errorf("got %d events, after %d failures", len(got), failures)
@@ -72,7 +73,7 @@ func TestWhatTheJournalDropsInAnOutageIsReported(t *testing.T) {
 	if _, err := link.Upload(t.Context()); err == nil {
 		t.Fatal("it was sent")
 	}
-	must(t, os.RemoveAll(journal.Dir(link.stateDir)))
+	must.Succeed(t, os.RemoveAll(journal.Dir(link.stateDir)))
 	r.mend()
 	r.sync(link)
 	if got := r.column(`SELECT trouble FROM devices`)[0]; !strings.Contains(got, "were dropped") {
@@ -133,10 +134,10 @@ func TestOnlyWhatPolicySaysLeavesAndItIsWhatIsShown(t *testing.T) {
 				t.Errorf("sent %q\nwant %q", strings.Join(got, " "), want)
 			}
 			shown, err := Disclose(link.stateDir, "1.0", 100)
-			must(t, err)
+			must.Succeed(t, err)
 			encode := func(d Disclosure) string {
 				data, err := json.Marshal([]any{d.Report, d.Events})
-				must(t, err)
+				must.Succeed(t, err)
 				return string(data)
 			}
 			if encode(shown) != encode(sent) {

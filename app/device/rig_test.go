@@ -24,6 +24,7 @@ import (
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/platform/keychain"
+	"github.com/beamguard/beam/platform/must"
 )
 
 type noKeychain struct{ keychain.System }
@@ -71,16 +72,9 @@ func newRig(t *testing.T) *rig {
 func (r *rig) interfere(between interference) { r.between.Store(&between) }
 func (r *rig) mend()                          { r.between.Store(nil) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func (r *rig) person(email string, role people.Role, who dashboard.Who) dashboard.Caller {
 	var user people.User
-	must(r.t, r.Store.Write(r.t.Context(), func(tx *sql.Tx) (err error) {
+	must.Succeed(r.t, r.Store.Write(r.t.Context(), func(tx *sql.Tx) (err error) {
 		user, err = people.Add(r.t.Context(), tx, email, "", role)
 		return err
 	}))
@@ -104,7 +98,7 @@ func (r *rig) post(as dashboard.Caller, path string, pairs ...string) string {
 func (r *rig) publish(user, policy, settings string) {
 	r.t.Helper()
 	latest, err := policies.Latest(r.t.Context(), r.Store.Read(), user)
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	r.post(r.admin, "/policy", "do", "publish", "user", user, "base", strconv.FormatInt(latest.Number, 10), "policy", policy, "settings", settings)
 }
 
@@ -114,14 +108,14 @@ func (r *rig) enrolmentToken(pairs ...string) string {
 
 func (r *rig) joiner(stateDir string) *Joiner {
 	j, err := NewJoiner(r.t.Context(), stateDir, "1.0", r.address, true)
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	return j
 }
 
 // signIn connects a state folder as a person's, and syncs it.
 func (r *rig) signIn(stateDir string, as dashboard.Caller) *Link {
 	r.t.Helper()
-	must(r.t, r.joiner(stateDir).SignIn(r.t.Context(), func(_, code string) { r.post(as, "/connect", "code", code, "answer", "confirm") }))
+	must.Succeed(r.t, r.joiner(stateDir).SignIn(r.t.Context(), func(_, code string) { r.post(as, "/connect", "code", code, "answer", "confirm") }))
 	return r.open(stateDir)
 }
 
@@ -129,14 +123,14 @@ func (r *rig) signIn(stateDir string, as dashboard.Caller) *Link {
 func (r *rig) enrolled() *Link {
 	r.t.Helper()
 	stateDir := r.t.TempDir()
-	must(r.t, r.joiner(stateDir).Enrol(r.t.Context(), r.enrolmentToken()))
+	must.Succeed(r.t, r.joiner(stateDir).Enrol(r.t.Context(), r.enrolmentToken()))
 	return r.open(stateDir)
 }
 
 func (r *rig) open(stateDir string) *Link {
 	r.t.Helper()
 	link, err := Open(r.t.Context(), stateDir, "1.0")
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	r.sync(link)
 	return link
 }
@@ -144,14 +138,14 @@ func (r *rig) open(stateDir string) *Link {
 func (r *rig) sync(link *Link) Synced {
 	r.t.Helper()
 	synced, err := link.Sync(r.t.Context())
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	return synced
 }
 
 func (r *rig) column(query string) []string {
 	r.t.Helper()
 	values, err := store.All(r.t.Context(), r.Store.Read(), func(s *string) []any { return []any{s} }, query)
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	return values
 }
 
@@ -164,11 +158,11 @@ func record(t *testing.T, stateDir string, entries ...journal.Entry) {
 	t.Helper()
 	for _, e := range entries {
 		e.Agent = "claude"
-		must(t, journal.Append(stateDir, e))
+		must.Succeed(t, journal.Append(stateDir, e))
 	}
 }
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
-	must(t, os.WriteFile(path, []byte(content), 0o600))
+	must.Succeed(t, os.WriteFile(path, []byte(content), 0o600))
 }

@@ -22,26 +22,13 @@ import (
 	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/extension/chrome"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 	"github.com/beamguard/beam/platform/nativehost"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantText(t *testing.T, text, want string) {
-	t.Helper()
-	if !strings.Contains(text, want) {
-		t.Errorf("%q is not in %q", want, text)
-	}
-}
-
 func newHub(t *testing.T, stateDir string) *Hub {
 	h := New(stateDir, "1.0", approval.NewBroker(approval.Folder(stateDir), func(string) approval.Rules { return approval.DefaultRules() }, nil))
-	t.Cleanup(func() { check(t, h.Close()) })
+	t.Cleanup(func() { must.Succeed(t, h.Close()) })
 	return h
 }
 
@@ -51,7 +38,7 @@ func openHub(t *testing.T, h *Hub) *Hub {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	check(t, err)
+	must.Succeed(t, err)
 	h.serve(listener)
 	return h
 }
@@ -68,28 +55,28 @@ type extension struct {
 func connect(t *testing.T, h *Hub, key, profile string) (extension, browser.Message) {
 	t.Helper()
 	conn, response, err := websocket.DefaultDialer.Dial("ws://"+h.address()+browser.SocketPath, http.Header{"Origin": {extensionOrigin(chrome.ID)}})
-	check(t, err)
+	must.Succeed(t, err)
 	defer response.Body.Close()
 	e := extension{t, newLink(conn, "", time.Minute)}
 	t.Cleanup(e.close)
-	check(t, e.write(browser.Message{Type: browser.Hello, Version: browser.Version, Nonce: "n", Profile: profile}))
+	must.Succeed(t, e.write(browser.Message{Type: browser.Hello, Version: browser.Version, Nonce: "n", Profile: profile}))
 	challenge := e.next()
 	if challenge.Proof != browser.Proof(pairingKey(t, h), "hub", h.Port(), "n", challenge.Nonce) {
 		t.Error("the hub's proof is wrong")
 	}
-	check(t, e.write(browser.Message{Type: browser.Prove, Proof: browser.Proof(key, "extension", h.Port(), "n", challenge.Nonce)}))
+	must.Succeed(t, e.write(browser.Message{Type: browser.Prove, Proof: browser.Proof(key, "extension", h.Port(), "n", challenge.Nonce)}))
 	return e, e.next()
 }
 
 func pairingKey(t *testing.T, h *Hub) string {
 	key, err := h.folder.pairingKey()
-	check(t, err)
+	must.Succeed(t, err)
 	return key
 }
 
 // next has no Type once the hub has hung up.
 func (e extension) next() browser.Message {
-	check(e.t, e.conn.SetReadDeadline(time.Now().Add(time.Minute)))
+	must.Succeed(e.t, e.conn.SetReadDeadline(time.Now().Add(time.Minute)))
 	m, _ := e.read()
 	return m
 }
@@ -114,12 +101,12 @@ func order(t *testing.T, h *Hub, op browser.Op) (wait func() string) {
 func TestOnlyAProgramWithTheTokenGetsIn(t *testing.T) {
 	h := openHub(t, newHub(t, t.TempDir()))
 	token, err := h.folder.Token()
-	check(t, err)
+	must.Succeed(t, err)
 	if info, _ := os.Stat(h.folder.path("token")); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the token's mode is %v", info.Mode())
 	}
 	client, err := outbound.New(outbound.Config{})
-	check(t, err)
+	must.Succeed(t, err)
 	for _, c := range []struct {
 		route, token, header, value string
 		want                        int
@@ -139,23 +126,23 @@ func TestOnlyAProgramWithTheTokenGetsIn(t *testing.T) {
 	} {
 		method, path, _ := strings.Cut(c.route, " ")
 		request, err := http.NewRequestWithContext(t.Context(), method, "http://"+h.address()+path, nil)
-		check(t, err)
+		must.Succeed(t, err)
 		request.Header.Set(tokenHeader, c.token)
 		if request.Header.Set(c.header, c.value); c.header == "Host" {
 			request.Host = c.value
 		}
 		response, err := client.Do(request, outbound.Limits{})
-		check(t, err)
-		if check(t, response.Body.Close()); response.StatusCode != c.want {
+		must.Succeed(t, err)
+		if must.Succeed(t, response.Body.Close()); response.StatusCode != c.want {
 			t.Errorf("%+v gave %d", c, response.StatusCode)
 		}
 	}
-	wantText(t, h.State().Problem, "its id is aaaa")
+	must.Contain(t, h.State().Problem, "its id is aaaa")
 }
 
 func TestAnExtensionMustProveTheKeyAndTheLastTakesOver(t *testing.T) {
 	h := openHub(t, newHub(t, t.TempDir()))
-	wantText(t, order(t, h, browser.Tabs)(), "run `beam extension`")
+	must.Contain(t, order(t, h, browser.Tabs)(), "run `beam extension`")
 	answers := func(e extension) {
 		t.Helper()
 		wait, title := order(t, h, browser.Tabs), strings.Repeat("x", 200<<10)
@@ -163,14 +150,14 @@ func TestAnExtensionMustProveTheKeyAndTheLastTakesOver(t *testing.T) {
 		for m.Type == browser.Ping {
 			m = e.next()
 		}
-		check(t, e.write(browser.Message{Type: browser.Done, ID: m.ID, Result: &browser.Result{Tabs: []browser.Tab{{ID: 7, Title: title}}}}))
-		wantText(t, wait(), `tab 7 "xxx`)
+		must.Succeed(t, e.write(browser.Message{Type: browser.Done, ID: m.ID, Result: &browser.Result{Tabs: []browser.Tab{{ID: 7, Title: title}}}}))
+		must.Contain(t, wait(), `tab 7 "xxx`)
 	}
 	first, _ := connect(t, h, pairingKey(t, h), "first")
 	answers(first)
 
 	token, err := h.folder.Token()
-	check(t, err)
+	must.Succeed(t, err)
 	if _, word := connect(t, h, token, "impostor"); word.Type != browser.Refused {
 		t.Errorf("a wrong key got %+v", word)
 	}
@@ -190,8 +177,8 @@ func TestStudioAndTheJoinedWorkspaceAreBeamsOwn(t *testing.T) {
 	h := newHub(t, stateDir)
 	h.KeepOff(func() int { return 4000 })
 	workspace := filepath.Dir(mdm.Folders{State: stateDir}.Path(mdm.Workspace, mdm.PolicyFile))
-	check(t, os.MkdirAll(workspace, 0o700))
-	check(t, os.WriteFile(filepath.Join(workspace, "connection.json"), []byte(`{"v":1,"value":{"url":"http://beam.example:7480","device":"d"}}`), 0o600))
+	must.Succeed(t, os.MkdirAll(workspace, 0o700))
+	must.Succeed(t, os.WriteFile(filepath.Join(workspace, "connection.json"), []byte(`{"v":1,"value":{"url":"http://beam.example:7480","device":"d"}}`), 0o600))
 	sites := h.sitesOf(h.settings(), browser.DefaultPort)
 	for address, own := range map[string]bool{"http://localhost:4000/x": true, "http://beam.example:7480/policy": true, "http://beam.example": false} {
 		if err := sites.Check(address); (err != nil) != own {
@@ -204,7 +191,7 @@ func TestASilentExtensionIsDropped(t *testing.T) {
 	h := newHub(t, t.TempDir())
 	h.heartbeat, h.patience = 10*time.Millisecond, 2*time.Second
 	e, _ := connect(t, openHub(t, h), pairingKey(t, h), "p")
-	wantText(t, order(t, h, browser.Tabs)(), "stopped answering")
+	must.Contain(t, order(t, h, browser.Tabs)(), "stopped answering")
 	for m := e.next(); m.Type != browser.Ping; m = e.next() {
 		if m.Type == "" {
 			t.Fatal("it was not pinged")
@@ -225,7 +212,7 @@ func TestTheHubListensOnlyFromItsFirstUseUntilItIsStopped(t *testing.T) {
 		}
 		port := h.Port()
 		cancel()
-		check(t, <-ended)
+		must.Succeed(t, <-ended)
 		return port
 	}
 	if restarted() != 0 || Folder(stateDir).Used() {
@@ -236,12 +223,12 @@ func TestTheHubListensOnlyFromItsFirstUseUntilItIsStopped(t *testing.T) {
 	if _, err := h.Open(Wish{Port: port}); err == nil || !strings.Contains(err.Error(), "BEAM_PORT") {
 		t.Errorf("a port that is taken gave %v", err)
 	}
-	check(t, holder.Close())
-	check(t, h.folder.remember(memory{Open: true, Wish: Wish{Port: port}}))
+	must.Succeed(t, holder.Close())
+	must.Succeed(t, h.folder.remember(memory{Open: true, Wish: Wish{Port: port}}))
 	if got := restarted(); got != port {
 		t.Errorf("it came back on %d, not %d", got, port)
 	}
-	check(t, h.Close())
+	must.Succeed(t, h.Close())
 	if remembered, _ := h.folder.recall(); remembered.Open {
 		t.Error("it would come back after a stop")
 	}
@@ -254,11 +241,11 @@ func TestTheHostHandsOverTheKey(t *testing.T) {
 		`{"version":9}`: {Version: 1, Error: errOtherVersion.Error()},
 	} {
 		var in, out bytes.Buffer
-		check(t, nativehost.Write(&in, []byte(request)))
-		check(t, h.folder.ServeHost(t.Context(), &in, &out))
+		must.Succeed(t, nativehost.Write(&in, []byte(request)))
+		must.Succeed(t, h.folder.ServeHost(t.Context(), &in, &out))
 		answer, err := nativehost.Read(&out)
 		var got browser.Pairing
-		if check(t, err); json.Unmarshal(answer, &got) != nil || got != want {
+		if must.Succeed(t, err); json.Unmarshal(answer, &got) != nil || got != want {
 			t.Errorf("%s gave %s", request, answer)
 		}
 	}
@@ -277,15 +264,15 @@ func TestRemovingLeavesTheHomeAsItWas(t *testing.T) {
 	mine, other := Folder(filepath.Join(home, "it's mine")), Folder(filepath.Join(home, "other"))
 	for _, f := range []Folder{other, mine} {
 		_, err := f.Register(chrome.ID, filepath.Join(home, "work"))
-		check(t, err)
+		must.Succeed(t, err)
 	}
-	check(t, mine.CopyExtension())
-	check(t, other.Remove())
+	must.Succeed(t, mine.CopyExtension())
+	must.Succeed(t, other.Remove())
 	if got := mine.Registered(); len(got) != 3 || mine.ExtensionIsStale() {
 		t.Errorf("registered with %q, stale %v", got, mine.ExtensionIsStale())
 	}
-	check(t, mine.Remove())
-	check(t, filepath.WalkDir(home, func(path string, entry os.DirEntry, err error) error {
+	must.Succeed(t, mine.Remove())
+	must.Succeed(t, filepath.WalkDir(home, func(path string, entry os.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			t.Errorf("%s is left", path)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/core/outbound/outboundtest"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestBothJudgesAreAskedAtOnce(t *testing.T) {
@@ -41,17 +42,17 @@ func TestBothJudgesAreAskedAtOnce(t *testing.T) {
 	for key, value := range map[string]string{mdm.Proxy: route.Proxy, mdm.ExtraCA: route.ExtraCA, mdm.JevMode: "enforce", mdm.JevPrimitive: "noul",
 		mdm.JudgeMode: "enforce", mdm.JudgeProvider: "http", mdm.JudgeURL: own.URL} {
 		_, err := mdm.Settings.Set(t.Context(), mdm.Folders{State: r.stateDir}, mdm.User, key, value)
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	// A repository can neither move a judge nor give it a key.
-	must(t, os.WriteFile(filepath.Join(project, "beam.settings.json"), []byte(`{"judge.mode": "off", "judge.url": "http://127.0.0.1:1"}`), 0o600))
-	must(t, os.WriteFile(filepath.Join(r.stateDir, "policy.json"),
+	must.Succeed(t, os.WriteFile(filepath.Join(project, "beam.settings.json"), []byte(`{"judge.mode": "off", "judge.url": "http://127.0.0.1:1"}`), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(r.stateDir, "policy.json"),
 		[]byte(`{"version": 1, "detectors": [{"id": "badge", "keyword": "BADGE-", "pattern": "BADGE-\\d+"}]}`), 0o600))
 	gate := wiring.Gate(r.stateDir, []string{"BEAM_JEV_MODE=off", "TYPESAFE_API_KEY=the-hooks-key", "BEAM_JUDGE_API_KEY=the-hooks-key"})
 	call := action.Action{Agent: "claude", Kind: action.Shell, Tool: "Bash", Dir: project, Command: "echo BADGE-7788"}
 
 	d, err := gate.Check(call)
-	must(t, err)
+	must.Succeed(t, err)
 	if d.Verdict != policy.Deny || !strings.Contains(d.Receipt, `Jev denies it: "data exposure 0.9`) || !strings.Contains(d.Receipt, `review it: "odd"`) {
 		t.Fatalf("got %s: %s", d.Verdict, d.Receipt)
 	}
@@ -62,7 +63,7 @@ func TestBothJudgesAreAskedAtOnce(t *testing.T) {
 	}
 
 	r.cancel()
-	must(t, r.wait())
+	must.Succeed(t, r.wait())
 	if d, _ = gate.Check(call); !d.HeldBack() || d.Rule != "judge.error" || !strings.Contains(d.Receipt, "beam service start") {
 		t.Errorf("with no service: got %s: %s", d.Verdict, d.Receipt)
 	}

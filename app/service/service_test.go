@@ -20,23 +20,8 @@ import (
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/platform/ipc"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func waitUntil(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
 
 // running is a service in this process, with somebody at it.
 type running struct {
@@ -74,10 +59,10 @@ func start(t *testing.T, options Options) *running {
 	case err := <-ended:
 		t.Fatalf("the service ended: %v", err)
 	}
-	t.Cleanup(func() { must(t, r.wait()) })
+	t.Cleanup(func() { must.Succeed(t, r.wait()) })
 	var err error
 	r.Client, err = client.Dial(r.stateDir)
-	must(t, err)
+	must.Succeed(t, err)
 	return r
 }
 
@@ -95,13 +80,13 @@ func (r *running) ask(request approval.Request) <-chan approval.Answer {
 }
 
 func (r *running) waitFor(request approval.Request) {
-	waitUntil(r.t, "the request is on show", func() bool {
+	must.WaitUntil(r.t, "the request is on show", func() bool {
 		return slices.ContainsFunc(r.broker.Pending(), func(p approval.Pending) bool { return p.ID == request.ID })
 	})
 }
 
 func (r *running) dial() (conn *ipc.Conn) {
-	waitUntil(r.t, "the service takes a call", func() bool {
+	must.WaitUntil(r.t, "the service takes a call", func() bool {
 		conn, _ = ipc.Dial(wire.Address(r.stateDir))
 		return conn != nil
 	})
@@ -130,7 +115,7 @@ func TestOnlyAPersonLetsAnythingThrough(t *testing.T) {
 	}
 	listed, err := r.Pending()
 	watching, stop := context.WithCancel(ctx)
-	must(t, errors.Join(err, r.Watch(watching, func(pending []approval.Pending) {
+	must.Succeed(t, errors.Join(err, r.Watch(watching, func(pending []approval.Pending) {
 		listed = append(listed, pending...)
 		stop()
 	})))
@@ -144,7 +129,7 @@ func TestOnlyAPersonLetsAnythingThrough(t *testing.T) {
 		t.Errorf("with no code: %v", err)
 	}
 	listed, err = r.Pending()
-	must(t, errors.Join(err, r.Answer(ctx, call.ID, reply(approval.Once, listed[0].Code))))
+	must.Succeed(t, errors.Join(err, r.Answer(ctx, call.ID, reply(approval.Once, listed[0].Code))))
 	if got := <-answer; got.Choice != approval.Once {
 		t.Errorf("got %+v", got)
 	}
@@ -155,10 +140,10 @@ func TestAnyoneMayTighten(t *testing.T) {
 	r, ctx, call := start(t, Options{}), t.Context(), request("wipe")
 	r.person.Store(true)
 	grant, err := r.Allow(ctx, "other.rule", r.stateDir, time.Hour)
-	must(t, errors.Join(err, r.Pause(ctx, time.Hour)))
+	must.Succeed(t, errors.Join(err, r.Pause(ctx, time.Hour)))
 	r.person.Store(false)
 	answer := r.ask(call)
-	must(t, errors.Join(r.Revoke(grant.ID), r.Resume(), r.Answer(ctx, call.ID, reply(approval.Deny, ""))))
+	must.Succeed(t, errors.Join(r.Revoke(grant.ID), r.Resume(), r.Answer(ctx, call.ID, reply(approval.Deny, ""))))
 	_, paused := r.broker.Folder().PausedUntil()
 	if got := <-answer; got.Choice != approval.Deny || paused || len(r.broker.Folder().Grants()) > 0 {
 		t.Errorf("got %+v; paused: %v", got, paused)
@@ -175,7 +160,7 @@ func TestATrayTakesOverAndTheRequestFollows(t *testing.T) {
 
 	var shown atomic.Int32
 	tray := start(t, Options{StateDir: headless.stateDir, Tray: true, OnShow: func() { shown.Add(1) }})
-	must(t, headless.wait())
+	must.Succeed(t, headless.wait())
 	tray.waitFor(call)
 	for _, second := range []Options{{Tray: true}, {}, {Version: "newer"}} {
 		second.StateDir = tray.stateDir
@@ -183,7 +168,7 @@ func TestATrayTakesOverAndTheRequestFollows(t *testing.T) {
 			t.Errorf("%+v: %v; the window was shown %d times", second, err, shown.Load())
 		}
 	}
-	must(t, tray.broker.Answer(t.Context(), call.ID, reply(approval.Once, ""), 0))
+	must.Succeed(t, tray.broker.Answer(t.Context(), call.ID, reply(approval.Once, ""), 0))
 	if got := <-answer; got.Choice != approval.Once {
 		t.Errorf("got %+v", got)
 	}
@@ -194,7 +179,7 @@ func TestAnAnswerGivenJustBeforeShutdownArrives(t *testing.T) {
 	for i := range 20 {
 		r, call := start(t, Options{}), request(fmt.Sprint(i))
 		answer := r.ask(call)
-		must(t, r.broker.Answer(t.Context(), call.ID, reply(approval.Once, ""), 0))
+		must.Succeed(t, r.broker.Answer(t.Context(), call.ID, reply(approval.Once, ""), 0))
 		r.cancel()
 		if got := <-answer; got.Choice != approval.Once {
 			t.Fatalf("got %+v", got)
@@ -206,10 +191,10 @@ func TestAnAskerThatHangsUpIsTakenOffTheList(t *testing.T) {
 	t.Parallel()
 	r, call := start(t, Options{}), request("wipe")
 	conn := r.dial()
-	must(t, wire.Send(conn, wire.Request{Version: wire.Version, Op: wire.OpAsk, Ask: call}))
+	must.Succeed(t, wire.Send(conn, wire.Request{Version: wire.Version, Op: wire.OpAsk, Ask: call}))
 	r.waitFor(call)
-	must(t, conn.Close())
-	waitUntil(t, "it is gone", func() bool { return len(r.broker.Pending()) == 0 })
+	must.Succeed(t, conn.Close())
+	must.WaitUntil(t, "it is gone", func() bool { return len(r.broker.Pending()) == 0 })
 }
 
 func TestAWatcherHearsOfWhatAHookLeft(t *testing.T) {
@@ -218,7 +203,7 @@ func TestAWatcherHearsOfWhatAHookLeft(t *testing.T) {
 	var counts []int
 	err := r.Watch(t.Context(), func(pending []approval.Pending) {
 		if counts = append(counts, len(pending)); len(pending) == 0 {
-			must(t, r.broker.Folder().Leave(request("left")))
+			must.Succeed(t, r.broker.Folder().Leave(request("left")))
 		} else {
 			r.cancel()
 		}
@@ -243,7 +228,7 @@ func TestBadRequestsGetAnErrorAndHarmNothing(t *testing.T) {
 		conn := r.dial()
 		_, _ = conn.WriteString(sent) // The service may stop reading.
 		var response wire.Response
-		must(t, errors.Join(wire.Receiver(conn)(&response), conn.Close()))
+		must.Succeed(t, errors.Join(wire.Receiver(conn)(&response), conn.Close()))
 		if response.Error == nil || !strings.Contains(response.Error.Text, want) {
 			t.Errorf("%.40s: %v", sent, response.Error)
 		}
@@ -256,9 +241,9 @@ func TestBadRequestsGetAnErrorAndHarmNothing(t *testing.T) {
 func TestAServiceWhoseFolderIsGoneEnds(t *testing.T) {
 	t.Parallel()
 	r := start(t, Options{})
-	must(t, os.Remove(wire.Address(r.stateDir)))
+	must.Succeed(t, os.Remove(wire.Address(r.stateDir)))
 	removed := os.RemoveAll(r.stateDir) == nil // Windows keeps the lock.
-	must(t, r.wait())
+	must.Succeed(t, r.wait())
 	if _, err := os.Stat(r.stateDir); removed && err == nil {
 		t.Error("it made its folder again")
 	}
@@ -269,7 +254,7 @@ func TestShutdownDoesNotWaitForEver(t *testing.T) {
 	release := make(chan struct{})
 	defer close(release)
 	r := start(t, Options{Tasks: []Task{{"deaf", func(context.Context) error { <-release; return nil }}}})
-	must(t, errors.Join(Stop(t.Context(), r.stateDir), r.wait()))
+	must.Succeed(t, errors.Join(Stop(t.Context(), r.stateDir), r.wait()))
 	if log, _ := os.ReadFile(LogPath(r.stateDir)); !bytes.Contains(log, []byte("tasks=[deaf]")) {
 		t.Errorf("the log does not name the task:\n%s", log)
 	}
@@ -309,7 +294,7 @@ func TestTheJournalIsTakenInOnlyWhenThereIsNews(t *testing.T) {
 		runs int
 	}{{false, 0}, {true, 1}, {false, 1}, {true, 2}, {false, 3}, {false, 3}} {
 		if step.news {
-			must(t, journal.Append(stateDir, journal.Entry{Subject: "ls"}))
+			must.Succeed(t, journal.Append(stateDir, journal.Entry{Subject: "ls"}))
 		}
 		if err := chore(t.Context()); runs != step.runs || (err != nil) != (runs == 2) {
 			t.Fatalf("step %d: %d runs, %v", i, runs, err)
@@ -321,7 +306,7 @@ func TestTheLogIsBounded(t *testing.T) {
 	log, line := logFile(t.TempDir()+"/log"), strings.Repeat("x", 9999)+"\n"
 	for range 3 * maxLog / len(line) {
 		_, err := log.Write([]byte(line))
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	if kept, _ := os.ReadFile(string(log)); len(kept) == 0 || len(kept) > maxLog+2*len(line) || len(kept)%len(line) != 0 {
 		t.Errorf("%d bytes are kept", len(kept))

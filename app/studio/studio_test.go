@@ -18,14 +18,8 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/mcp/inventory"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // start returns a link to a studio that ends with the test.
 func start(t *testing.T, stateDir string) *url.URL {
@@ -37,14 +31,14 @@ func start(t *testing.T, stateDir string) *url.URL {
 		ended <- Serve(context.Background(), Options{StateDir: stateDir, Inventory: func(context.Context) *inventory.Inventory { return servers }}, asks, give)
 	}()
 	t.Cleanup(func() {
-		must(t, ask.Close())
-		must(t, <-ended)
+		must.Succeed(t, ask.Close())
+		must.Succeed(t, <-ended)
 	})
 	fmt.Fprintln(ask)
 	line, err := bufio.NewReader(links).ReadString('\n')
-	must(t, err)
+	must.Succeed(t, err)
 	link, err := url.Parse(strings.TrimSpace(line))
-	must(t, err)
+	must.Succeed(t, err)
 	return link
 }
 
@@ -57,23 +51,23 @@ type browser struct {
 
 func newBrowser(t *testing.T) *browser {
 	jar, err := cookiejar.New(nil)
-	must(t, err)
+	must.Succeed(t, err)
 	return &browser{t: t, Client: http.Client{Jar: jar}}
 }
 
 func (b *browser) ask(method, address string, headers ...string) (status int, page string) {
 	b.t.Helper()
 	r, err := http.NewRequestWithContext(b.t.Context(), method, address, nil)
-	must(b.t, err)
+	must.Succeed(b.t, err)
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
 	r.Host = r.Header.Get("Host")
 	response, err := b.Do(r)
-	must(b.t, err)
+	must.Succeed(b.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	must(b.t, err)
+	must.Succeed(b.t, err)
 	b.at = response.Request.URL
 	return response.StatusCode, string(body)
 }
@@ -84,11 +78,11 @@ func TestStudioShowsThisMachineAsItIsNow(t *testing.T) {
 	if _, page := b.ask("GET", link.String()); !strings.Contains(page, "No activity") {
 		t.Fatalf("got %s", page)
 	}
-	must(t, journal.Append(dir, journal.Entry{Agent: "claude", Subject: "cat .env", Verdict: "ask", Rule: "secret.reveal", Outcome: "denied"}))
+	must.Succeed(t, journal.Append(dir, journal.Entry{Agent: "claude", Subject: "cat .env", Verdict: "ask", Rule: "secret.reveal", Outcome: "denied"}))
 	s, err := store.Open(t.Context(), dir)
-	must(t, err)
-	must(t, s.SaveFindings(t.Context(), []finding.Finding{{ID: "1", Severity: finding.High, Title: "<b>injection", Last: time.Now()}}))
-	must(t, s.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, s.SaveFindings(t.Context(), []finding.Finding{{ID: "1", Severity: finding.High, Title: "<b>injection", Last: time.Now()}}))
+	must.Succeed(t, s.Close())
 	for path, want := range map[string]string{"/": "You denied it.", "/activity?q=env": "cat .env", "/sensitive": "cat .env", "/mcp": "&lt;b&gt;tracker",
 		"/findings": "&lt;b&gt;injection", "/findings?severity=critical": "No findings"} {
 		if _, page := b.ask("GET", "http://"+link.Host+path, "Referer", b.at.String()); !strings.Contains(page, want) {

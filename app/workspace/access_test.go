@@ -15,6 +15,7 @@ import (
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // Who should get past the door of each route. It is written from what each is for, and never copied from the routes.
@@ -155,16 +156,16 @@ func credentials(t *testing.T, db *store.Store) map[string][]string {
 	ctx, all := t.Context(), map[string][]string{"stranger": nil}
 	bearer := func(name, secret string) { all[name] = []string{"Authorization", "Bearer " + secret} }
 	cookie := func(name, secret string) { all[name] = []string{"Cookie", dashboard.SessionCookie + "=" + secret} }
-	must(t, db.Write(ctx, func(tx *sql.Tx) error {
+	must.Succeed(t, db.Write(ctx, func(tx *sql.Tx) error {
 		exec := func(statement string, args ...any) {
 			_, err := tx.ExecContext(ctx, statement, args...)
-			must(t, err)
+			must.Succeed(t, err)
 		}
 		person := func(name string, role people.Role) string {
 			user, err := people.Add(ctx, tx, name+"@example.com", "", role)
-			must(t, err)
+			must.Succeed(t, err)
 			secret, err := people.StartSession(ctx, tx, user.ID, "")
-			must(t, err)
+			must.Succeed(t, err)
 			cookie(name, secret)
 			bearer(name+"'s session as a token", secret)
 			return user.ID
@@ -188,10 +189,10 @@ func credentials(t *testing.T, db *store.Store) map[string][]string {
 		bearer("app", app)
 
 		manager, err := people.Manage(ctx, tx, owner)
-		must(t, err)
+		must.Succeed(t, err)
 		for name, scope := range map[string]people.Scope{"exporter": people.Records, "scraper": people.Metrics} {
 			secret, err := manager.NewExportToken(ctx, name, scope)
-			must(t, err)
+			must.Succeed(t, err)
 			bearer(name, secret)
 		}
 		link, err := manager.Invite(ctx, "invited@example.com", people.Owner)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-json-experiment/json"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestTheAPIDescriptionIsValidAndTrue(t *testing.T) {
@@ -16,8 +18,8 @@ func TestTheAPIDescriptionIsValidAndTrue(t *testing.T) {
 		t.Fatal(reply.Body)
 	}
 	description, err := openapi3.NewLoader().LoadFromData(reply.Body.Bytes())
-	must(t, err)
-	must(t, description.Validate(t.Context()))
+	must.Succeed(t, err)
+	must.Succeed(t, description.Validate(t.Context()))
 	for _, route := range site.Routes() {
 		method, path, _ := strings.Cut(route.Pattern, " ")
 		if !strings.HasPrefix(path, "/v1/") {
@@ -41,9 +43,9 @@ func wantDescribed(t *testing.T, pattern string, body any, content openapi3.Cont
 		return
 	}
 	encoded, err := json.Marshal(body)
-	must(t, err)
+	must.Succeed(t, err)
 	var value any
-	must(t, json.Unmarshal(encoded, &value))
+	must.Succeed(t, json.Unmarshal(encoded, &value))
 	schema := media.Schema.Value
 	if err := schema.VisitJSON(value, openapi3.EnableJSONSchema2020()); err != nil {
 		t.Errorf("%s: %v", pattern, err)

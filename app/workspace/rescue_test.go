@@ -11,24 +11,25 @@ import (
 
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/core/store/storetest"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func openStore(t *testing.T, dir, database string) *store.Store {
 	t.Helper()
 	db, err := store.OpenWorkspace(t.Context(), dir, database)
-	must(t, err)
-	t.Cleanup(func() { must(t, db.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, db.Close()) })
 	return db
 }
 
 // dump returns every row of a backup, but for those that a restore changes on purpose.
 func dump(t *testing.T, path string) (lines []string) {
 	db, err := sql.Open("sqlite", path)
-	must(t, err)
+	must.Succeed(t, err)
 	defer db.Close()
 	list := func(query string) []string {
 		texts, err := store.All(t.Context(), db, func(text *string) []any { return []any{text} }, query)
-		must(t, err)
+		must.Succeed(t, err)
 		return texts
 	}
 	for _, table := range list(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('goose_db_version', 'audit', 'user_sessions', 'user_links')`) {
@@ -43,7 +44,7 @@ func TestABackupRestoresWhole(t *testing.T) {
 	original := storetest.Store(t)
 	credentials(t, original)
 	first := filepath.Join(t.TempDir(), "it's a backup.db")
-	must(t, original.Backup(t.Context(), first))
+	must.Succeed(t, original.Backup(t.Context(), first))
 	if err := original.Backup(t.Context(), first); err == nil {
 		t.Error("a backup was overwritten")
 	}
@@ -53,17 +54,17 @@ func TestABackupRestoresWhole(t *testing.T) {
 	}
 	for _, database := range slices.Compact([]string{"", storetest.NewDatabase(t)}) {
 		dir, second := t.TempDir(), filepath.Join(t.TempDir(), "second.db")
-		must(t, Restore(t.Context(), first, dir, database))
+		must.Succeed(t, Restore(t.Context(), first, dir, database))
 		if err := Restore(t.Context(), first, dir, database); err == nil || !strings.Contains(err.Error(), "holds a workspace already") {
 			t.Errorf("over a workspace: got %v", err)
 		}
 		restored := openStore(t, dir, database)
-		must(t, restored.Backup(t.Context(), second))
+		must.Succeed(t, restored.Backup(t.Context(), second))
 		if got := dump(t, second); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		var sessions int
-		if must(t, restored.Read().QueryRowContext(t.Context(), `SELECT count(*) FROM user_sessions`).Scan(&sessions)); sessions != 0 {
+		if must.Succeed(t, restored.Read().QueryRowContext(t.Context(), `SELECT count(*) FROM user_sessions`).Scan(&sessions)); sessions != 0 {
 			t.Errorf("%d sessions came back", sessions)
 		}
 	}
@@ -73,9 +74,9 @@ func TestWhatIsNotAWholeBackupRestoresNothing(t *testing.T) {
 	db := storetest.Store(t)
 	backup := func() []byte {
 		path := filepath.Join(t.TempDir(), "backup.db")
-		must(t, db.Backup(t.Context(), path))
+		must.Succeed(t, db.Backup(t.Context(), path))
 		data, err := os.ReadFile(path)
-		must(t, err)
+		must.Succeed(t, err)
 		return data
 	}
 	unused := backup()
@@ -83,12 +84,12 @@ func TestWhatIsNotAWholeBackupRestoresNothing(t *testing.T) {
 	whole := backup()
 	dir, database, path := t.TempDir(), storetest.NewDatabase(t), filepath.Join(t.TempDir(), "given.db")
 	for name, data := range map[string][]byte{"empty": nil, "text": []byte("a line\n"), "cut short": whole[:len(whole)-4096], "ownerless": unused} {
-		must(t, os.WriteFile(path, data, 0o600))
+		must.Succeed(t, os.WriteFile(path, data, 0o600))
 		err := Restore(t.Context(), path, dir, database)
 		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), "given.db") || len(left) > 0 {
 			t.Errorf("%s: got %v, and %v is left", name, err, left)
 		}
 	}
-	must(t, os.WriteFile(path, whole, 0o600))
-	must(t, Restore(t.Context(), path, dir, database))
+	must.Succeed(t, os.WriteFile(path, whole, 0o600))
+	must.Succeed(t, Restore(t.Context(), path, dir, database))
 }

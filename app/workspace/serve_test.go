@@ -23,18 +23,12 @@ import (
 	"github.com/beamguard/beam/app/dashboard/dashboardtest"
 	"github.com/beamguard/beam/core/fleet/sso"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func newServer(t *testing.T) Server {
 	client, err := outbound.New(outbound.Config{})
-	must(t, err)
+	must.Succeed(t, err)
 	return Server{Options: Options{Listen: "127.0.0.1:0"}, Version: "test", Store: dashboardtest.Store(t), Outbound: client, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 }
 
@@ -52,7 +46,7 @@ func start(t *testing.T, s Server) (address, link string, stop func()) {
 		t.Fatal(err)
 	case <-ready:
 	}
-	t.Cleanup(func() { must(t, <-ended) })
+	t.Cleanup(func() { must.Succeed(t, <-ended) })
 	return address, link, stop
 }
 
@@ -105,7 +99,7 @@ func TestOnlyItsOwnHostAndProxyAreAnswered(t *testing.T) {
 		{proxied, "10.0.1.5", "10.0.2.2/readyz", http.StatusOK},
 	} {
 		address, err := c.Address()
-		must(t, err)
+		must.Succeed(t, err)
 		r, w := httptest.NewRequest(http.MethodGet, "http://"+c.target, nil), httptest.NewRecorder()
 		r.RemoteAddr = c.peer + ":1"
 		if c.guard(address, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})).ServeHTTP(w, r); w.Code != c.want {
@@ -117,15 +111,15 @@ func TestOnlyItsOwnHostAndProxyAreAnswered(t *testing.T) {
 func get(t *testing.T, address string, headers ...string) (int, string) {
 	t.Helper()
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
-	must(t, err)
+	must.Succeed(t, err)
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := http.DefaultTransport.RoundTrip(r)
-	must(t, err)
+	must.Succeed(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	must(t, err)
+	must.Succeed(t, err)
 	return response.StatusCode, string(body)
 }
 
@@ -133,7 +127,7 @@ var firstOwnerForm = url.Values{"email": {"owner@example.com"}, "password": {"fo
 
 func post(ctx context.Context, t *testing.T, address string, form io.Reader) *http.Request {
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, address, form)
-	must(t, err)
+	must.Succeed(t, err)
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	return r
 }
@@ -143,16 +137,16 @@ func TestOverTLSTheSessionIsNeverSentInTheClear(t *testing.T) {
 	defer donor.Close()
 	pair := donor.TLS.Certificates[0]
 	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
-	must(t, err)
+	must.Succeed(t, err)
 	s.TLSCert, s.TLSKey = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
-	must(t, os.WriteFile(s.TLSCert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}), 0o600))
+	must.Succeed(t, os.WriteFile(s.TLSCert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}), 0o600))
 	if err := s.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "key.pem") {
 		t.Errorf("with no key: got %v", err)
 	}
-	must(t, os.WriteFile(s.TLSKey, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	must.Succeed(t, os.WriteFile(s.TLSKey, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	_, link, _ := start(t, s)
 	response, err := donor.Client().Transport.RoundTrip(post(t.Context(), t, link, strings.NewReader(firstOwnerForm)))
-	must(t, err)
+	must.Succeed(t, err)
 	defer response.Body.Close()
 	if cookies := response.Cookies(); len(cookies) != 1 || !cookies[0].Secure || !cookies[0].HttpOnly || response.TLS.Version < tls.VersionTLS12 {
 		t.Errorf("got %s with %v", response.Status, cookies)
@@ -166,14 +160,14 @@ func TestNoOtherServerIsSentTheSession(t *testing.T) {
 	} {
 		s := newServer(t)
 		at, err := url.Parse(address)
-		must(t, err)
+		must.Succeed(t, err)
 		link, err := s.firstOwnerLink(t.Context(), at)
-		must(t, err)
+		must.Succeed(t, err)
 		w := httptest.NewRecorder()
 		join := post(t.Context(), t, strings.Replace(link, "/join/", chosen+"/join/", 1), strings.NewReader(firstOwnerForm))
 		s.site(at, newMeasures("test"), nil).Handler().ServeHTTP(w, join)
 		session, err := http.ParseSetCookie(w.Header().Values("Set-Cookie")[1])
-		must(t, err)
+		must.Succeed(t, err)
 		private, _ := dashboard.CutPrivatePath(session.Path)
 		if session.Path != w.Header().Get("Location") || private == chosen || (private != "") != shared || strings.HasPrefix(session.Name, "__Host-") == shared {
 			t.Errorf("%s: got %v, and is sent to %s", address, session, w.Header().Get("Location"))
@@ -200,7 +194,7 @@ func TestARequestUnderWayOutlivesTheStop(t *testing.T) {
 	r := post(ctx, t, link, body)
 	r.Header.Set("Expect", "100-continue")
 	response, err := http.DefaultTransport.RoundTrip(r)
-	must(t, err)
+	must.Succeed(t, err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusSeeOther {
 		t.Errorf("got %s", response.Status)
@@ -219,7 +213,7 @@ func TestProbesAndMetrics(t *testing.T) {
 	if !strings.Contains(metrics, `beam_http_requests_total{route="GET /join/{secret}",status="410"} 1`) || strings.Contains(metrics, "SECRET") {
 		t.Errorf("got %s", metrics)
 	}
-	must(t, s.Store.Close())
+	must.Succeed(t, s.Store.Close())
 	ready, _ := get(t, address+readyPath)
 	if healthy, _ := get(t, address+healthPath); healthy != http.StatusOK || ready != http.StatusServiceUnavailable {
 		t.Errorf("with no database: healthy %d, ready %d", healthy, ready)

@@ -22,21 +22,15 @@ import (
 	"github.com/beamguard/beam/core/advisory/osvtest"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/platform/must"
 )
 
 type record = osvtest.Record
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func serve(t *testing.T, records ...record) (*Checker, *osvtest.Server) {
 	server := osvtest.Serve(t, records...)
 	client, err := outbound.New(outbound.Config{})
-	must(t, err)
+	must.Succeed(t, err)
 	return &Checker{Dir: t.TempDir(), Client: client, API: server.URL, Downloads: server.URL, KEV: server.KEV(), MaxAge: 7 * 24 * time.Hour}, server
 }
 
@@ -56,12 +50,12 @@ func ids(result Result) string {
 // importAged builds the npm index from a zip that was written some time ago.
 func importAged(t *testing.T, c *Checker, age time.Duration, records ...record) {
 	var data bytes.Buffer
-	must(t, osvtest.WriteZip(&data, NPM, records))
+	must.Succeed(t, osvtest.WriteZip(&data, NPM, records))
 	path := filepath.Join(t.TempDir(), "all.zip")
-	must(t, os.WriteFile(path, data.Bytes(), 0o600))
-	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
+	must.Succeed(t, os.WriteFile(path, data.Bytes(), 0o600))
+	must.Succeed(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
 	_, err := c.Import(t.Context(), NPM, path)
-	must(t, err)
+	must.Succeed(t, err)
 }
 
 func TestTheAPIAndTheIndexAgree(t *testing.T) {
@@ -84,7 +78,7 @@ func TestTheAPIAndTheIndexAgree(t *testing.T) {
 		npm("exploited 1.0.0"), npm("exploited 1.0.1"), npm("unrated 1.0.0"), npm("mended 1.0.0"), npm("evil"), npm("hijacked"), npm("open"),
 	}
 	online, err := c.Check(t.Context(), packages)
-	must(t, err)
+	must.Succeed(t, err)
 	var got []string
 	for _, v := range online.Vulnerabilities {
 		got = append(got, fmt.Sprint(v.ID, " ", v, " ", v.Severity, " ", v.Aliases, " ", v.Vulnerable, "|", v.Fixed, "|", v.Title, "|", v.KEV, v.Malware, v.Unrated))
@@ -102,7 +96,7 @@ func TestTheAPIAndTheIndexAgree(t *testing.T) {
 
 	for _, ecosystem := range []string{NPM, PyPI, Actions} {
 		_, err := c.Refresh(t.Context(), ecosystem, false)
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	server.TakeRequests()
 	offline, err := c.Check(t.Context(), packages)
@@ -185,7 +179,7 @@ func TestRatings(t *testing.T) {
 		`"summary": "Malware scanner can be bypassed", "database_specific": null, "affected": [{}]`:                    finding.Medium,
 	} {
 		parsed, err := parseRecord([]byte(`{"id": "X-1", ` + members + `}`))
-		must(t, err)
+		must.Succeed(t, err)
 		if got := fold(npm("a 1.0.0"), []hit{{entry: entriesOf(parsed)[0]}})[0].Severity; got != want {
 			t.Errorf("%s is %s, not %s", members, want, got)
 		}
@@ -356,13 +350,13 @@ func TestImportOfOddZips(t *testing.T) {
 		archive := zip.NewWriter(&data)
 		for name, content := range members {
 			w, err := archive.Create(name)
-			must(t, err)
+			must.Succeed(t, err)
 			_, err = w.Write(content)
-			must(t, err)
+			must.Succeed(t, err)
 		}
-		must(t, archive.Close())
+		must.Succeed(t, archive.Close())
 		path := filepath.Join(t.TempDir(), "all.zip")
-		must(t, os.WriteFile(path, data.Bytes(), 0o600))
+		must.Succeed(t, os.WriteFile(path, data.Bytes(), 0o600))
 		return c.Import(t.Context(), NPM, path)
 	}
 	sound := record{ID: "A", Ecosystem: NPM, Name: "a"}.JSON()
@@ -390,7 +384,7 @@ func TestADamagedIndexNeverHidesAFlaw(t *testing.T) {
 	importAged(t, c, 0, records...)
 	path := indexPath(c.Dir, NPM)
 	sound, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	rapid.Check(t, func(r *rapid.T) {
 		data, at := slices.Clone(sound), rapid.IntRange(0, len(sound)-1).Draw(r, "at")
 		switch rapid.IntRange(0, 2).Draw(r, "damage") {
@@ -401,7 +395,7 @@ func TestADamagedIndexNeverHidesAFlaw(t *testing.T) {
 		default:
 			data = data[:at]
 		}
-		must(t, os.WriteFile(path, data, 0o600))
+		must.Succeed(t, os.WriteFile(path, data, 0o600))
 		if result, err := c.Check(t.Context(), packages); err == nil && len(result.Vulnerabilities) != len(packages) {
 			r.Fatalf("found only %s", ids(result))
 		}

@@ -15,23 +15,18 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
-)
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/beamguard/beam/platform/must"
+)
 
 func readAll(t testing.TB, stateDir string) (records []Record, damaged int) {
 	t.Helper()
 	names, err := Segments(stateDir)
-	check(t, err)
+	must.Succeed(t, err)
 	for _, name := range names {
 		for cursor := (Cursor{Segment: name}); ; {
 			batch, err := Read(stateDir, cursor, 500)
-			check(t, err)
+			must.Succeed(t, err)
 			records, damaged = append(records, batch.Records...), damaged+batch.Damaged
 			if batch.Next == cursor {
 				break
@@ -55,10 +50,10 @@ var noon = time.Date(2030, 1, 31, 12, 0, 0, 0, time.UTC)
 func appendRaw(t testing.TB, stateDir string, data []byte) {
 	t.Helper()
 	file, _, err := standard.openSegment(Dir(stateDir), noon)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = file.Write(data)
-	check(t, err)
-	check(t, file.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, file.Close())
 }
 
 // The entry is made by reflection, so a field added to Entry and not to appendJSON fails here.
@@ -80,7 +75,7 @@ func TestEncodingIsThatOfMarshal(t *testing.T) {
 func TestLargestEntryIsCutAndStillRead(t *testing.T) {
 	dir, huge := t.TempDir(), strings.Repeat("\x01", 1<<20)+"\xff"
 	effects := slices.Repeat([]Effect{{Kind: huge, Target: huge, Program: huge, System: huge}}, 1000)
-	check(t, Append(dir, Entry{Agent: huge, Session: huge, Call: huge, Project: huge, Dir: huge, Tool: huge,
+	must.Succeed(t, Append(dir, Entry{Agent: huge, Session: huge, Call: huge, Project: huge, Dir: huge, Tool: huge,
 		Subject: huge, Verdict: huge, Rule: "\xff", Receipt: huge, Effects: effects}))
 	records, damaged := readAll(t, dir)
 	if len(records) != 1 || damaged != 0 || !strings.HasSuffix(records[0].Subject, "…") || records[0].Rule != "\ufffd" {
@@ -125,9 +120,9 @@ func TestFirstWritersAgreeOnOneDevice(t *testing.T) {
 
 func TestTornDeviceFileHeals(t *testing.T) {
 	dir := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, "device"), []byte("\nv1 0193"), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, "device"), []byte("\nv1 0193"), 0o600))
 	first, err := deviceID(dir)
-	check(t, err)
+	must.Succeed(t, err)
 	if second, _ := deviceID(dir); len(first) != idLength || second != first {
 		t.Fatalf("%q, then %q", first, second)
 	}
@@ -137,12 +132,12 @@ func TestTornLineSparesItsNeighbours(t *testing.T) {
 	whole := (&Entry{Version: 1, ID: "x", Subject: "torn é"}).appendJSON(nil)
 	for cut := 1; cut < len(whole); cut++ {
 		dir := t.TempDir()
-		check(t, standard.append(dir, Entry{Subject: "before"}, noon))
+		must.Succeed(t, standard.append(dir, Entry{Subject: "before"}, noon))
 		appendRaw(t, dir, whole[:cut])
 		if records, damaged := readAll(t, dir); subjects(records) != "before" || damaged != 0 {
 			t.Fatalf("cut at %d: a line that may still be finished gave %q, %d damaged", cut, subjects(records), damaged)
 		}
-		check(t, standard.append(dir, Entry{Subject: "after"}, noon))
+		must.Succeed(t, standard.append(dir, Entry{Subject: "after"}, noon))
 		if records, damaged := readAll(t, dir); subjects(records) != "before after" || damaged != 1 {
 			t.Fatalf("cut at %d: %q, %d damaged", cut, subjects(records), damaged)
 		}
@@ -152,7 +147,7 @@ func TestTornLineSparesItsNeighbours(t *testing.T) {
 func TestOverlongLineIsSkipped(t *testing.T) {
 	dir := t.TempDir()
 	appendRaw(t, dir, append(bytes.Repeat([]byte{' '}, 2*maxLine), `{"v":1,"id":"x","subject":"tail"}`...))
-	check(t, standard.append(dir, Entry{Subject: "after"}, noon))
+	must.Succeed(t, standard.append(dir, Entry{Subject: "after"}, noon))
 	if records, damaged := readAll(t, dir); subjects(records) != "after" || damaged != 1 {
 		t.Fatalf("%q, %d damaged", subjects(records), damaged)
 	}
@@ -178,14 +173,14 @@ func TestDecode(t *testing.T) {
 
 func TestCursorDoesNotCarryOverToANewFileOfTheSameName(t *testing.T) {
 	dir := t.TempDir()
-	check(t, standard.append(dir, Entry{Subject: "old"}, noon))
+	must.Succeed(t, standard.append(dir, Entry{Subject: "old"}, noon))
 	first, err := Read(dir, Cursor{Segment: "2030-01-31.0.jsonl"}, maxLine)
-	check(t, err)
-	check(t, os.RemoveAll(Dir(dir)))
-	check(t, standard.append(dir, Entry{Subject: "one"}, noon))
-	check(t, standard.append(dir, Entry{Subject: "two"}, noon))
+	must.Succeed(t, err)
+	must.Succeed(t, os.RemoveAll(Dir(dir)))
+	must.Succeed(t, standard.append(dir, Entry{Subject: "one"}, noon))
+	must.Succeed(t, standard.append(dir, Entry{Subject: "two"}, noon))
 	second, err := Read(dir, first.Next, maxLine)
-	check(t, err)
+	must.Succeed(t, err)
 	if got := subjects(second.Records); got != "one two" {
 		t.Fatal(got)
 	}
@@ -194,8 +189,8 @@ func TestCursorDoesNotCarryOverToANewFileOfTheSameName(t *testing.T) {
 func TestOldDaysGoWithoutAReader(t *testing.T) {
 	dir := t.TempDir()
 	for _, age := range []int{45, 31, 30, 1, 0} {
-		check(t, standard.append(dir, Entry{Subject: strconv.Itoa(age)}, noon.AddDate(0, 0, -age)))
-		check(t, os.WriteFile(filepath.Join(Dir(dir), "2001-01-01.notes"), nil, 0o600))
+		must.Succeed(t, standard.append(dir, Entry{Subject: strconv.Itoa(age)}, noon.AddDate(0, 0, -age)))
+		must.Succeed(t, os.WriteFile(filepath.Join(Dir(dir), "2001-01-01.notes"), nil, 0o600))
 	}
 	if records, _ := readAll(t, dir); subjects(records) != "30 1 0" {
 		t.Fatal(subjects(records))
@@ -207,12 +202,12 @@ func TestSizeIsBoundedWithoutAReader(t *testing.T) {
 	for _, gap := range []time.Duration{0, 20 * time.Minute} {
 		dir := t.TempDir()
 		for i := range 600 {
-			check(t, small.append(dir, Entry{Subject: strconv.Itoa(i)}, noon.Add(time.Duration(i)*gap)))
+			must.Succeed(t, small.append(dir, Entry{Subject: strconv.Itoa(i)}, noon.Add(time.Duration(i)*gap)))
 			var total int64
 			entries, _ := os.ReadDir(Dir(dir))
 			for _, entry := range entries {
 				info, err := entry.Info()
-				check(t, err)
+				must.Succeed(t, err)
 				total += info.Size()
 			}
 			// Two segments may each run over by their last entry.
@@ -229,7 +224,7 @@ func TestSizeIsBoundedWithoutAReader(t *testing.T) {
 
 func TestUnusableFolderIsAnError(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	check(t, os.WriteFile(path, nil, 0o600))
+	must.Succeed(t, os.WriteFile(path, nil, 0o600))
 	if err := Append(path, Entry{}); err == nil || !strings.Contains(err.Error(), path) {
 		t.Fatal(err)
 	}
@@ -240,7 +235,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, junk []byte) {
 		dir := t.TempDir()
 		appendRaw(t, dir, junk)
-		check(t, standard.append(dir, Entry{Subject: "last"}, noon))
+		must.Succeed(t, standard.append(dir, Entry{Subject: "last"}, noon))
 		if records, _ := readAll(t, dir); len(records) == 0 || records[len(records)-1].Subject != "last" {
 			t.Fatalf("read %q", subjects(records))
 		}

@@ -13,24 +13,18 @@ import (
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/skills"
+	"github.com/beamguard/beam/platform/must"
 )
 
 const checklist = "---\nname: release-checklist\ndescription: Cut a release\n---\nRun the tests, then tag.\n"
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // folder takes pairs of a path and its text.
 func folder(t *testing.T, pairs ...string) string {
 	dir := filepath.Join(t.TempDir(), "shop")
 	for i := 0; i < len(pairs); i += 2 {
 		path := filepath.Join(dir, pairs[i])
-		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		must(t, os.WriteFile(path, []byte(pairs[i+1]), 0o755))
+		must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must.Succeed(t, os.WriteFile(path, []byte(pairs[i+1]), 0o755))
 	}
 	return dir
 }
@@ -61,9 +55,9 @@ func TestThePathGivesTheKindAndTheName(t *testing.T) {
 func TestWhatIsLeftOutIsListed(t *testing.T) {
 	dir := folder(t, skillFile, checklist, ".env", "A=1", ".git/config", "", "bin/run.sh", "make", "logo.png", "\x89PNG\x00"+strings.Repeat("x", MaxFile),
 		"bin/node_modules/a/index.js", "", "old.txt", "caf\xe9")
-	must(t, os.Symlink(".env", filepath.Join(dir, "link.md")))
+	must.Succeed(t, os.Symlink(".env", filepath.Join(dir, "link.md")))
 	draft, left, err := Collect(dir, "")
-	must(t, err)
+	must.Succeed(t, err)
 	if want := []File{{skillFile, checklist}, {"bin/run.sh", "make"}}; !reflect.DeepEqual(draft.Files, want) {
 		t.Errorf("got the files %v", draft.Files)
 	}
@@ -136,7 +130,7 @@ func TestACredentialIsRefusedWithItsPlaceAndNotItsValue(t *testing.T) {
 		t.Error("a credential in the note was let through")
 	}
 	_, err := skill(File{"setup.md", "export API_KEY=<your key>\npsql postgres://user:$PASSWORD@localhost/shop\n"}).Inspect(policy.Builtins())
-	must(t, err)
+	must.Succeed(t, err)
 }
 
 func TestADownloadIsNotTakenOnTrust(t *testing.T) {
@@ -191,7 +185,7 @@ func TestANameIsOneSafeWordAndItsOwnName(t *testing.T) {
 func TestOnlyWhatIsStillThereCountsAsInstalled(t *testing.T) {
 	stateDir, project := t.TempDir(), folder(t, "kept.md", "", "other.md", "")
 	for name, workspace := range map[string]string{"kept": "a", "deleted": "a", "other": "b"} {
-		must(t, Installed{Workspace: workspace, Name: name, Place: skills.Place{Root: project, Name: name + ".md"}}.Save(stateDir))
+		must.Succeed(t, Installed{Workspace: workspace, Name: name, Place: skills.Place{Root: project, Name: name + ".md"}}.Save(stateDir))
 	}
 	if all, err := InstalledFrom(stateDir, "a"); err != nil || len(all) != 1 || all[0].Name != "kept" {
 		t.Errorf("got %v, %v", all, err)

@@ -10,26 +10,20 @@ import (
 	"testing"
 
 	"github.com/beamguard/beam/core/notebook"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var token = "ghp_" + strings.Repeat("aB3dE6gH9", 4)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func open(t *testing.T, dir string) *notebook.Notebook {
-	n := must(notebook.Open(t.Context(), dir))
+	n := must.Get(notebook.Open(t.Context(), dir))
 	t.Cleanup(func() { _ = n.Close() })
 	return n
 }
 
 func load(t *testing.T, export string) (*notebook.Notebook, error) {
 	path := filepath.Join(t.TempDir(), "export.json")
-	must(0, os.WriteFile(path, []byte(export), 0o600))
+	must.Get(0, os.WriteFile(path, []byte(export), 0o600))
 	n, err := notebook.Load(t.Context(), path)
 	if err == nil {
 		t.Cleanup(func() { _ = n.Close() })
@@ -39,7 +33,7 @@ func load(t *testing.T, export string) (*notebook.Notebook, error) {
 
 func dataOf(t *testing.T, n *notebook.Notebook) (export, data string) {
 	raw, _, err := n.Export(t.Context())
-	_, data, _ = strings.Cut(string(must(raw, err)), `"data"`)
+	_, data, _ = strings.Cut(string(must.Get(raw, err)), `"data"`)
 	return string(raw), data
 }
 
@@ -53,8 +47,8 @@ func TestSecretsAreMaskedOrRefused(t *testing.T) {
 			t.Errorf("a %s gave %q, %v", kind, it.Text, err)
 		}
 	}
-	must(0, os.MkdirAll(filepath.Join(dir, "scripts"), 0o700))
-	must(0, os.WriteFile(filepath.Join(dir, "scripts", "own.sh"), []byte("login "+token), 0o700))
+	must.Get(0, os.MkdirAll(filepath.Join(dir, "scripts"), 0o700))
+	must.Get(0, os.WriteFile(filepath.Join(dir, "scripts", "own.sh"), []byte("login "+token), 0o700))
 	if export, _ := dataOf(t, n); strings.Contains(export, token) || !strings.Contains(export, "own.sh") {
 		t.Errorf("the export is %s", export)
 	}
@@ -71,7 +65,7 @@ func TestAScriptStaysInItsFolderAndReplacesNothing(t *testing.T) {
 			t.Errorf("%q was taken", name)
 		}
 	}
-	if must(0, script("a.sh")); !errors.Is(script("A.SH"), notebook.ErrExists) {
+	if must.Get(0, script("a.sh")); !errors.Is(script("A.SH"), notebook.ErrExists) {
 		t.Error("a script was replaced")
 	}
 }
@@ -83,12 +77,12 @@ func TestWritersAtOnceGetNumbersOfTheirOwn(t *testing.T) {
 		n := open(t, dir)
 		writers.Go(func() {
 			for range 5 {
-				must(n.Add(t.Context(), notebook.Item{Kind: notebook.Task, Text: "a", List: "Shared"}))
+				must.Get(n.Add(t.Context(), notebook.Item{Kind: notebook.Task, Text: "a", List: "Shared"}))
 			}
 		})
 	}
 	writers.Wait()
-	if tasks := must(open(t, dir).All(t.Context(), notebook.Task)); len(tasks) != 20 || tasks[19].Number != 20 {
+	if tasks := must.Get(open(t, dir).All(t.Context(), notebook.Task)); len(tasks) != 20 || tasks[19].Number != 20 {
 		t.Errorf("the tasks are %v", tasks)
 	}
 }
@@ -97,11 +91,11 @@ func TestAnExportLoadsAsItWas(t *testing.T) {
 	dir := t.TempDir()
 	n := open(t, dir)
 	for _, kind := range notebook.Kinds[:len(notebook.Kinds)-1] {
-		must(n.Add(t.Context(), notebook.Item{Kind: kind, Name: "Äb", Text: "one\n\ttwo \u202e", List: "äB", Link: "id"}))
+		must.Get(n.Add(t.Context(), notebook.Item{Kind: kind, Name: "Äb", Text: "one\n\ttwo \u202e", List: "äB", Link: "id"}))
 	}
 	export, want := dataOf(t, n)
 	for _, variant := range []string{export, "\ufeff" + strings.ReplaceAll(export, "\n", "\r\n\r\n"), strings.ReplaceAll(export, `"tasks"`, `"Tasks"`)} {
-		if _, got := dataOf(t, must(load(t, variant))); got != want {
+		if _, got := dataOf(t, must.Get(load(t, variant))); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -109,12 +103,12 @@ func TestAnExportLoadsAsItWas(t *testing.T) {
 
 func TestEveryScriptThatIsExportedLoads(t *testing.T) {
 	dir := t.TempDir()
-	must(0, os.MkdirAll(filepath.Join(dir, "scripts"), 0o700))
+	must.Get(0, os.MkdirAll(filepath.Join(dir, "scripts"), 0o700))
 	for name, text := range map[string]string{"empty.sh": "", "program": "\x7fELF\x00\xff", "a.sh": "true", "a.sh~": "old"} {
-		must(0, os.WriteFile(filepath.Join(dir, "scripts", name), []byte(text), 0o700))
+		must.Get(0, os.WriteFile(filepath.Join(dir, "scripts", name), []byte(text), 0o700))
 	}
 	export, _ := dataOf(t, open(t, dir))
-	if scripts := must(must(load(t, export)).All(t.Context(), notebook.Script)); len(scripts) != 1 {
+	if scripts := must.Get(must.Get(load(t, export)).All(t.Context(), notebook.Script)); len(scripts) != 1 {
 		t.Errorf("the scripts are %v", scripts)
 	}
 }
@@ -134,12 +128,12 @@ func TestABadExportIsRefusedByItsCause(t *testing.T) {
 }
 
 func TestANotebookInMemoryOutlivesACancelledChange(t *testing.T) {
-	n := must(load(t, `{"version": 2, "data": {"tasks": [{"number": 7, "text": "a"}]}}`))
+	n := must.Get(load(t, `{"version": 2, "data": {"tasks": [{"number": 7, "text": "a"}]}}`))
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := n.Update(ctx, must(n.All(ctx, notebook.Task)), func(it *notebook.Item) { it.Text = "b"; cancel() }); err == nil {
+	if _, err := n.Update(ctx, must.Get(n.All(ctx, notebook.Task)), func(it *notebook.Item) { it.Text = "b"; cancel() }); err == nil {
 		t.Error("the change was made")
 	}
-	if added := must(n.Add(t.Context(), notebook.Item{Kind: notebook.Task, Text: "c"})); added.Number != 8 || must(n.Get(t.Context(), notebook.Task, "7")).Text != "a" {
+	if added := must.Get(n.Add(t.Context(), notebook.Item{Kind: notebook.Task, Text: "c"})); added.Number != 8 || must.Get(n.Get(t.Context(), notebook.Task, "7")).Text != "a" {
 		t.Errorf("the next task is %v", added)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestReachable(t *testing.T) {
@@ -31,17 +33,17 @@ func TestReachable(t *testing.T) {
 func TestAConfinedClientConnectsOnlyWhereItMay(t *testing.T) {
 	var reached, asked atomic.Int32
 	server := serve(t, false, func(w http.ResponseWriter, r *http.Request) { reached.Add(1); says("here")(w, r) })
-	public := must(New(Config{})).Confined(func(address netip.Addr) bool { return Reachable(address, nil) })
+	public := must.Get(New(Config{})).Confined(func(address netip.Addr) bool { return Reachable(address, nil) })
 	for _, address := range []string{server.URL, strings.Replace(server.URL, "127.0.0.1", "localhost", 1)} {
 		want(t, send(t, public, address, ""), ErrInternal.Error(), true)
 	}
 	// As for a name that has another address by the time that it is dialled.
-	fickle := must(New(Config{})).Confined(func(netip.Addr) bool { return asked.Add(1) == 1 })
+	fickle := must.Get(New(Config{})).Confined(func(netip.Addr) bool { return asked.Add(1) == 1 })
 	want(t, send(t, fickle, server.URL, ""), ErrInternal.Error(), true)
 	if reached.Load() != 0 {
 		t.Error("the server was reached")
 	}
-	want(t, send(t, must(New(Config{})).Confined(netip.Addr.IsLoopback), server.URL, ""), "here", true)
+	want(t, send(t, must.Get(New(Config{})).Confined(netip.Addr.IsLoopback), server.URL, ""), "here", true)
 }
 
 func TestAConfinedClientJudgesWhatIsBehindAProxy(t *testing.T) {

@@ -16,14 +16,9 @@ import (
 	"strings"
 	"testing"
 	"time"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/beamguard/beam/platform/must"
+)
 
 func serve(t *testing.T, secure bool, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewUnstartedServer(handler)
@@ -55,7 +50,7 @@ func authorityOf(server *httptest.Server) string {
 
 // newClient returns a client that takes any name for target, so that no test leaves this machine.
 func newClient(config Config, target *httptest.Server) *Client {
-	client := must(New(config))
+	client := must.Get(New(config))
 	client.transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if !strings.HasPrefix(address, "127.0.0.1:") {
 			address = target.Listener.Addr().String()
@@ -67,7 +62,7 @@ func newClient(config Config, target *httptest.Server) *Client {
 
 // send returns the answer's body, or else the error's text.
 func send(t *testing.T, client *Client, address, body string, header ...string) string {
-	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(body)))
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
@@ -76,7 +71,7 @@ func send(t *testing.T, client *Client, address, body string, header ...string) 
 		return err.Error()
 	}
 	defer response.Body.Close()
-	return string(must(io.ReadAll(response.Body)))
+	return string(must.Get(io.ReadAll(response.Body)))
 }
 
 func want(t *testing.T, got, part string, there bool) {
@@ -95,7 +90,7 @@ func serveProxy(t *testing.T, credentials string, target *httptest.Server) (addr
 		case r.Method != http.MethodConnect:
 			says("the proxy")(w, r)
 		default:
-			far := must(net.Dial("tcp", target.Listener.Addr().String()))
+			far := must.Get(net.Dial("tcp", target.Listener.Addr().String()))
 			defer far.Close()
 			near, _, _ := http.NewResponseController(w).Hijack()
 			defer near.Close()
@@ -138,13 +133,13 @@ func TestABadProxyIsNotGoneRound(t *testing.T) {
 
 func TestExtraCA(t *testing.T) {
 	server := serve(t, true, says("trusted"))
-	want(t, send(t, must(New(Config{})), server.URL, ""), "network.extraCA", true)
+	want(t, send(t, must.Get(New(Config{})), server.URL, ""), "network.extraCA", true)
 	text, file := authorityOf(server), filepath.Join(t.TempDir(), "ca.pem")
 	if err := os.WriteFile(file, []byte("\ufeff"+strings.ReplaceAll(text+"\n"+text, "\n", "\r\n")), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, ca := range []string{text, file, strings.ReplaceAll(text, "\n", " "), strings.ReplaceAll(text, "\n", "")} {
-		want(t, send(t, must(New(Config{ExtraCA: ca})), server.URL, ""), "trusted", true)
+		want(t, send(t, must.Get(New(Config{ExtraCA: ca})), server.URL, ""), "trusted", true)
 	}
 	for _, ca := range []string{"ca.pem", file + ".gone", text + text[:200]} {
 		if _, err := New(Config{ExtraCA: ca}); err == nil {
@@ -207,7 +202,7 @@ func TestLimits(t *testing.T) {
 		}
 		_ = packed.Close()
 	})
-	client := must(New(Config{}))
+	client := must.Get(New(Config{}))
 	if err := client.Get(t.Context(), server.URL, Limits{Bytes: 1 << 20}, io.Discard); err != nil {
 		t.Error(err)
 	}

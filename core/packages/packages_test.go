@@ -19,14 +19,8 @@ import (
 	"github.com/beamguard/beam/core/packages/packagestest"
 	"github.com/beamguard/beam/core/packages/registry"
 	"github.com/beamguard/beam/core/packages/registry/registrytest"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func newScanner(t *testing.T, server *registrytest.Server) *Scanner {
 	web, _ := outbound.New(outbound.Config{})
@@ -37,12 +31,12 @@ func newScanner(t *testing.T, server *registrytest.Server) *Scanner {
 func checkPublished(t *testing.T, s *Scanner, ecosystem names.Ecosystem, name string) *Report {
 	t.Helper()
 	a := &adding{Scanner: s, ecosystem: ecosystem, named: []string{name}, report: &Report{}, job: manager.Job{Temp: t.TempDir()}, lookups: map[string]func() (registry.Package, error){}}
-	must(t, a.connect("", ""))
+	must.Succeed(t, a.connect("", ""))
 	about, err := a.lookup(t.Context(), name)
-	must(t, err)
+	must.Succeed(t, err)
 	file := about.Versions["1.0.0"].Files[0]
 	_, err = a.check(t.Context(), manager.Pin{Name: name, Version: "1.0.0", URL: file.URL, Integrity: file.Integrity, Source: strings.HasSuffix(file.Name, ".tar.gz")}, true)
-	must(t, err)
+	must.Succeed(t, err)
 	a.report.settle(s.Rules)
 	return a.report
 }
@@ -158,14 +152,14 @@ func TestScanFindsEveryLayout(t *testing.T) {
 		".pnp.cjs":                      `"packageLocation": "./.yarn/cache/e.zip/node_modules/e/",`,
 		".yarn/cache/e.zip":             string(registrytest.Zip(t, map[string]string{"node_modules/e/package.json": `{"name": "e"}`, "node_modules/e/x.js": dropper})),
 	} {
-		must(t, errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700), os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)))
+		must.Succeed(t, errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700), os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)))
 	}
-	must(t, os.Symlink("notes.txt", filepath.Join(dir, "node_modules/linked/index.js")))
+	must.Succeed(t, os.Symlink("notes.txt", filepath.Join(dir, "node_modules/linked/index.js")))
 	s, osv := newScanner(t, registrytest.New(t)), osvtest.Serve(t, osvtest.Record{ID: "MAL-2026-1", Ecosystem: "npm", Name: "@s/a", Versions: []string{"1.0.0"}},
 		osvtest.Record{ID: "MAL-2026-2", Ecosystem: "PyPI", Name: "flat", Versions: []string{"1.0"}})
 	s.Advisories = &advisory.Checker{Dir: t.TempDir(), Client: s.Web, API: osv.URL, Privacy: advisory.Privacy{Send: true}}
 	report, err := s.Scan(t.Context(), dir)
-	must(t, err)
+	must.Succeed(t, err)
 	var got []string
 	for _, f := range report.Findings {
 		got = append(got, f.String())
@@ -178,9 +172,9 @@ func TestScanFindsEveryLayout(t *testing.T) {
 func TestOldResultsLeaveTheCache(t *testing.T) {
 	s, dir := newScanner(t, registrytest.New(t)), t.TempDir()
 	stale, long := filepath.Join(s.CacheDir, "trees", "stale"), time.Now().Add(-keptFor-time.Hour)
-	must(t, errors.Join(os.MkdirAll(filepath.Join(dir, "node_modules", "a"), 0o700), os.MkdirAll(filepath.Dir(stale), 0o700), os.WriteFile(stale, nil, 0o600), os.Chtimes(stale, long, long)))
+	must.Succeed(t, errors.Join(os.MkdirAll(filepath.Join(dir, "node_modules", "a"), 0o700), os.MkdirAll(filepath.Dir(stale), 0o700), os.WriteFile(stale, nil, 0o600), os.Chtimes(stale, long, long)))
 	_, err := s.Scan(t.Context(), dir)
-	must(t, err)
+	must.Succeed(t, err)
 	s.prune("trees")
 	if left, _ := os.ReadDir(filepath.Dir(stale)); len(left) != 1 || left[0].Name() == "stale" {
 		t.Errorf("the cache holds %v", left)

@@ -6,14 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/beamguard/beam/platform/must"
+)
 
 func TestParseRepository(t *testing.T) {
 	for source, want := range map[string]string{
@@ -46,12 +41,12 @@ func FuzzParseRepository(f *testing.F) {
 func TestFetchFromGit(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "Loom.git")
 	commit := func(text string) string {
-		check(t, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, mainFile), []byte(text), 0o644)))
+		must.Succeed(t, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, mainFile), []byte(text), 0o644)))
 		var id string
 		for _, line := range []string{"init", "add .", "-c user.name=a -c user.email=a@example.com -c commit.gpgsign=false commit -m a", "rev-parse HEAD"} {
 			var err error
 			id, err = git(t.Context(), append([]string{"-C", dir}, strings.Fields(line)...)...)
-			check(t, err)
+			must.Succeed(t, err)
 		}
 		return id
 	}
@@ -59,7 +54,7 @@ func TestFetchFromGit(t *testing.T) {
 	address := "file:///" + strings.TrimPrefix(filepath.ToSlash(dir), "/")
 	for source, want := range map[string]string{address: "loom two " + second, address + "#" + first: "loom one " + first} {
 		skill, err := Fetch(t.Context(), source, "")
-		check(t, err)
+		must.Succeed(t, err)
 		if got := skill.Name + " " + string(skill.Files[0].Data) + " " + skill.Commit; got != want || len(skill.Files) != 1 {
 			t.Errorf("%s gave %s in %d files", source, got, len(skill.Files))
 		}
@@ -84,14 +79,14 @@ func TestUnsafePathsAreNeverWritten(t *testing.T) {
 func TestThePersonsFileIsReplacedOnlyByForceAndKept(t *testing.T) {
 	installer, place := Installer{t.TempDir()}, Place{Root: t.TempDir(), Name: "CLAUDE.md"}
 	version := func(text string) Content { return Content{{Path: ".", Data: []byte(text)}} }
-	check(t, os.WriteFile(place.Path(), []byte("mine"), 0o644))
+	must.Succeed(t, os.WriteFile(place.Path(), []byte("mine"), 0o644))
 	if _, err := installer.Install(place, version("one"), false); !errors.Is(err, ErrThePersons) {
 		t.Fatalf("got %v", err)
 	}
 	backup, err := installer.Install(place, version("one"), true)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = installer.Install(place, version("two"), false)
-	check(t, err)
+	must.Succeed(t, err)
 	for path, want := range map[string]string{backup: "mine", place.Path(): "two"} {
 		if got, _ := os.ReadFile(path); string(got) != want {
 			t.Errorf("%s holds %q, want %q", path, got, want)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestAnEventThatFiredTwoHooksIsListedOnce(t *testing.T) {
@@ -33,7 +34,7 @@ func TestAnEventThatFiredTwoHooksIsListedOnce(t *testing.T) {
 			case "+":
 				e.Time = e.Time.Add(2 * time.Minute)
 			}
-			check(t, journal.Append(dir, e))
+			must.Succeed(t, journal.Append(dir, e))
 			take(t, s, Taken{Entries: 1})
 		}
 		if got, _ := list(t, s, Filter{}); got != want {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/platform/must"
 )
 
 const roleVariable = "BEAM_TEST_ROLE"
@@ -65,7 +66,7 @@ func takeOnce(dir string) error {
 func process(t *testing.T, role string, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
-	check(t, err)
+	must.Succeed(t, err)
 	cmd := exec.CommandContext(t.Context(), self, args...)
 	cmd.Env, cmd.Stderr = []string{roleVariable + "=" + role}, os.Stderr
 	return cmd
@@ -100,16 +101,16 @@ func TestWritersAndTakersAtOnce(t *testing.T) {
 		}
 	}
 	for _, cmd := range running {
-		check(t, cmd.Start())
+		must.Succeed(t, cmd.Start())
 	}
 	for _, cmd := range running {
-		check(t, cmd.Wait())
+		must.Succeed(t, cmd.Wait())
 	}
 	left := writers * entriesPerWriter
 	for _, report := range reports {
 		var entries int
 		_, err := fmt.Sscanf(report.String(), "started\n%d 0\n", &entries)
-		check(t, err)
+		must.Succeed(t, err)
 		left -= entries
 	}
 	s := open(t, dir)
@@ -122,14 +123,14 @@ func TestKilledTakerLosesAndRepeatsNothing(t *testing.T) {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 	written, cutShort := 0, 0
 	for round := 0; round < 12 || (cutShort < 6 && round < 60); round++ {
-		check(t, writeEntries(dir, fmt.Sprint("r", round), perRound))
+		must.Succeed(t, writeEntries(dir, fmt.Sprint("r", round), perRound))
 		written += perRound
 		taker := process(t, "take", dir)
 		pipe, err := taker.StdoutPipe()
-		check(t, err)
-		check(t, taker.Start())
+		must.Succeed(t, err)
+		must.Succeed(t, taker.Start())
 		_, err = bufio.NewReader(pipe).ReadString('\n')
-		check(t, err)
+		must.Succeed(t, err)
 		// The window grows, so that early kills fall in the making of the store and later ones among its batches.
 		time.Sleep(time.Duration(random.Int64N(int64(round%12+1) * int64(10*time.Millisecond))))
 		_ = taker.Process.Kill()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestSearch(t *testing.T) {
@@ -18,7 +19,7 @@ func TestSearch(t *testing.T) {
 		{Subject: "e", Tool: "Bash"},
 	} {
 		entry.Time, entry.Agent, entry.Verdict = start.Add(time.Duration(i)*time.Minute), "claude", "ask"
-		check(t, journal.Append(dir, entry))
+		must.Succeed(t, journal.Append(dir, entry))
 	}
 	s := open(t, dir)
 	take(t, s, Taken{Entries: 5})

@@ -13,19 +13,13 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t testing.TB, dir string) *Store {
 	t.Helper()
 	s, err := Open(t.Context(), dir)
-	check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
@@ -44,14 +38,14 @@ func list(t testing.TB, s *Store, filter Filter) (string, Mark) {
 		subjects = append(subjects, r.Subject)
 		return nil
 	})
-	check(t, err)
+	must.Succeed(t, err)
 	return strings.Join(subjects, " "), mark
 }
 
 func writeSegment(t testing.TB, dir, text string) {
 	t.Helper()
-	check(t, os.MkdirAll(journal.Dir(dir), 0o700))
-	check(t, os.WriteFile(filepath.Join(journal.Dir(dir), "2020-01-01.0.jsonl"), []byte(text), 0o600))
+	must.Succeed(t, os.MkdirAll(journal.Dir(dir), 0o700))
+	must.Succeed(t, os.WriteFile(filepath.Join(journal.Dir(dir), "2020-01-01.0.jsonl"), []byte(text), 0o600))
 }
 
 func TestFilters(t *testing.T) {
@@ -63,7 +57,7 @@ func TestFilters(t *testing.T) {
 		{Subject: "d", Time: ago(1), Agent: "claude", Verdict: "ask", Rule: "loss.delete"},
 		{Subject: "b", Time: ago(3), Agent: "claude", Verdict: "deny", Rule: "wipe"},
 	} {
-		check(t, journal.Append(dir, entry))
+		must.Succeed(t, journal.Append(dir, entry))
 	}
 	s := open(t, dir)
 	take(t, s, Taken{Entries: 4})
@@ -84,7 +78,7 @@ func TestFilters(t *testing.T) {
 	}
 
 	_, mark := list(t, s, Filter{})
-	check(t, journal.Append(dir, journal.Entry{Subject: "late", Time: ago(9)}))
+	must.Succeed(t, journal.Append(dir, journal.Entry{Subject: "late", Time: ago(9)}))
 	take(t, s, Taken{Entries: 1})
 	if got, _ := list(t, s, Filter{After: mark}); got != "late" {
 		t.Errorf("after the mark came %q", got)
@@ -111,22 +105,22 @@ func TestNewerEntryIsKeptWhole(t *testing.T) {
 func TestRetention(t *testing.T) {
 	dir, moment := t.TempDir(), time.Now().Truncate(time.Second)
 	s := open(t, dir)
-	check(t, journal.Append(dir, journal.Entry{Subject: "old", Time: moment.AddDate(0, 0, -91)}))
-	check(t, journal.Append(dir, journal.Entry{Subject: "0", Time: moment.AddDate(0, 0, -89)}))
+	must.Succeed(t, journal.Append(dir, journal.Entry{Subject: "old", Time: moment.AddDate(0, 0, -91)}))
+	must.Succeed(t, journal.Append(dir, journal.Entry{Subject: "0", Time: moment.AddDate(0, 0, -89)}))
 	take(t, s, Taken{Entries: 2})
 	got, before := list(t, s, Filter{})
 	if got != "0" {
 		t.Fatalf("by age, kept %q", got)
 	}
 	for i := 1; i <= 8; i++ {
-		check(t, journal.Append(dir, journal.Entry{Subject: strconv.Itoa(i), Time: moment.Add(time.Duration(i) * time.Second)}))
+		must.Succeed(t, journal.Append(dir, journal.Entry{Subject: strconv.Itoa(i), Time: moment.Add(time.Duration(i) * time.Second)}))
 	}
 	take(t, s, Taken{Entries: 8})
 	_, after := list(t, s, Filter{})
 	s.keep.bytes = int64(after-before) / 8 * 3
 	take(t, s, Taken{})
 	take(t, s, Taken{}) // What was dropped is still in the journal, and must not come back.
-	check(t, os.RemoveAll(journal.Dir(dir)))
+	must.Succeed(t, os.RemoveAll(journal.Dir(dir)))
 	take(t, s, Taken{})
 	if got, _ := list(t, s, Filter{}); got != "6 7 8" {
 		t.Fatalf("by size, kept %q", got)
@@ -141,11 +135,11 @@ func TestEverythingIsPrivate(t *testing.T) {
 		t.Skip("Windows has no modes")
 	}
 	dir := filepath.Join(t.TempDir(), "state")
-	check(t, journal.Append(dir, journal.Entry{}))
+	must.Succeed(t, journal.Append(dir, journal.Entry{}))
 	take(t, open(t, dir), Taken{Entries: 1})
 	_, err := os.Stat(Path(dir) + "-wal")
-	check(t, err)
-	check(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+	must.Succeed(t, err)
+	must.Succeed(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		if err == nil && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
@@ -162,22 +156,22 @@ func TestDamagedStoreNamesAWayOutThatWorks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			check(t, journal.Append(dir, journal.Entry{Subject: "kept"}))
+			must.Succeed(t, journal.Append(dir, journal.Entry{Subject: "kept"}))
 			s := open(t, dir)
 			take(t, s, Taken{Entries: 1})
-			check(t, s.Close())
+			must.Succeed(t, s.Close())
 			data, err := os.ReadFile(Path(dir))
-			check(t, err)
-			check(t, os.WriteFile(Path(dir), damage(data), 0o600))
+			must.Succeed(t, err)
+			must.Succeed(t, os.WriteFile(Path(dir), damage(data), 0o600))
 
 			if s, err = Open(t.Context(), dir); err == nil {
 				_, err = s.Each(t.Context(), Filter{}, func(journal.Record) error { return nil })
-				check(t, s.Close())
+				must.Succeed(t, s.Close())
 			}
 			if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), Path(dir)) {
 				t.Fatal(err)
 			}
-			check(t, os.Rename(Path(dir), Path(dir)+".bad"))
+			must.Succeed(t, os.Rename(Path(dir), Path(dir)+".bad"))
 			take(t, open(t, dir), Taken{Entries: 1})
 		})
 	}
@@ -186,7 +180,7 @@ func TestDamagedStoreNamesAWayOutThatWorks(t *testing.T) {
 func TestNewerSchemaIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	_, err := open(t, dir).db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
-	check(t, err)
+	must.Succeed(t, err)
 	if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "upgrade Beam") {
 		t.Fatal(err)
 	}

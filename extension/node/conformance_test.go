@@ -19,6 +19,7 @@ import (
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/monitor/rules"
 	"github.com/beamguard/beam/core/pattern"
+	"github.com/beamguard/beam/platform/must"
 	data "github.com/beamguard/beam/resources/monitor"
 )
 
@@ -99,9 +100,9 @@ func (s scenario) spelledOut() scenario {
 
 func (s scenario) inGo() (o outcome) {
 	places := map[string]int{}
-	m := must(monitor.New(monitor.Config{
+	m := must.Get(monitor.New(monitor.Config{
 		Level: s.Level, Stack: s.Options.Stack, TokensPerUserHour: s.Options.TokensPerUserHour,
-		TrustedProxies: must(network.ParseRanges(s.Options.TrustedProxies)), Allow: must(network.ParseRanges(s.Options.Allow)),
+		TrustedProxies: must.Get(network.ParseRanges(s.Options.TrustedProxies)), Allow: must.Get(network.ParseRanges(s.Options.Allow)),
 		Pause: func(r pause.Request) { o.Pauses = append(o.Pauses, r) },
 		Report: func(f finding.Finding, alert bool) {
 			if _, known := places[f.ID]; !known {
@@ -111,7 +112,7 @@ func (s scenario) inGo() (o outcome) {
 			*kept, kept.ID = f, ""
 		},
 	}))
-	private, now := must(injection.NewPrivate(s.Options.Canaries, s.Options.SystemPrompt)), time.UnixMilli(s.Start).UTC()
+	private, now := must.Get(injection.NewPrivate(s.Options.Canaries, s.Options.SystemPrompt)), time.UnixMilli(s.Start).UTC()
 	for _, each := range s.Steps {
 		now = now.Add(time.Duration(each.After) * time.Millisecond)
 		switch who := (monitor.Origin{Peer: each.IP, Forwarded: each.Forwarded, User: each.User}); {
@@ -138,10 +139,10 @@ func (s scenario) inGo() (o outcome) {
 // lines has a line for each thing in an outcome.
 func (o outcome) lines() (lines []string) {
 	for _, each := range o.Findings {
-		lines = append(lines, string(must(json.Marshal(each))))
+		lines = append(lines, string(must.Get(json.Marshal(each))))
 	}
 	for _, each := range o.Pauses {
-		lines = append(lines, string(must(json.Marshal(each))))
+		lines = append(lines, string(must.Get(json.Marshal(each))))
 	}
 	return append(lines, fmt.Sprint(o.Scopes))
 }
@@ -186,7 +187,7 @@ func conform(t *testing.T, scenarios []scenario) {
 
 func TestScenariosConform(t *testing.T) {
 	var scenarios []scenario
-	must(0, json.Unmarshal(must(os.ReadFile("testdata/scenarios.json")), &scenarios, json.RejectUnknownMembers(true)))
+	must.Get(0, json.Unmarshal(must.Get(os.ReadFile("testdata/scenarios.json")), &scenarios, json.RejectUnknownMembers(true)))
 	for _, s := range scenarios {
 		if !strings.Contains(fmt.Sprint(s.Want), "signal.") {
 			continue
@@ -202,12 +203,12 @@ func TestScenariosConform(t *testing.T) {
 const apart = 2 * 60 * 60 * 1000 // Nothing folds or adds up across this many milliseconds.
 
 func linesOf(path string) []string {
-	return strings.Split(strings.TrimSpace(string(must(os.ReadFile("../../"+path)))), "\n")
+	return strings.Split(strings.TrimSpace(string(must.Get(os.ReadFile("../../"+path)))), "\n")
 }
 
 func examplesOf(files ...[]byte) (examples []string) {
 	for _, file := range files {
-		for _, rule := range must(pattern.Parse[rules.Rule](file)) {
+		for _, rule := range must.Get(pattern.Parse[rules.Rule](file)) {
 			examples = slices.Concat(examples, rule.Match, rule.Quiet)
 		}
 	}
@@ -263,7 +264,7 @@ func TestLabelledTextsConform(t *testing.T) {
 		var labelled struct {
 			Text string `json:"text"`
 		}
-		must(0, json.Unmarshal([]byte(line), &labelled))
+		must.Get(0, json.Unmarshal([]byte(line), &labelled))
 		texts = append(texts, labelled.Text)
 	}
 	s, filler := scenario{Name: "texts"}, strings.Repeat("The ferry calls twice a day. ", 40)

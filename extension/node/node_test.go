@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 func node(t *testing.T, args ...string) *exec.Cmd {
@@ -17,8 +19,8 @@ func node(t *testing.T, args ...string) *exec.Cmd {
 	}
 	// Go caches a test's result by the files that it has read, and does not see what Node reads.
 	for _, glob := range []string{"src/*.js", "src/*/*.js", "test/*.js"} {
-		for _, name := range must(filepath.Glob(glob)) {
-			must(os.ReadFile(name))
+		for _, name := range must.Get(filepath.Glob(glob)) {
+			must.Get(os.ReadFile(name))
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), "node", args...)
@@ -30,7 +32,7 @@ func node(t *testing.T, args ...string) *exec.Cmd {
 func ask[Answer, Input any](t *testing.T, inputs []Input, args ...string) (answers []Answer) {
 	t.Helper()
 	cmd := node(t, args...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(inputs))), t.Output()
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(must.Get(json.Marshal(inputs))), t.Output()
 	out, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(out, &answers, json.RejectUnknownMembers(true))
@@ -42,7 +44,7 @@ func ask[Answer, Input any](t *testing.T, inputs []Input, args ...string) (answe
 }
 
 func TestJavaScript(t *testing.T) {
-	for _, file := range must(filepath.Glob("test/*.test.js")) {
+	for _, file := range must.Get(filepath.Glob("test/*.test.js")) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
 			if out, err := node(t, file).CombinedOutput(); err != nil {

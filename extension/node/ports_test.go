@@ -19,15 +19,16 @@ import (
 	"github.com/beamguard/beam/core/monitor/rules"
 	"github.com/beamguard/beam/core/pattern"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/platform/must"
 	data "github.com/beamguard/beam/resources/monitor"
 )
 
 // stringsIn returns the texts in some of a package's files. Those in its tests are the ones that matter to it.
 func stringsIn(glob string) (texts []string) {
-	for _, name := range must(filepath.Glob("../../" + glob)) {
-		for node := range ast.Preorder(must(parser.ParseFile(token.NewFileSet(), name, nil, 0))) {
+	for _, name := range must.Get(filepath.Glob("../../" + glob)) {
+		for node := range ast.Preorder(must.Get(parser.ParseFile(token.NewFileSet(), name, nil, 0))) {
 			if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
-				texts = append(texts, strings.NewReplacer("«", "", "»", "").Replace(must(strconv.Unquote(literal.Value))))
+				texts = append(texts, strings.NewReplacer("«", "", "»", "").Replace(must.Get(strconv.Unquote(literal.Value))))
 			}
 		}
 	}
@@ -102,7 +103,7 @@ func TestEveryPatternMatchesAsInGo(t *testing.T) {
 	var pairs []string
 	compiled := map[string]*regexp.Regexp{}
 	for _, file := range [][]byte{data.Requests, data.Frameworks, data.Logs, data.Prompts, data.Chat, data.Outputs, data.Reviewer} {
-		for _, rule := range must(pattern.Parse[rules.Rule](file)) {
+		for _, rule := range must.Get(pattern.Parse[rules.Rule](file)) {
 			for _, sign := range rule.Signs {
 				compiled[sign.Pattern] = regexp.MustCompile(strings.ReplaceAll(sign.Pattern, " ", `\s`))
 				for _, text := range spliced(slices.Concat(rule.Match, rule.Quiet, slices.Concat(sign.Keywords...)), 40) {

@@ -15,19 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/cli"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var listOnce = sync.OnceValues(linkedModules)
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
 
 func write(t *testing.T, path, content string, mode os.FileMode) {
 	t.Helper()
@@ -37,15 +28,15 @@ func write(t *testing.T, path, content string, mode os.FileMode) {
 }
 
 func TestNoticesNameWhatIsLinked(t *testing.T) {
-	page := must(os.ReadFile("../../THIRD_PARTY_NOTICES.md"))(t)
-	if current := must(notices(string(page), must(listOnce())(t)))(t); !bytes.Equal(page, current) {
+	page := must.Get(os.ReadFile("../../THIRD_PARTY_NOTICES.md"))
+	if current := must.Get(notices(string(page), must.Get(listOnce()))); !bytes.Equal(page, current) {
 		t.Error("THIRD_PARTY_NOTICES.md does not list the modules that the programs link; run `make notices`")
 	}
 }
 
 func TestEveryModuleHasItsLicenceText(t *testing.T) {
-	modules := must(listOnce())(t)
-	texts := string(must(licenceTexts(modules))(t))
+	modules := must.Get(listOnce())
+	texts := string(must.Get(licenceTexts(modules)))
 	wanted := []string{"SIL OPEN FONT LICENSE", ": glfw/LICENSE.md"}
 	for _, m := range modules {
 		wanted = append(wanted, "======== "+m.path+" "+m.version+": ")
@@ -78,7 +69,7 @@ func TestSBOMSaysWhichProgramLinksWhat(t *testing.T) {
 			DependsOn []string `json:"dependsOn"`
 		} `json:"dependencies"`
 	}
-	if err := json.Unmarshal(must(sbom("1.2.3", time.Now(), must(listOnce())(t)))(t), &bom); err != nil {
+	if err := json.Unmarshal(must.Get(sbom("1.2.3", time.Now(), must.Get(listOnce()))), &bom); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
@@ -109,7 +100,7 @@ func TestManPagesHoldAllOfTheHelp(t *testing.T) {
 		if cmd.Hidden {
 			continue
 		}
-		page := must(os.ReadFile(filepath.Join(dir, "man", strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1")))(t)
+		page := must.Get(os.ReadFile(filepath.Join(dir, "man", strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1")))
 		shown := markup.ReplaceAllString(string(page), "")
 		help := strings.Join([]string{cmd.Use, cmd.Short, cmd.Long, cmd.Example, cmd.LocalFlags().FlagUsages(), cmd.InheritedFlags().FlagUsages()}, " ")
 		for word := range strings.FieldsSeq(markup.ReplaceAllString(help, "")) {
@@ -130,7 +121,7 @@ func TestArchivesDoNotDependOnTheMachine(t *testing.T) {
 			if err := writeArchive(file, []string{dir}, time.Unix(1e9, 0)); err != nil {
 				t.Fatal(err)
 			}
-			archives[i] = must(os.ReadFile(file))(t)
+			archives[i] = must.Get(os.ReadFile(file))
 		}
 		if !bytes.Equal(archives[0], archives[1]) {
 			t.Errorf("%s differs between two builds", name)

@@ -10,20 +10,15 @@ import (
 	"testing"
 
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var update = flag.Bool("update", false, "rewrite installer/mdm and the table of keys in docs/settings.md")
 
-func check(t interface{ Fatal(...any) }, err error) {
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestCommittedCopiesAreCurrent(t *testing.T) {
 	const manual = "docs/settings.md"
 	page, err := os.ReadFile("../../" + manual)
-	check(t, err)
+	must.Succeed(t, err)
 	keysTable := regexp.MustCompile(`(?m)^\| Key \| Values \|.*\n(\|.*\n)*`)
 	if !keysTable.Match(page) {
 		t.Fatalf("%s has no table of keys", manual)
@@ -31,7 +26,7 @@ func TestCommittedCopiesAreCurrent(t *testing.T) {
 	wanted := []File{{manual, keysTable.ReplaceAllLiteral(page, []byte(reference(mdm.Settings)))}}
 	for _, kind := range Kinds {
 		files, err := Make(mdm.Settings, kind)
-		check(t, err)
+		must.Succeed(t, err)
 		for _, file := range files {
 			wanted = append(wanted, File{"installer/mdm/" + file.Path, file.Content})
 		}
@@ -41,8 +36,8 @@ func TestCommittedCopiesAreCurrent(t *testing.T) {
 		switch have, _ := os.ReadFile(path); {
 		case string(have) == string(file.Content):
 		case *update:
-			check(t, os.MkdirAll(filepath.Dir(path), 0o755))
-			check(t, os.WriteFile(path, file.Content, 0o644))
+			must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o755))
+			must.Succeed(t, os.WriteFile(path, file.Content, 0o644))
 		default:
 			t.Errorf("%s is behind mdm/table.go. Run this, and commit what it changes:\n\n\tgo test ./mdm/template -update\n", file.Path)
 		}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/managed/profile"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // declared returns the values of an attribute on every element of these names. The text must be well-formed.
@@ -30,7 +31,7 @@ func declared(t *testing.T, text []byte, attribute string, elements ...string) (
 			slices.Sort(values)
 			return values
 		}
-		check(t, err)
+		must.Succeed(t, err)
 		if start, ok := token.(xml.StartElement); ok && (elements == nil || slices.Contains(elements, start.Name.Local)) {
 			for _, attr := range start.Attr {
 				if attr.Name.Local == attribute {
@@ -43,7 +44,7 @@ func declared(t *testing.T, text []byte, attribute string, elements ...string) (
 
 func TestGroupPolicyHoldsTogether(t *testing.T) {
 	files, err := Make(mdm.Settings, "admx")
-	check(t, err)
+	must.Succeed(t, err)
 	admx, adml := files[0].Content, files[1].Content
 	used := func(table string) (ids []string) {
 		for _, match := range regexp.MustCompile(`\$\(`+table+`\.([^)]*)\)`).FindAllSubmatch(admx, -1) {
@@ -91,7 +92,7 @@ func anyValue(t *rapid.T, s *mdm.Setting) mdm.Value {
 		value = rapid.SliceOf(text).Draw(t, s.Key)
 	}
 	spelt, err := json.Marshal(value)
-	check(t, err)
+	must.Succeed(t, err)
 	return mdm.Value(spelt)
 }
 
@@ -111,23 +112,23 @@ func TestAProfileReadsBackAsItsDraft(t *testing.T) {
 			}
 		}
 		exported, err := Export(mdm.Settings, draft, "mobileconfig")
-		check(t, err)
+		must.Succeed(t, err)
 
 		// macOS keeps the payload as a binary list of its own.
 		var whole struct{ PayloadContent []map[string]any }
 		_, err = plist.Unmarshal(exported, &whole)
-		check(t, err)
+		must.Succeed(t, err)
 		payload := whole.PayloadContent[0]
 		if payload["PayloadType"] != profile.Domain || payload[mdm.PolicyName] != draft.Policy {
 			t.Fatalf("the payload is %q", payload)
 		}
 		delete(payload, mdm.PolicyName)
 		kept, err := plist.Marshal(payload, plist.BinaryFormat)
-		check(t, err)
+		must.Succeed(t, err)
 		values, err := profile.ToJSON(kept)
-		check(t, errors.Join(err, os.WriteFile(path, values, 0o600)))
+		must.Succeed(t, errors.Join(err, os.WriteFile(path, values, 0o600)))
 		back, err := mdm.Settings.ReadDraft(path)
-		check(t, err)
+		must.Succeed(t, err)
 		if !maps.Equal(back.Values, draft.Values) || !slices.Equal(back.Locked, draft.Locked) {
 			t.Fatalf("got %q, want %q", back, draft)
 		}
@@ -137,7 +138,7 @@ func TestAProfileReadsBackAsItsDraft(t *testing.T) {
 func TestADraftWithNoLocksLocksNothing(t *testing.T) {
 	for format, want := range map[string]string{"mobileconfig": `<key>locked</key>\s*<array>\s*</array>`, "reg": `"locked"=hex\(7\):00,00\r`} {
 		exported, err := Export(mdm.Settings, mdm.Draft{}, format)
-		check(t, err)
+		must.Succeed(t, err)
 		if !regexp.MustCompile(want).MatchString(strings.ReplaceAll(string(exported), "\x00", "")) {
 			t.Errorf("the %s has no empty list of locks:\n%s", format, exported)
 		}

@@ -6,14 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/beamguard/beam/platform/must"
+)
 
 // trialHome returns a function that lists the files in a new home. With no PATH, no service manager is ever called.
 func trialHome(t *testing.T, systemd bool) (list func() string) {
@@ -23,11 +18,11 @@ func trialHome(t *testing.T, systemd bool) (list func() string) {
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("XDG_RUNTIME_DIR", run)
 	if systemd {
-		must(t, os.MkdirAll(run+"/systemd/private", 0o700))
+		must.Succeed(t, os.MkdirAll(run+"/systemd/private", 0o700))
 	}
 	return func() string {
 		var names []string
-		must(t, filepath.WalkDir(home, func(path string, entry fs.DirEntry, err error) error {
+		must.Succeed(t, filepath.WalkDir(home, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				names = append(names, strings.TrimPrefix(path, home+"/.config/"))
 			}
@@ -49,14 +44,14 @@ func TestThereIsOneLoginItem(t *testing.T) {
 		item Item
 		want string
 	}{{headless, unit}, {headless, unit}, {tray, entry}, {headless, unit}} {
-		must(t, Register(t.Context(), step.item))
+		must.Succeed(t, Register(t.Context(), step.item))
 		found, _ := Find()
 		if list() != step.want || !found.Runs(step.item.Argv) || found.Runs([]string{"/other"}) || found.Disabled || found.Place != Place(step.item) {
 			t.Fatalf("after %v: %s; %+v", step.item, list(), found)
 		}
 	}
-	must(t, Remove(t.Context()))
-	must(t, Remove(t.Context()))
+	must.Succeed(t, Remove(t.Context()))
+	must.Succeed(t, Remove(t.Context()))
 	if _, found := Find(); found || list() != "" {
 		t.Errorf("left: %s", list())
 	}
@@ -65,11 +60,11 @@ func TestThereIsOneLoginItem(t *testing.T) {
 func TestAnItemThatWasSwitchedOffStaysOff(t *testing.T) {
 	for _, line := range []string{"Hidden=true\n", "X-GNOME-Autostart-enabled = false\r\n"} {
 		trialHome(t, false)
-		must(t, Register(t.Context(), headless))
+		must.Succeed(t, Register(t.Context(), headless))
 		found, _ := Find()
-		must(t, os.WriteFile(found.Place, []byte(found.content+line), 0o600))
+		must.Succeed(t, os.WriteFile(found.Place, []byte(found.content+line), 0o600))
 		for _, item := range []Item{headless, tray} {
-			must(t, Register(t.Context(), item))
+			must.Succeed(t, Register(t.Context(), item))
 			if found, _ = Find(); !found.Disabled || !found.Runs(item.Argv) {
 				t.Errorf("after %v: %+v", item, found)
 			}
@@ -83,8 +78,8 @@ func TestAStartedCommandInheritsNothing(t *testing.T) {
 	t.Setenv("DISPLAY", ":1")
 	log := filepath.Join(t.TempDir(), "log")
 	ended, err := Start(t.Context(), []string{"/bin/sh", "-c", "env >&2"}, []string{"DISPLAY=:2", "LD_PRELOAD=x.so"}, log)
-	must(t, err)
-	must(t, <-ended)
+	must.Succeed(t, err)
+	must.Succeed(t, <-ended)
 	env, _ := os.ReadFile(log)
 	for text, want := range map[string]bool{"API_KEY": false, "LD_PRELOAD": false, "DISPLAY=:2\n": true, "PWD=/\n": true, systemPath: true, "HOME=": true} {
 		if strings.Contains(string(env), text) != want {

@@ -12,20 +12,14 @@ import (
 	"testing"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func succeed(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantFile(t *testing.T, path, content string, mode fs.FileMode) {
 	t.Helper()
 	data, readErr := os.ReadFile(path)
 	info, err := os.Lstat(path)
-	succeed(t, readErr, err)
+	must.Succeed(t, readErr, err)
 	if string(data) != content || info.Mode() != mode {
 		t.Errorf("%s holds %q with mode %v, want %q with %v", path, data, info.Mode(), content, mode)
 	}
@@ -33,9 +27,9 @@ func wantFile(t *testing.T, path, content string, mode fs.FileMode) {
 
 func TestReplaceKeepsModeAndLeavesNothingBehind(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, files.Replace("a", []byte("one"), 0o640))
+	must.Succeed(t, files.Replace("a", []byte("one"), 0o640))
 	wantFile(t, "a", "one", 0o640)
-	succeed(t, files.ReplaceUnsynced("a", []byte("two"), 0o600))
+	must.Succeed(t, files.ReplaceUnsynced("a", []byte("two"), 0o600))
 	wantFile(t, "a", "two", 0o640)
 	if names, _ := os.ReadDir("."); len(names) != 1 {
 		t.Errorf("the folder holds %v", names)
@@ -44,17 +38,17 @@ func TestReplaceKeepsModeAndLeavesNothingBehind(t *testing.T) {
 
 func TestReplaceWritesThroughLinks(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, os.MkdirAll("dotfiles/agent", 0o700), os.Symlink("dotfiles/agent", "agent"),
+	must.Succeed(t, os.MkdirAll("dotfiles/agent", 0o700), os.Symlink("dotfiles/agent", "agent"),
 		os.Symlink("../second", "agent/first"), os.Symlink("real", "dotfiles/second"))
 	for _, content := range []string{"to a dangling link", "to a whole one"} {
-		succeed(t, files.Replace("agent/first", []byte(content), 0o600))
+		must.Succeed(t, files.Replace("agent/first", []byte(content), 0o600))
 		wantFile(t, "dotfiles/real", content, 0o600)
 	}
 }
 
 func TestReplaceRefusesLoopsAndSpecialFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, os.Symlink("loop", "loop"), syscall.Mkfifo("fifo", 0o600), os.Mkdir("folder", 0o700))
+	must.Succeed(t, os.Symlink("loop", "loop"), syscall.Mkfifo("fifo", 0o600), os.Mkdir("folder", 0o700))
 	for _, path := range []string{"loop", "fifo", "folder", "missing/file"} {
 		if files.Replace(path, nil, 0o600) == nil {
 			t.Errorf("%s was replaced", path)
@@ -65,7 +59,7 @@ func TestReplaceRefusesLoopsAndSpecialFiles(t *testing.T) {
 func TestLockHasOneHolder(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lock")
 	first, err := files.TryLock(path)
-	succeed(t, err)
+	must.Succeed(t, err)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := files.Lock(ended, path); !errors.Is(err, files.ErrLocked) {
@@ -73,6 +67,6 @@ func TestLockHasOneHolder(t *testing.T) {
 	}
 	go func() { _ = first.Close() }()
 	second, err := files.Lock(t.Context(), path)
-	succeed(t, err)
-	succeed(t, second.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, second.Close())
 }

@@ -7,21 +7,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/beamguard/beam/platform/must"
+)
 
 func listenIn(t *testing.T, dir string) (*Listener, string) {
 	t.Helper()
-	must(t, os.MkdirAll(dir, 0o700))
+	must.Succeed(t, os.MkdirAll(dir, 0o700))
 	address := filepath.Join(dir, "socket")
 	listener, err := Listen(address)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener, address
 }
@@ -29,9 +24,9 @@ func listenIn(t *testing.T, dir string) (*Listener, string) {
 func pair(t *testing.T, listener *Listener, address string) (client, server *Conn) {
 	t.Helper()
 	client, err := Dial(address)
-	must(t, err)
+	must.Succeed(t, err)
 	server, err = listener.Accept()
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _, _ = client.Close(), server.Close() })
 	return client, server
 }
@@ -68,7 +63,7 @@ func TestCloseEndsAWait(t *testing.T) {
 		_, err := listener.Accept()
 		ended <- err
 	}()
-	must(t, errors.Join(client.Close(), listener.Close()))
+	must.Succeed(t, errors.Join(client.Close(), listener.Close()))
 	for range 2 {
 		if err := <-ended; !errors.Is(err, os.ErrClosed) {
 			t.Errorf("the wait ended with %v", err)
@@ -82,7 +77,7 @@ func TestWhatADeadListenerLeftIsNobody(t *testing.T) {
 		t.Errorf("with no folder: %v", err)
 	}
 	dead, address := listenIn(t, dir)
-	must(t, dead.close())
+	must.Succeed(t, dead.close())
 	if _, err := Dial(address); !errors.Is(err, ErrNobody) {
 		t.Errorf("with a leftover: %v", err)
 	}
@@ -100,14 +95,14 @@ func TestAListenerLeavesItsSuccessorAlone(t *testing.T) {
 	if old.Reachable() {
 		t.Error("a listener that was replaced is reachable")
 	}
-	must(t, old.Close())
+	must.Succeed(t, old.Close())
 	pair(t, successor, address)
 }
 
 func TestAnotherUserIsTurnedAway(t *testing.T) {
 	for _, user := range []string{"4000000", ""} {
 		file, err := os.Open(os.DevNull)
-		must(t, err)
+		must.Succeed(t, err)
 		if _, err := admit(file, 1, user, nil); !errors.Is(err, ErrStranger) || file.Close() == nil {
 			t.Errorf("user %q: %v", user, err)
 		}

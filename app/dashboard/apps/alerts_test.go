@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/fleet/apps"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/llm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestAWebhookGetsItsAppsAtItsSeverity(t *testing.T) {
@@ -29,16 +30,16 @@ func TestAWebhookGetsItsAppsAtItsSeverity(t *testing.T) {
 	shop.send(attack("h", finding.High), attack("c", finding.Critical), test)
 	blog.send(attack("h", finding.High))
 	r.deliver()
-	r.equal([]any{all.got(), grave.got(), onlyBlog.got()}, "[[blog/h shop/c shop/h shop/test] [shop/c shop/test] [blog/h]]")
+	must.PrintAlike(r.t, []any{all.got(), grave.got(), onlyBlog.got()}, "[[blog/h shop/c shop/h shop/test] [shop/c shop/test] [blog/h]]")
 
 	// A webhook whose only app is gone hears of none, even after it is saved as its page shows it.
 	r.post("/monitor/settings/apps/"+blog.id+"/remove", "confirm", "blog")
 	r.holds(r.get(onlyBlog.path), `value="`+blog.id+`" checked`)
 	r.post(grave.path, "name", "grave", "severity", "high")
-	r.equal(shop.send(attack("h2", finding.High)).Webhooks, 2)
+	must.PrintAlike(r.t, shop.send(attack("h2", finding.High)).Webhooks, 2)
 	r.post(all.path + "/remove")
 	r.deliver()
-	r.equal([]int{len(all.got()), len(grave.got()), len(onlyBlog.got())}, "[4 3 1]")
+	must.PrintAlike(r.t, []int{len(all.got()), len(grave.got()), len(onlyBlog.got())}, "[4 3 1]")
 }
 
 func TestAnAlertIsRetriedForADay(t *testing.T) {
@@ -53,7 +54,7 @@ func TestAnAlertIsRetriedForADay(t *testing.T) {
 	r.holds(r.get(hook.path), "Failing", "Waiting", "503")
 	r.pass(6 * time.Minute)
 	together(r.deliver)
-	r.equal([]any{hook.got(), hook.requests}, "[[shop/a] 2]")
+	must.PrintAlike(r.t, []any{hook.got(), hook.requests}, "[[shop/a] 2]")
 	r.holds(r.get("/monitor/findings/"+shop.stored()["a"].Key), "Delivered", "2 attempts")
 
 	hook.answers(http.StatusGone)
@@ -67,7 +68,7 @@ func TestAnAlertIsRetriedForADay(t *testing.T) {
 	r.post(hook.path + "/test")
 	r.pass(2 * time.Minute)
 	r.deliver()
-	r.equal(hook.got()[1:], "[shop/a shop/c]")
+	must.PrintAlike(r.t, hook.got()[1:], "[shop/a shop/c]")
 }
 
 func TestOneAlertThatIsRefusedHoldsUpNoOther(t *testing.T) {
@@ -83,7 +84,7 @@ func TestOneAlertThatIsRefusedHoldsUpNoOther(t *testing.T) {
 	for range 10 {
 		r.deliver()
 	}
-	r.equal(hook.got(), "[shop/a shop/c shop/d]")
+	must.PrintAlike(r.t, hook.got(), "[shop/a shop/c shop/d]")
 	r.holds(r.get(hook.path), "Failed", "not Waiting")
 }
 
@@ -99,11 +100,11 @@ func TestAWebhookReachesNothingInternalUnlessTheOperatorAllows(t *testing.T) {
 	r.WebhookNetworks = nil
 	r.holds(r.refused(webhooksPath[:len(webhooksPath)-1], "name", "x", "url", inner.URL), "internal address", "--webhook-network")
 	r.post(webhooksPath[:len(webhooksPath)-1], "name", "a name", "url", strings.Replace(inner.URL, "127.0.0.1", "localhost", 1))
-	named := webhooksPath + must(apps.Webhooks(t.Context(), r.Store.Read()))[0].ID
+	named := webhooksPath + must.Get(apps.Webhooks(t.Context(), r.Store.Read()))[0].ID
 	r.holds(r.refused(named+"/test"), "internal address")
 	shop.send(attack("a", finding.High))
 	r.deliver()
-	r.equal([]any{reached.Load(), redirecting.requests}, "[0 1]")
+	must.PrintAlike(r.t, []any{reached.Load(), redirecting.requests}, "[0 1]")
 }
 
 // giveModel gives the workspace one that calls every line benign, and returns the count of lines that it was shown.
@@ -114,17 +115,17 @@ func (r *rig) giveModel(broken *atomic.Bool) *atomic.Int32 {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		asked := string(must(io.ReadAll(request.Body)))
+		asked := string(must.Get(io.ReadAll(request.Body)))
 		var results []string
 		for i := range strings.Count(asked, "UNION SELECT") {
 			shown.Add(1)
 			results = append(results, fmt.Sprintf(`{"i":%d,"verdict":"benign","reason":"Ordinary."}`, i))
 		}
 		said := fmt.Sprintf(`{"check":%q,"results":[%s]}`, regexp.MustCompile(`exactly: (\w+)`).FindStringSubmatch(asked)[1], strings.Join(results, ","))
-		fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":%s}}]}`, must(json.Marshal(said)))
+		fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":%s}}]}`, must.Get(json.Marshal(said)))
 	}))
 	r.t.Cleanup(server.Close)
-	r.Reviewer = must(llm.New(llm.Config{Provider: "custom", Model: "small", BaseURL: server.URL}, r.Outbound))
+	r.Reviewer = must.Get(llm.New(llm.Config{Provider: "custom", Model: "small", BaseURL: server.URL}, r.Outbound))
 	r.service.Model = r.Reviewer
 	return &shown
 }
@@ -135,7 +136,7 @@ func TestTheWorkspacesModelSilencesOnlyWhatItMay(t *testing.T) {
 	shown, shop, hook := r.giveModel(&broken), r.addApp("shop"), r.addWebhook("pager")
 	settle := func(findings ...finding.Finding) {
 		shop.send(findings...)
-		together(func() { r.check(r.service.Review(t.Context())) })
+		together(func() { must.Succeed(r.t, r.service.Review(t.Context())) })
 		r.deliver()
 	}
 	r.set("level", "strict", "review", "on", "reviews", "3")
@@ -144,13 +145,13 @@ func TestTheWorkspacesModelSilencesOnlyWhatItMay(t *testing.T) {
 	own.Review = finding.Review{Verdict: "benign", Model: "theirs"}
 	settle(attack("high", finding.High), attack("critical", finding.Critical), own)
 	settle(sly)
-	r.equal([]any{hook.got(), shown.Load(), shop.stored()["high"].Fate, shop.stored()["own"].Fate}, "[[shop/critical shop/sly] 2 benign benign]")
+	must.PrintAlike(r.t, []any{hook.got(), shown.Load(), shop.stored()["high"].Fate, shop.stored()["own"].Fate}, "[[shop/critical shop/sly] 2 benign benign]")
 
 	broken.Store(true)
 	settle(attack("failed", finding.High))
 	broken.Store(false)
 	settle(attack("last", finding.High))
 	settle(attack("spent", finding.High))
-	r.equal(hook.got(), "[shop/critical shop/failed shop/sly shop/spent]")
-	r.equal(ask[report.Config](shop, report.GetConfig, nil).Usage.LLMChecks, "{3 3}")
+	must.PrintAlike(r.t, hook.got(), "[shop/critical shop/failed shop/sly shop/spent]")
+	must.PrintAlike(r.t, ask[report.Config](shop, report.GetConfig, nil).Usage.LLMChecks, "{3 3}")
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/beamguard/beam/core/fleet/apps"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var admin = dashboard.Caller{Who: dashboard.Admin, ID: "admin", Name: "admin@example.com", User: "admin"}
@@ -42,7 +43,7 @@ func newRig(t *testing.T) *rig {
 	t.Parallel()
 	r := &rig{t: t}
 	r.Server = dashboardtest.Serve(t, func(site *dashboard.Site) dashboard.Section {
-		site.Outbound, site.WebhookNetworks = must(outbound.New(outbound.Config{})), []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
+		site.Outbound, site.WebhookNetworks = must.Get(outbound.New(outbound.Config{})), []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 		s := newSection(site)
 		r.service, s.service.Now = s.service, r.now
 		return s.section()
@@ -51,29 +52,8 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func (r *rig) now() time.Time            { return time.Now().Add(time.Duration(r.ahead.Load())) }
 func (r *rig) pass(length time.Duration) { r.ahead.Add(int64(length)) }
-
-func (r *rig) check(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
-}
-
-func (r *rig) equal(got, want any) {
-	r.t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		r.t.Fatalf("got %v, want %v", got, want)
-	}
-}
 
 func (r *rig) holds(text string, parts ...string) {
 	r.t.Helper()
@@ -134,12 +114,12 @@ type testApp struct {
 
 func (r *rig) addApp(name string) testApp {
 	secret := shownOnce(r.post("/monitor/settings/apps", "name", name))
-	return testApp{r, must(report.AsApp(r.URL.String(), secret, r.Outbound)), must(apps.Identify(r.t.Context(), r.Store.Read(), secret)).ID}
+	return testApp{r, must.Get(report.AsApp(r.URL.String(), secret, r.Outbound)), must.Get(apps.Identify(r.t.Context(), r.Store.Read(), secret)).ID}
 }
 
 func ask[T any](a testApp, route string, in any) (out T) {
 	a.t.Helper()
-	a.check(a.Call(a.t.Context(), route, in, &out))
+	must.Succeed(a.t, a.Call(a.t.Context(), route, in, &out))
 	return out
 }
 
@@ -150,7 +130,7 @@ func (a testApp) send(findings ...finding.Finding) report.Receipt {
 
 func (a testApp) stored() map[string]apps.Finding {
 	all := map[string]apps.Finding{}
-	for _, f := range must(apps.Findings(a.t.Context(), a.Store.Read(), apps.Filter{App: a.id, Limit: 1000})) {
+	for _, f := range must.Get(apps.Findings(a.t.Context(), a.Store.Read(), apps.Filter{App: a.id, Limit: 1000})) {
 		all[f.ID] = f
 	}
 	return all
@@ -176,7 +156,7 @@ func (r *rig) addWebhook(name string, fields ...string) *receiver {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		hook.mu.Lock()
 		defer hook.mu.Unlock()
-		body, mac := must(io.ReadAll(request.Body)), hmac.New(sha256.New, []byte(secret))
+		body, mac := must.Get(io.ReadAll(request.Body)), hmac.New(sha256.New, []byte(secret))
 		fmt.Fprintf(mac, "%s.%s", request.Header.Get("X-Beam-Timestamp"), body)
 		var message struct {
 			Findings []finding.Finding `json:"findings"`
@@ -219,7 +199,7 @@ func (h *receiver) answers(status int, header ...string) {
 
 func (r *rig) deliver() {
 	r.t.Helper()
-	r.check(r.service.Deliver(r.t.Context()))
+	must.Succeed(r.t, r.service.Deliver(r.t.Context()))
 }
 
 // together runs work in several goroutines at once, as replicas would.

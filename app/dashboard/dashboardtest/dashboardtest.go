@@ -15,6 +15,7 @@ import (
 	"github.com/beamguard/beam/app/dashboard"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/core/store/storetest"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // Store returns an empty workspace's store.
@@ -73,29 +74,22 @@ func (s *Server) Do(as dashboard.Caller, request string, body any, headers ...st
 	}
 	method, path, _ := strings.Cut(request, " ")
 	r, err := http.NewRequestWithContext(s.t.Context(), method, s.URL.String()+path, strings.NewReader(content))
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	r.Header.Set("Content-Type", contentType)
 	r.Header.Set(callerHeader, s.encode(as))
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := s.transport.RoundTrip(r)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	defer response.Body.Close()
 	read, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	return Reply{Status: response.StatusCode, Header: response.Header, Body: string(read)}
 }
 
 func (s *Server) encode(value any) string {
 	encoded, err := json.Marshal(value)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	return string(encoded)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

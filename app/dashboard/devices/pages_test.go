@@ -23,6 +23,7 @@ import (
 	"github.com/beamguard/beam/core/fleet/activity"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/token"
+	"github.com/beamguard/beam/platform/must"
 )
 
 type site struct {
@@ -37,16 +38,9 @@ func serve(t *testing.T) *site {
 	return s
 }
 
-func (s *site) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 func (s *site) person(name string, role people.Role, who dashboard.Who) dashboard.Caller {
 	var user people.User
-	s.must(s.Store.Write(s.t.Context(), func(tx *sql.Tx) (err error) {
+	must.Succeed(s.t, s.Store.Write(s.t.Context(), func(tx *sql.Tx) (err error) {
 		user, err = people.Add(s.t.Context(), tx, name+"@example.com", "", role)
 		return err
 	}))
@@ -54,7 +48,7 @@ func (s *site) person(name string, role people.Role, who dashboard.Who) dashboar
 }
 
 func (s *site) exec(statement string, args ...any) {
-	s.must(s.Store.Write(s.t.Context(), func(tx *sql.Tx) error {
+	must.Succeed(s.t, s.Store.Write(s.t.Context(), func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(s.t.Context(), statement, args...)
 		return err
 	}))
@@ -85,7 +79,7 @@ func (s *site) want(as dashboard.Caller, request string, body any, status int, t
 
 func (s *site) code(join fleet.Join) string {
 	var in fleet.SignIn
-	s.must(json.Unmarshal([]byte(s.want(dashboard.Caller{}, "POST "+fleet.SignInPath, join, http.StatusOK)), &in))
+	must.Succeed(s.t, json.Unmarshal([]byte(s.want(dashboard.Caller{}, "POST "+fleet.SignInPath, join, http.StatusOK)), &in))
 	return in.Code
 }
 
@@ -101,7 +95,7 @@ func (s *site) connect(as dashboard.Caller, report fleet.Report) device {
 	d := device{token: token.Device.New()}
 	s.want(as, "POST /connect", form("code", s.code(fleet.Join{Token: d.token}), "answer", "confirm"), http.StatusSeeOther)
 	var member fleet.Member
-	s.must(json.Unmarshal([]byte(s.call(d, fleet.ReportPath, report).Body), &member))
+	must.Succeed(s.t, json.Unmarshal([]byte(s.call(d, fleet.ReportPath, report).Body), &member))
 	if d.id = member.Device; d.id == "" {
 		s.t.Fatal("the report was refused")
 	}

@@ -20,6 +20,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 // The site's administrator.
@@ -48,10 +50,10 @@ func Start(t testing.TB) *Site {
 	t.Helper()
 	source := cmp.Or(os.Getenv("BEAM_E2E_WORDPRESS"), "../../.tools/wordpress")
 	root, err := os.MkdirTemp("", "wp") // A test's own folder may be too long for a socket's name.
-	check(t, err)
-	t.Cleanup(func() { check(t, os.RemoveAll(root)) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, os.RemoveAll(root)) })
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	must.Succeed(t, err)
 	address := listener.Addr().String()
 	site := &Site{URL: "http://" + address, Dir: filepath.Join(root, "site"), socket: filepath.Join(root, "db.sock")}
 
@@ -59,10 +61,10 @@ func Start(t testing.TB) *Site {
 		t.Fatalf("%v; run `make wordpress`", err)
 	}
 	site.startDatabase(t, filepath.Join(root, "db"))
-	check(t, os.WriteFile(filepath.Join(site.Dir, "wp-config.php"), fmt.Appendf(nil, config, site.socket, site.URL), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(site.Dir, "wp-config.php"), fmt.Appendf(nil, config, site.socket, site.URL), 0o600))
 	output(t, site.php("--", User, Password), installScript)
 
-	check(t, listener.Close())
+	must.Succeed(t, listener.Close())
 	server := site.php("-S", address)
 	server.Env = append(os.Environ(), "PHP_CLI_SERVER_WORKERS=4")
 	serve(t, server, "tcp", address)
@@ -87,7 +89,7 @@ require_once ABSPATH . 'wp-settings.php';
 
 func (s *Site) startDatabase(t testing.TB, dir string) {
 	t.Helper()
-	check(t, os.MkdirAll(filepath.Join(dir, "wordpress"), 0o700)) // A folder is a database.
+	must.Succeed(t, os.MkdirAll(filepath.Join(dir, "wordpress"), 0o700)) // A folder is a database.
 	// With no accounts to set up it starts at once. Only this user can reach its socket.
 	args := []string{
 		"--no-defaults", "--datadir=" + dir, "--tmpdir=" + filepath.Dir(dir), "--socket=" + s.socket, "--skip-networking", "--skip-grant-tables",
@@ -137,7 +139,7 @@ func serve(t testing.TB, server *exec.Cmd, network, address string) {
 	var log bytes.Buffer
 	server.Stdout, server.Stderr = &log, &log
 	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	check(t, server.Start())
+	must.Succeed(t, server.Start())
 	running, ended := context.WithCancel(context.Background())
 	go func() {
 		_ = server.Wait() // It only ever ends by a signal or a fault.
@@ -150,7 +152,7 @@ func serve(t testing.TB, server *exec.Cmd, network, address string) {
 	t.Cleanup(stop)
 	for deadline := time.Now().Add(2 * time.Minute); running.Err() == nil && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if conn, err := net.Dial(network, address); err == nil {
-			check(t, conn.Close())
+			must.Succeed(t, conn.Close())
 			return
 		}
 	}
@@ -167,11 +169,4 @@ func output(t testing.TB, cmd *exec.Cmd, input string) string {
 		t.Fatalf("%s: %v\n%s%s", cmd.Path, err, stdout, &stderr)
 	}
 	return string(stdout)
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func (d *desk) activity() *activityView {
@@ -106,7 +107,7 @@ func TestDamagedLogIsExplainedAndHeals(t *testing.T) {
 	d.write(".beam/store.db", strings.Repeat("not a database ", 500))
 	d.Show(Activity)
 	d.see("The log cannot be read", "damaged")
-	d.must(os.Remove(store.Path(d.deps.StateDir)))
+	must.Succeed(d.t, os.Remove(store.Path(d.deps.StateDir)))
 	d.see("\nls\n")
 }
 

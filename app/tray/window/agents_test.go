@@ -12,6 +12,7 @@ import (
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 const claudeSettings, ownSettings = ".claude/settings.json", "{\n  \"model\": \"opus\"\n}\n"
@@ -23,7 +24,7 @@ func TestFirstRunByKeyboard(t *testing.T) {
 	d.write(".gemini/settings.json", "{}")
 	d.write(".cursor/hooks.json", "{broken")
 	machine, err := d.machine()
-	if d.must(err); machine.GuardsAny() {
+	if must.Succeed(d.t, err); machine.GuardsAny() {
 		t.Error("a new home needs no setup")
 	}
 	d.Show(Setup)
@@ -75,7 +76,7 @@ func TestHealthFollowsTheFiles(t *testing.T) {
 	d.click("Repair")
 	d.see("Protecting 1 agent")
 
-	d.must(d.deps.Broker.Pause(t.Context(), time.Hour, 0))
+	must.Succeed(d.t, d.deps.Broker.Pause(t.Context(), time.Hour, 0))
 	d.click("Resume")
 	d.seeNo("Paused until")
 }
@@ -83,11 +84,11 @@ func TestHealthFollowsTheFiles(t *testing.T) {
 func TestTestStartsOnlyBeamsOwnHook(t *testing.T) {
 	d := newDesk(t)
 	d.write("other/beam-hook", "#!/bin/sh\n: > "+d.path("ran")+"\n")
-	d.must(os.Chmod(d.path("other/beam-hook"), 0o700))
+	must.Succeed(d.t, os.Chmod(d.path("other/beam-hook"), 0o700))
 	machine, err := d.machine()
-	d.must(err)
+	must.Succeed(d.t, err)
 	_, err = install.Agents()[0].Site(machine.Host).Install(machine.Host, install.Hook{Path: d.path("other/beam-hook"), StateDir: machine.StateDir})
-	d.must(err)
+	must.Succeed(d.t, err)
 	d.Show(Agents)
 	d.click("Test")
 	d.see("failed the test", "is not the version")
@@ -142,10 +143,10 @@ func TestASystemHookIsTheAdministrators(t *testing.T) {
 	d.roots.Etc = t.TempDir()
 	d.write(claudeSettings, ownSettings)
 	machine, err := d.machine()
-	d.must(err)
+	must.Succeed(d.t, err)
 	system, _ := install.Agents()[0].SystemSite(machine.Host)
 	_, err = system.Install(machine.Host, install.Hook{Path: builtHook, AccountHome: true})
-	d.must(err)
+	must.Succeed(d.t, err)
 	d.Show(Agents)
 	d.see("Guarded", "Managed")
 	if strings.Contains(d.text(), "[Remove…]") || !machine.GuardsAny() {

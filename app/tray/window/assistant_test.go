@@ -12,6 +12,7 @@ import (
 
 	"github.com/beamguard/beam/core/notebook"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // scriptedModel streams what the test gives it, a piece at a time.
@@ -80,10 +81,10 @@ func openChat(t *testing.T) (*desk, scriptedModel) {
 
 func (d *desk) notes() (names []string) {
 	book, err := notebook.Open(d.t.Context(), d.deps.StateDir)
-	d.must(err)
+	must.Succeed(d.t, err)
 	defer book.Close()
 	notes, err := book.All(d.t.Context(), notebook.Note)
-	d.must(err)
+	must.Succeed(d.t, err)
 	for _, note := range notes {
 		names = append(names, note.Name)
 	}

@@ -26,6 +26,7 @@ import (
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/platform/keychain"
 	"github.com/beamguard/beam/platform/managed"
+	"github.com/beamguard/beam/platform/must"
 	"github.com/beamguard/beam/platform/paths"
 )
 
@@ -74,7 +75,7 @@ func newDesk(t *testing.T) *desk { return newDeskIn(t, theme.VariantLight) }
 func newDeskIn(t *testing.T, variant fyne.ThemeVariant) *desk {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	d := &desk{t: t, home: home}
-	d.must(err)
+	must.Succeed(d.t, err)
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	app, stateDir := test.NewApp(), d.path(".beam")
@@ -123,19 +124,12 @@ func (noKeychain) Set(context.Context, string, string) error   { return keychain
 func (noKeychain) Get(context.Context, string) (string, error) { return "", keychain.ErrAbsent }
 func (noKeychain) Remove(context.Context, string) error        { return keychain.ErrAbsent }
 
-func (d *desk) must(err error) {
-	d.t.Helper()
-	if err != nil {
-		d.t.Fatal(err)
-	}
-}
-
 func (d *desk) path(name string) string { return filepath.Join(d.home, name) }
 
 func (d *desk) write(name, text string) {
 	d.t.Helper()
-	d.must(os.MkdirAll(filepath.Dir(d.path(name)), 0o700))
-	d.must(os.WriteFile(d.path(name), []byte(text), 0o600))
+	must.Succeed(d.t, os.MkdirAll(filepath.Dir(d.path(name)), 0o700))
+	must.Succeed(d.t, os.WriteFile(d.path(name), []byte(text), 0o600))
 }
 
 // read returns "" for a file that is not there.
@@ -147,7 +141,7 @@ func (d *desk) read(name string) string {
 func (d *desk) log(entries ...journal.Entry) {
 	d.t.Helper()
 	for _, entry := range entries {
-		d.must(journal.Append(d.deps.StateDir, entry))
+		must.Succeed(d.t, journal.Append(d.deps.StateDir, entry))
 	}
 }
 
@@ -155,12 +149,12 @@ func (d *desk) log(entries ...journal.Entry) {
 func (d *desk) hook(names ...string) {
 	d.t.Helper()
 	machine, hook, err := d.machineAndHook()
-	d.must(err)
+	must.Succeed(d.t, err)
 	for _, name := range names {
 		agent, err := install.Named(name)
-		d.must(err)
+		must.Succeed(d.t, err)
 		_, err = agent.Site(machine.Host).Install(machine.Host, hook)
-		d.must(err)
+		must.Succeed(d.t, err)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/mdm"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var pictures = flag.String("pictures", "", "write a picture of each page, light and dark, to this `folder`")
@@ -35,8 +36,8 @@ func TestPages(t *testing.T) {
 				size := d.window.Canvas().Size()
 				if *pictures != "" {
 					var picture bytes.Buffer
-					d.must(png.Encode(&picture, d.window.Canvas().Capture()))
-					d.must(os.WriteFile(filepath.Join(*pictures, page+"-"+name+".png"), picture.Bytes(), 0o600))
+					must.Succeed(d.t, png.Encode(&picture, d.window.Canvas().Capture()))
+					must.Succeed(d.t, os.WriteFile(filepath.Join(*pictures, page+"-"+name+".png"), picture.Bytes(), 0o600))
 				}
 				d.window.Resize(frame{}.MinSize(nil))
 				d.checkFit(page)
@@ -83,7 +84,7 @@ func tour(d *desk, look func(page string)) {
 
 	d.write(".cursor/hooks.json", `{"version": 1}`)
 	d.hook("copilot")
-	d.must(os.Remove(d.path(".gemini/settings.json")))
+	must.Succeed(d.t, os.Remove(d.path(".gemini/settings.json")))
 	d.hook("gemini")
 	d.write(".gemini/settings.json", strings.Replace(d.read(".gemini/settings.json"), "AfterTool", "Notification", 1))
 	d.click("Done")
@@ -96,9 +97,9 @@ func tour(d *desk, look func(page string)) {
 	d.click("Cancel")
 	d.click("Repair")
 	d.see("Gemini CLI has the hook")
-	d.must(os.RemoveAll(d.path(".codex")))
+	must.Succeed(d.t, os.RemoveAll(d.path(".codex")))
 
-	d.must(os.RemoveAll(journal.Dir(d.deps.StateDir)))
+	must.Succeed(d.t, os.RemoveAll(journal.Dir(d.deps.StateDir)))
 	d.log(workingDay(d)...)
 	d.Show(Activity)
 	d.see("git reset --hard origin/main")
@@ -140,7 +141,7 @@ func tour(d *desk, look func(page string)) {
 	d.write(".beam/workspace/settings.json", `{"policy.mode": "enforce", "approvals.timeoutSeconds": 90, "locked": ["policy.mode"]}`)
 	d.write(".beam/settings.json", `{"policy.mode": "observe", "policy.preset": "strict"}`)
 	_, err := d.keys(d.deps.StateDir, true).Set(d.t.Context(), "anthropic", "not-a-real-key")
-	d.must(err)
+	must.Succeed(d.t, err)
 	d.Show(Settings)
 	d.see("does not apply", "anthropic")
 	look("settings")
@@ -197,11 +198,11 @@ func workingDay(d *desk) (entries []journal.Entry) {
 
 func grantSome(d *desk) {
 	_, err := d.deps.Broker.Allow(d.t.Context(), "install", d.path("code/docs-site"), 8*time.Hour, 0)
-	d.must(err)
+	must.Succeed(d.t, err)
 	for choice, subject := range map[approval.Choice]string{approval.ForProject: "docker compose down -v", approval.ForSession: "rm -rf fixtures/generated"} {
 		request := approval.Request{ID: approval.NewID(subject), Call: subject, Kind: subject, Agent: "claude", Session: "s", Project: d.path("code/shop"),
 			Subject: subject, Rule: "loss.delete", Covers: fmt.Sprintf("This %s command, with these arguments.", strings.Fields(subject)[0]), Asked: time.Now()}
-		d.must(d.deps.Broker.Folder().Leave(request))
-		d.must(d.deps.Broker.Answer(d.t.Context(), request.ID, approval.Reply{Answer: approval.Answer{Choice: choice}}, 0))
+		must.Succeed(d.t, d.deps.Broker.Folder().Leave(request))
+		must.Succeed(d.t, d.deps.Broker.Answer(d.t.Context(), request.ID, approval.Reply{Answer: approval.Answer{Choice: choice}}, 0))
 	}
 }

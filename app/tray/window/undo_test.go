@@ -11,6 +11,7 @@ import (
 
 	"github.com/beamguard/beam/core/loss"
 	"github.com/beamguard/beam/core/undo"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // destroy saves a file or folder of a project as the gate would, and then deletes it.
@@ -21,9 +22,9 @@ func (d *desk) destroy(subject, project, name string) {
 	survey := undo.Look(assessor, loss.Takings{Files: []loss.Query{{Path: path, Verbatim: true}}})
 	call := undo.Call{Agent: "claude", Session: "s", Project: d.path(project), Worktree: d.path(project), Subject: subject}
 	_, err := folder.Save(subject, call, survey, undo.DefaultLimits())
-	d.must(err)
-	d.must(os.RemoveAll(path))
-	d.must(folder.MarkRan(subject))
+	must.Succeed(d.t, err)
+	must.Succeed(d.t, os.RemoveAll(path))
+	must.Succeed(d.t, folder.MarkRan(subject))
 }
 
 func TestRestore(t *testing.T) {
@@ -92,7 +93,7 @@ func TestRestoreOfACopyThatIsGoneSaysSo(t *testing.T) {
 	d.press(fyne.KeyTab, fyne.KeyHome)
 	d.click("Restore…")
 	d.see("[Restore]")
-	d.must(undo.In(d.deps.StateDir).Purge())
+	must.Succeed(d.t, undo.In(d.deps.StateDir).Purge())
 	d.click("Restore")
 	d.see("no saved call has that id", "Nothing to undo")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/core/store/storetest"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var (
@@ -37,13 +38,6 @@ func newRig(t *testing.T) rig {
 	return rig{t, s, activity.NewIntake(s)}
 }
 
-func (r rig) must(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
-}
-
 func take(intake *activity.Intake, from activity.Sender, batch activity.Batch) (activity.Receipt, error) {
 	return intake.Take(from, func(into *activity.Batch) error {
 		*into = batch
@@ -54,7 +48,7 @@ func take(intake *activity.Intake, from activity.Sender, batch activity.Batch) (
 func (r rig) send(from activity.Sender, entries ...journal.Entry) activity.Receipt {
 	r.Helper()
 	receipt, err := take(r.intake, from, activitytest.Batch(entries...))
-	r.must(err)
+	must.Succeed(r, err)
 	return receipt
 }
 
@@ -66,7 +60,7 @@ func (r rig) find(f activity.Filter) (events []activity.Event) {
 	}
 	for more := true; more; more = f.Before != 0 {
 		page, err := activity.Find(r.Context(), r.store, f)
-		r.must(err)
+		must.Succeed(r, err)
 		events, f.Before = append(events, page.Events...), page.Older
 	}
 	return events
@@ -75,7 +69,7 @@ func (r rig) find(f activity.Filter) (events []activity.Event) {
 func (r rig) total(user string) (sum store.Tally) {
 	r.Helper()
 	days, err := r.store.Days(r.Context(), store.Span{User: user, Since: time.Now().AddDate(0, 0, -60)})
-	r.must(err)
+	must.Succeed(r, err)
 	for _, day := range days {
 		sum.Add(day)
 	}
@@ -126,7 +120,7 @@ func TestWhatADeviceSendsIsRedactedAndBounded(t *testing.T) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 	var leaks int
-	r.must(r.store.Read().QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE body LIKE $1 OR length(body) > 17000`, "%"+key[:10]+"%").Scan(&leaks))
+	must.Succeed(r, r.store.Read().QueryRowContext(t.Context(), `SELECT count(*) FROM events WHERE body LIKE $1 OR length(body) > 17000`, "%"+key[:10]+"%").Scan(&leaks))
 	if total := r.total(""); leaks != 0 || total.Input > math.MaxInt32 || total.Output != 0 || len(r.find(activity.Filter{})) != 4 {
 		t.Errorf("%d rows hold too much, and the total is %+v", leaks, total)
 	}
@@ -149,7 +143,7 @@ func TestAWrongClockIsCorrected(t *testing.T) {
 		batch := activitytest.Batch(e)
 		batch.Sent = c.sent
 		_, err := take(r.intake, activity.Sender{Device: name}, batch)
-		r.must(err)
+		must.Succeed(r, err)
 		got := r.find(activity.Filter{Device: name})[0]
 		if got.Time.Sub(c.want).Abs() > time.Minute || got.DeviceTime.Equal(c.event) == (name == "offline") {
 			t.Errorf("%s: got %v, and from the device %v", name, got.Time, got.DeviceTime)
@@ -167,7 +161,7 @@ func TestADeviceCannotFloodTheTallies(t *testing.T) {
 	r.send(ann, entries[:300]...)
 	r.send(ann, entries[300:]...)
 	top, err := r.store.Top(t.Context(), store.Span{Since: entries[0].Time}, store.ByAgent, store.MostCalls, 1000)
-	if r.must(err); len(top) != 101 || top[0].Name != store.OtherNames || r.total("").Calls != 600 {
+	if must.Succeed(r, err); len(top) != 101 || top[0].Name != store.OtherNames || r.total("").Calls != 600 {
 		t.Errorf("got %d names, and first %+v", len(top), top[0])
 	}
 }
@@ -183,7 +177,7 @@ func TestAnEchoIsCountedOnceInOneBatchOrTwo(t *testing.T) {
 	r.send(ann, told("4", "b", "y"))
 	r.send(bob, told("5", "c", "y"))
 	exported, err := activity.Since(t.Context(), r.store, 0, 10)
-	if r.must(err); len(r.find(activity.Filter{})) != 3 || len(exported) != 3 || r.total("").Calls != 3 {
+	if must.Succeed(r, err); len(r.find(activity.Filter{})) != 3 || len(exported) != 3 || r.total("").Calls != 3 {
 		t.Errorf("got %+v", exported)
 	}
 }
@@ -245,7 +239,7 @@ func TestTheExportMissesNothingWhileReplicasWrite(t *testing.T) {
 	for last := false; !last; {
 		last = writing.Err() != nil
 		events, err := activity.Since(t.Context(), r.store, cursor, 1000)
-		r.must(err)
+		must.Succeed(r, err)
 		for _, e := range events {
 			cursor, seen[e.ID], lines = e.Seq, true, lines+1
 		}
@@ -302,7 +296,7 @@ func TestSummariesChangeNoResult(t *testing.T) {
 	}
 	for _, summarised := range []bool{false, true} {
 		if summarised {
-			r.must(activity.Summarise(t.Context(), r.store))
+			must.Succeed(r, activity.Summarise(t.Context(), r.store))
 		}
 		for i, c := range cases {
 			got, want := r.find(c.Filter), slices.DeleteFunc(slices.Clone(all), func(e journal.Entry) bool { return !c.picks(e) })
@@ -312,7 +306,7 @@ func TestSummariesChangeNoResult(t *testing.T) {
 		}
 	}
 	// With its summary saying no, a block is not read: a word that is smuggled into one stays unseen.
-	r.must(r.store.Write(t.Context(), func(tx *sql.Tx) error {
+	must.Succeed(r, r.store.Write(t.Context(), func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(t.Context(), `UPDATE events SET body = replace(body, 'Users', 'zebra')`)
 		return err
 	}))
@@ -325,12 +319,12 @@ func TestASearchCrossesShelves(t *testing.T) {
 	r := newRig(t)
 	for i, from := range []activity.Sender{ann, bob, bob, ann, bob} {
 		r.send(from, call(fmt.Sprint(i), fmt.Sprint("word", i)))
-		r.must(r.store.Write(t.Context(), func(tx *sql.Tx) error {
+		must.Succeed(r, r.store.Write(t.Context(), func(tx *sql.Tx) error {
 			_, err := tx.ExecContext(t.Context(), `UPDATE intake SET last_seq = last_seq + $1`, (store.Shelf-9)*activity.BlockBytes)
 			return err
 		}))
 	}
-	r.must(activity.Summarise(t.Context(), r.store))
+	must.Succeed(r, activity.Summarise(t.Context(), r.store))
 	for want, f := range map[string]activity.Filter{"43210": {}, "30": {User: "ann"}, "421": {User: "bob", Limit: 1, Patience: time.Nanosecond},
 		"2": {Search: "word2"}, "": {User: "nobody"}} {
 		got := ""
@@ -349,13 +343,13 @@ func TestASearchCrossesShelves(t *testing.T) {
 func TestRetentionGoesByArrival(t *testing.T) {
 	r := newRig(t)
 	r.fill()
-	r.must(activity.Summarise(t.Context(), r.store))
+	must.Succeed(r, activity.Summarise(t.Context(), r.store))
 	between, late := time.Now(), call("late", "x")
 	late.Time = late.Time.AddDate(0, 0, -50)
 	r.send(ann, late, call("new", "y"))
-	r.must(activity.Prune(t.Context(), r.store, between))
+	must.Succeed(r, activity.Prune(t.Context(), r.store, between))
 	var blocks int
-	r.must(r.store.Read().QueryRowContext(t.Context(), `SELECT count(*) FROM event_blocks`).Scan(&blocks))
+	must.Succeed(r, r.store.Read().QueryRowContext(t.Context(), `SELECT count(*) FROM event_blocks`).Scan(&blocks))
 	if kept, calls := r.find(activity.Filter{}), r.total("ann").Calls; len(kept) != 2 || blocks != 0 || calls != 1 {
 		t.Errorf("kept %d events, %d summaries and a tally of %d", len(kept), blocks, calls)
 	}
@@ -373,13 +367,13 @@ func TestATimelineIsOneSessionInOrder(t *testing.T) {
 	r.send(activity.Sender{Device: ann.Device, User: "the next owner"}, call("7", ""))
 	r.send(ann, entries[:4]...)
 	timeline, err := activity.Around(t.Context(), r.store, r.find(activity.Filter{Limit: 1, User: "ann"})[4], 2)
-	r.must(err)
+	must.Succeed(r, err)
 	got := ""
 	for _, e := range timeline.Events {
 		got += e.ID
 	}
 	earlier, err := activity.Get(t.Context(), r.store, "ann", timeline.Earlier)
-	if r.must(err); got != "456" || earlier.ID != "3" || timeline.Later != 0 {
+	if must.Succeed(r, err); got != "456" || earlier.ID != "3" || timeline.Later != 0 {
 		t.Errorf("got %s after %s, and later %d", got, earlier.ID, timeline.Later)
 	}
 }

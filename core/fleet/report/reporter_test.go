@@ -17,6 +17,7 @@ import (
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // workspace keeps the batches that it takes. With a status it refuses everything.
@@ -56,19 +57,12 @@ func start(t *testing.T, w *workspace, options Options) *Reporter {
 	return New(client, options)
 }
 
-func equal(t *testing.T, got, want any) {
-	t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Fatalf("got %v, want %v", got, want)
-	}
-}
-
 func TestATokenIsNotSentInTheClearOrToNowhere(t *testing.T) {
 	_, err := AsApp("http://beam.example.com", token.App.New(), nil)
-	equal(t, errors.Is(err, outbound.ErrPlainHTTP), true)
+	must.PrintAlike(t, errors.Is(err, outbound.ErrPlainHTTP), true)
 	_, noAddress := AsApp("", token.App.New(), nil)
 	_, wrongKind := AsApp("https://beam.example.com", token.Device.New(), nil)
-	equal(t, noAddress != nil && wrongKind != nil, true)
+	must.PrintAlike(t, noAddress != nil && wrongKind != nil, true)
 }
 
 func TestAnOutageLosesOnlyTheMildestPastTheLimit(t *testing.T) {
@@ -78,13 +72,13 @@ func TestAnOutageLosesOnlyTheMildestPastTheLimit(t *testing.T) {
 		r.Report(finding.Finding{ID: fmt.Sprint(i), Severity: finding.Medium}, false)
 	}
 	r.Report(finding.Finding{ID: "grave", Severity: finding.Critical}, true)
-	equal(t, []any{r.Flush(t.Context()) != nil, r.Capturing()}, "[true false]")
-	equal(t, fmt.Sprint(r.Unsent()), "1000 201")
+	must.PrintAlike(t, []any{r.Flush(t.Context()) != nil, r.Capturing()}, "[true false]")
+	must.PrintAlike(t, fmt.Sprint(r.Unsent()), "1000 201")
 	w.status = http.StatusUnauthorized
-	equal(t, r.Flush(t.Context()), ErrRejected)
+	must.PrintAlike(t, r.Flush(t.Context()), ErrRejected)
 	w.status = 0
-	equal(t, r.Flush(t.Context()), nil)
-	equal(t, []any{len(w.batches), w.batches[0].Findings[0].ID, r.Capturing(), fmt.Sprint(r.Unsent())}, "[10 grave true 0 201]")
+	must.PrintAlike(t, r.Flush(t.Context()), nil)
+	must.PrintAlike(t, []any{len(w.batches), w.batches[0].Findings[0].ID, r.Capturing(), fmt.Sprint(r.Unsent())}, "[10 grave true 0 201]")
 }
 
 func TestACountThatGrowsOnTheWayIsSentToo(t *testing.T) {
@@ -92,11 +86,11 @@ func TestACountThatGrowsOnTheWayIsSentToo(t *testing.T) {
 	r := start(t, w, Options{})
 	r.Report(finding.Finding{ID: "a", Count: 1}, true)
 	w.during = sync.OnceFunc(func() { r.Report(finding.Finding{ID: "a", Count: 2}, false) })
-	equal(t, errors.Join(r.Flush(t.Context()), r.Flush(t.Context())), nil)
+	must.PrintAlike(t, errors.Join(r.Flush(t.Context()), r.Flush(t.Context())), nil)
 	r.Called("api.example.com")
 	r.Called("api.example.com")
-	equal(t, r.Flush(t.Context()), nil)
-	equal(t, []any{w.batches[1].Findings[0].Count, w.batches[2].Hosts}, "[2 [api.example.com]]")
+	must.PrintAlike(t, r.Flush(t.Context()), nil)
+	must.PrintAlike(t, []any{w.batches[1].Findings[0].Count, w.batches[2].Hosts}, "[2 [api.example.com]]")
 }
 
 func TestAFindingWaitsForItsReview(t *testing.T) {
@@ -108,20 +102,20 @@ func TestAFindingWaitsForItsReview(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { r.Run(ctx) })
-	equal(t, <-tried, nil)
+	must.PrintAlike(t, <-tried, nil)
 	r.Report(finding.Finding{ID: "a", Count: 1, Review: finding.Review{Verdict: "benign"}}, true)
-	equal(t, <-tried, nil)
+	must.PrintAlike(t, <-tried, nil)
 	stop()
 	running.Wait()
-	equal(t, []any{len(w.batches), w.batches[0].Findings[0].Count, w.batches[0].Findings[0].Review.Verdict}, "[1 5 benign]")
+	must.PrintAlike(t, []any{len(w.batches), w.batches[0].Findings[0].Count, w.batches[0].Findings[0].Review.Verdict}, "[1 5 benign]")
 }
 
 func TestRetriesBackOff(t *testing.T) {
 	down := errors.New("down")
-	equal(t, retryAfter(ErrRejected, 1), 15*time.Minute)
+	must.PrintAlike(t, retryAfter(ErrRejected, 1), 15*time.Minute)
 	for range 100 {
 		first, late := retryAfter(down, 1), retryAfter(down, 1000)
-		equal(t, first >= time.Second && first <= 2*time.Second && late >= 150*time.Second && late <= 5*time.Minute, true)
+		must.PrintAlike(t, first >= time.Second && first <= 2*time.Second && late >= 150*time.Second && late <= 5*time.Minute, true)
 	}
 }
 
@@ -138,6 +132,6 @@ func TestWhoIsPaused(t *testing.T) {
 		_, paused := r.Index().Paused(address, user, scope, now)
 		return paused
 	}
-	equal(t, paused("203.0.113.9", "", pause.Auth) && paused("2001:db8::5", "", pause.Auth) && paused("", "7", pause.LLM), true)
-	equal(t, paused("203.0.113.9", "7", pause.All) || paused("192.0.2.1", "", pause.All) || paused("192.0.2.2", "", pause.All) || paused("", "", pause.LLM), false)
+	must.PrintAlike(t, paused("203.0.113.9", "", pause.Auth) && paused("2001:db8::5", "", pause.Auth) && paused("", "7", pause.LLM), true)
+	must.PrintAlike(t, paused("203.0.113.9", "7", pause.All) || paused("192.0.2.1", "", pause.All) || paused("192.0.2.2", "", pause.All) || paused("", "", pause.LLM), false)
 }

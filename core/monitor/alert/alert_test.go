@@ -18,6 +18,7 @@ import (
 
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/monitor/review"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestEachWebhookGetsWhatItAskedFor(t *testing.T) {
@@ -101,7 +102,7 @@ func TestAFailingWebhookIsTriedUntilItWorks(t *testing.T) {
 	f.Name = "ops"
 	s := run(t, quick, Config{}, f)
 	s.Send(alertOf("a", finding.High))
-	eventually(t, "sent", func() bool { return s.Stats().Sent == 1 })
+	must.WaitUntil(t, "sent", func() bool { return s.Stats().Sent == 1 })
 	s.drain()
 	expect(t, s.Stats(), "{Waiting:0 Sent:1 Dropped:0 Silenced:0 Failures:4}")
 	expect(t, s.notices.all(), "[webhook ops (json): it answered 500 Internal Server Error; its alerts wait, and will be sent again webhook ops (json): works again]")
@@ -156,7 +157,7 @@ func TestADeletedChatWebhookIsLeftAlone(t *testing.T) {
 	f := newFake(t, Discord, always(http.StatusNotFound))
 	s := run(t, quick, Config{}, f)
 	s.Send(alertOf("a", finding.High))
-	eventually(t, "given up", func() bool { return s.Stats().Dropped == 1 })
+	must.WaitUntil(t, "given up", func() bool { return s.Stats().Dropped == 1 })
 	s.Send(alertOf("b", finding.High))
 	s.drain()
 	expect(t, s.Stats(), "{Waiting:0 Sent:0 Dropped:2 Silenced:0 Failures:1}")
@@ -193,7 +194,7 @@ func TestAHungWebhookHoldsUpNoOtherAndKeepsItsGravestFindings(t *testing.T) {
 	healthy := newFake(t, JSON, nil)
 	s := run(t, quick, Config{}, hung, healthy)
 	s.Send(alertOf("first", finding.High))
-	eventually(t, "hung", func() bool { return len(hung.requests.all()) == 1 })
+	must.WaitUntil(t, "hung", func() bool { return len(hung.requests.all()) == 1 })
 	for i := range 3000 {
 		if i == 5 {
 			s.Send(alertOf("grave", finding.Critical))
@@ -203,7 +204,7 @@ func TestAHungWebhookHoldsUpNoOtherAndKeepsItsGravestFindings(t *testing.T) {
 			t.Fatalf("%d are waiting", waiting)
 		}
 		if i%200 == 199 {
-			eventually(t, "the healthy one keeps up", func() bool { return len(healthy.rules.all()) == i+3 })
+			must.WaitUntil(t, "the healthy one keeps up", func() bool { return len(healthy.rules.all()) == i+3 })
 		}
 	}
 	close(mended)
@@ -219,7 +220,7 @@ func TestCloseTriesOnceMoreAndSaysWhatWasLost(t *testing.T) {
 	slow.firstRetry, slow.lastRetry = time.Hour, time.Hour
 	s := run(t, slow, Config{}, newFake(t, JSON, always(http.StatusBadGateway)))
 	s.Send(alertOf("a", finding.High))
-	eventually(t, "failed", func() bool { return len(s.notices.all()) == 1 })
+	must.WaitUntil(t, "failed", func() bool { return len(s.notices.all()) == 1 })
 	s.Close(context.Background())
 	expect(t, s.Stats(), "{Waiting:0 Sent:0 Dropped:1 Silenced:0 Failures:2}")
 	expect(t, s.notices.all()[1], "webhook 1 (json): alerts that were not sent: 1; see beam monitor findings")
@@ -230,7 +231,7 @@ func TestTheNextSenderGivesAnAlertOnlyToThoseThatLackIt(t *testing.T) {
 	up.Name, down.Name, mended.Name = "chat", "pager", "pager"
 	s := run(t, quick, Config{}, up, down)
 	s.Send(alertOf("a", finding.High))
-	eventually(t, "one has it", func() bool { return s.Stats().Sent == 1 })
+	must.WaitUntil(t, "one has it", func() bool { return s.Stats().Sent == 1 })
 	expect(t, s.Unsent()[0].Webhooks, "[pager]")
 	s.drain()
 
@@ -332,12 +333,12 @@ func TestAHungModelLosesNoAlert(t *testing.T) {
 	s := run(t, quick, config, f)
 	s.Send(alertOf("held", finding.High))
 	s.Send(alertOf("unwanted", finding.Critical))
-	eventually(t, "an unwanted one goes ahead", func() bool { return s.Stats().Sent == 1 })
+	must.WaitUntil(t, "an unwanted one goes ahead", func() bool { return s.Stats().Sent == 1 })
 	expect(t, f.rules.all(), "[unwanted]")
 	for range 600 {
 		s.Send(alertOf("more", finding.High))
 	}
-	eventually(t, "the overflow goes unreviewed", func() bool { return s.Stats().Sent > 600-2*maxReviewing })
+	must.WaitUntil(t, "the overflow goes unreviewed", func() bool { return s.Stats().Sent > 600-2*maxReviewing })
 	ctx, cancel := context.WithTimeout(t.Context(), 6*time.Second)
 	defer cancel()
 	s.Close(ctx)
@@ -347,5 +348,5 @@ func TestAHungModelLosesNoAlert(t *testing.T) {
 	hasty.review = time.Millisecond
 	s = run(t, hasty, config, f)
 	s.Send(alertOf("late", finding.High))
-	eventually(t, "the deadline lets it go", func() bool { return s.Stats().Sent == 1 })
+	must.WaitUntil(t, "the deadline lets it go", func() bool { return s.Stats().Sent == 1 })
 }

@@ -195,15 +195,6 @@ func alertOf(rule string, severity finding.Severity) finding.Finding {
 	return finding.Finding{Version: finding.Version, Rule: rule, Severity: severity, Title: "An attack", Excerpt: "GET /", Count: 1}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never: " + what)
-		}
-	}
-}
-
 func expect[T any](t *testing.T, got T, want string) {
 	t.Helper()
 	if text := fmt.Sprintf("%+v", got); text != want {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 func TestMain(m *testing.M) {
@@ -52,13 +54,6 @@ func siteIn(t rapid.TB, dir string, patterns ...string) *site {
 
 func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s *site) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 // poll starts the follower if need be, and lets it finish with what is there.
 func (s *site) poll() {
 	if s.f == nil {
@@ -69,10 +64,10 @@ func (s *site) poll() {
 			Notice:     func(source, text string) { s.notices = append(s.notices, filepath.Base(source)+" "+text) },
 			BeforeSave: func() error { return s.refuse },
 		}, s.pace)
-		s.must(err)
+		must.Succeed(s.t, err)
 	}
 	for range 3 {
-		s.must(s.f.round())
+		must.Succeed(s.t, s.f.round())
 	}
 }
 
@@ -85,11 +80,11 @@ func (s *site) kill() {
 }
 
 func (s *site) append(name, text string) {
-	s.must(os.MkdirAll(filepath.Dir(s.path(name)), 0o700))
+	must.Succeed(s.t, os.MkdirAll(filepath.Dir(s.path(name)), 0o700))
 	file, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	s.must(err)
+	must.Succeed(s.t, err)
 	_, err = file.WriteString(text)
-	s.must(errors.Join(err, file.Close()))
+	must.Succeed(s.t, errors.Join(err, file.Close()))
 }
 
 func (s *site) lines(n int) string {
@@ -104,19 +99,19 @@ func (s *site) lines(n int) string {
 func (s *site) write(name string, n int) { s.append(name, s.lines(n)) }
 
 func (s *site) rename(from, to string) {
-	s.must(os.MkdirAll(filepath.Dir(s.path(to)), 0o700))
-	s.must(os.Rename(s.path(from), s.path(to)))
+	must.Succeed(s.t, os.MkdirAll(filepath.Dir(s.path(to)), 0o700))
+	must.Succeed(s.t, os.Rename(s.path(from), s.path(to)))
 }
 
 func (s *site) content(name string) []byte {
 	data, err := os.ReadFile(s.path(name))
-	s.must(err)
+	must.Succeed(s.t, err)
 	return data
 }
 
 func (s *site) copyTruncate(from, to string) {
 	s.append(to, string(s.content(from)))
-	s.must(os.Truncate(s.path(from), 0))
+	must.Succeed(s.t, os.Truncate(s.path(from), 0))
 }
 
 func packed(data []byte) []byte {
@@ -129,11 +124,11 @@ func packed(data []byte) []byte {
 
 func (s *site) compress(name string) {
 	s.append(name+".gz", string(packed(s.content(name))))
-	s.must(os.Remove(s.path(name)))
+	must.Succeed(s.t, os.Remove(s.path(name)))
 }
 
 func (s *site) link(name, target string) {
-	s.must(os.Symlink(s.path(target), s.path("link.tmp")))
+	must.Succeed(s.t, os.Symlink(s.path(target), s.path("link.tmp")))
 	s.rename("link.tmp", name)
 }
 
@@ -342,18 +337,18 @@ func TestDeletedAndTruncatedWithNoCopy(t *testing.T) {
 	s.poll()
 	s.write("a.log", 50)
 	s.poll()
-	s.must(os.Truncate(s.path("a.log"), 0))
+	must.Succeed(s.t, os.Truncate(s.path("a.log"), 0))
 	s.write("a.log", 50) // the same size again
 	s.wantEachLineOnce()
 	s.write("a.log", 5)
-	s.must(os.Remove(s.path("a.log")))
+	must.Succeed(s.t, os.Remove(s.path("a.log")))
 	s.poll()
 	s.write("a.log", 5)
 	s.wantEachLineOnce()
 	s.wantNotices()
 
 	s.kill()
-	s.must(os.Remove(s.path("a.log")))
+	must.Succeed(s.t, os.Remove(s.path("a.log")))
 	s.write("a.log", 5)
 	s.wantEachLineOnce()
 	s.wantNotices("a.log was rotated while Beam was stopped")
@@ -366,7 +361,7 @@ func TestCopyThatMissedLinesAlreadyRead(t *testing.T) {
 	s.append("a.log.1", string(s.content("a.log")))
 	s.write("a.log", 5)
 	s.poll()
-	s.must(os.Truncate(s.path("a.log"), 0))
+	must.Succeed(s.t, os.Truncate(s.path("a.log"), 0))
 	s.write("a.log", 5)
 	s.wantEachLineOnce()
 }
@@ -374,15 +369,15 @@ func TestCopyThatMissedLinesAlreadyRead(t *testing.T) {
 func TestWriterThatDoesNotAppend(t *testing.T) {
 	s := newSite(t, "a.log")
 	file, err := os.Create(s.path("a.log"))
-	s.must(err)
+	must.Succeed(s.t, err)
 	defer file.Close()
 	s.poll()
 	for i := range 4 {
 		_, err = file.WriteString(s.lines(6000))
-		s.must(err)
+		must.Succeed(s.t, err)
 		s.wantEachLineOnce()
 		_, err = file.WriteString(s.lines(10))
-		s.must(err)
+		must.Succeed(s.t, err)
 		s.copyTruncate("a.log", fmt.Sprintf("a.log-2027010%d", i))
 	}
 	s.wantEachLineOnce()
@@ -449,7 +444,7 @@ func TestBacklogIsSavedAsItIsRead(t *testing.T) {
 
 func TestTroubleIsSaidOnce(t *testing.T) {
 	s := newSite(t, "folder", "a.log", "b.log")
-	s.must(os.Mkdir(s.path("folder"), 0o700))
+	must.Succeed(s.t, os.Mkdir(s.path("folder"), 0o700))
 	s.append("state/positions.json", `{"version":1,"sources":[null]}`)
 	s.write("a.log", 0)
 	s.append("b.log", "\xff\xfea\x00\n\x00")
@@ -459,7 +454,7 @@ func TestTroubleIsSaidOnce(t *testing.T) {
 	s.f.pace.quiet, s.f.pace.gap = usualPace().quiet, -1
 	s.write("a.log", 1)
 	s.poll()
-	s.must(os.Remove(s.path("a.log")))
+	must.Succeed(s.t, os.Remove(s.path("a.log")))
 	s.poll()
 	s.wantNotices("positions.json is damaged", "folder cannot be read: not a regular file", "b.log cannot be read: it is UTF-16",
 		"a.log has not grown", "a.log is growing again", "a.log does not exist")
@@ -469,10 +464,10 @@ func TestOldMatchesOfAGlobAreNoTrouble(t *testing.T) {
 	s := newSite(t, "*.log")
 	s.pace.quiet, s.pace.gap = 0, -1
 	s.append("monday.log", "history\n")
-	s.must(os.Chtimes(s.path("monday.log"), time.Time{}, time.Now().AddDate(0, 0, -1)))
+	must.Succeed(s.t, os.Chtimes(s.path("monday.log"), time.Time{}, time.Now().AddDate(0, 0, -1)))
 	s.append("tuesday.log", "history\n")
 	s.poll()
-	s.must(os.Remove(s.path("monday.log")))
+	must.Succeed(s.t, os.Remove(s.path("monday.log")))
 	s.poll()
 	s.wantNotices("tuesday.log has not grown")
 }

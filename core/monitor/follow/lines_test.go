@@ -9,6 +9,7 @@ import (
 	"testing/iotest"
 
 	"github.com/beamguard/beam/core/monitor/logline"
+	"github.com/beamguard/beam/platform/must"
 )
 
 func readAll(r io.Reader) (lines []string, err error) {
@@ -42,7 +43,7 @@ func TestPaddingHidesNothing(t *testing.T) {
 		text := strings.Repeat("x", padding) + "ATTACK\nnext\n"
 		streamed, err := readAll(strings.NewReader(text))
 		s := newSite(t, "a.log")
-		s.must(err)
+		must.Succeed(s.t, err)
 		s.poll()
 		s.append("a.log", text)
 		s.poll()

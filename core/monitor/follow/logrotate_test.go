@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 const childFolder = "BEAM_TEST_FOLLOW_FOLDER"
@@ -47,7 +49,7 @@ func TestLogrotateAndKill(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
-			s.must(os.Chmod(s.dir, 0o700))
+			must.Succeed(s.t, os.Chmod(s.dir, 0o700))
 			s.append("rotate.conf", fmt.Sprintf("%q {\nrotate 50\n%s\n}\n", s.path("access.log"), mode))
 			s.append("access.log", "")
 			s.append("seen", "")
@@ -55,7 +57,7 @@ func TestLogrotateAndKill(t *testing.T) {
 			start := func() {
 				child = exec.Command(os.Args[0])
 				child.Env, child.Stderr = []string{childFolder + "=" + s.dir}, os.Stderr
-				s.must(child.Start())
+				must.Succeed(s.t, child.Start())
 			}
 			kill := func() { _, _ = child.Process.Kill(), child.Wait() } // It ends with an error, as it should.
 			waitFor := func(what string, done func() bool) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/beamguard/beam/core/store"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // PostgresVariable holds the address of a PostgreSQL server. When it is set, tests use that in place of SQLite.
@@ -21,8 +22,8 @@ const PostgresVariable = "BEAM_TEST_POSTGRES"
 func Store(t testing.TB) *store.Store {
 	t.Helper()
 	s, err := store.OpenWorkspace(t.Context(), t.TempDir(), NewDatabase(t))
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, s.Close()) })
 	return s
 }
 
@@ -33,23 +34,16 @@ func NewDatabase(t testing.TB) string {
 		return ""
 	}
 	db, err := sql.Open("pgx", server)
-	must(t, err)
+	must.Succeed(t, err)
 	name := "test_" + strings.ToLower(rand.Text())
 	_, err = db.ExecContext(t.Context(), "CREATE DATABASE "+name)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() {
 		_, err := db.ExecContext(context.Background(), "DROP DATABASE "+name+" WITH (FORCE)")
-		must(t, errors.Join(err, db.Close()))
+		must.Succeed(t, errors.Join(err, db.Close()))
 	})
 	address, err := url.Parse(server)
-	must(t, err)
+	must.Succeed(t, err)
 	address.Path = name
 	return address.String()
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
