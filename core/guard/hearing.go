@@ -55,7 +55,7 @@ func (v *visit) hearWith(o *outside) (h *hearing) {
 		}
 	}()
 	v.scene.Loaded = func(content []byte) { h.loaded = append(h.loaded, content) }
-	v.scene.Wanted = h.want
+	v.scene.Wanted, v.scene.RoutineRoom = h.want, v.Undo.RoutineRoom()
 	sieves := v.Policy.Sieves(v.call())
 	v.scene.Sieve = sieves.For
 	var found []effects.Effect

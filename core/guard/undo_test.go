@@ -74,6 +74,36 @@ func TestTheReceiptSaysWhatUndoCovers(t *testing.T) {
 	}
 }
 
+func TestAnOverwriteThatUndoWouldNotSaveAsks(t *testing.T) {
+	f := guardtest.New(t)
+	grow := func(name string, megabytes int64) {
+		f.Project.Write(name, "id,name\n")
+		f.Home.Must(os.Truncate(f.Project.Path(name), megabytes<<20))
+	}
+	for name, megabytes := range map[string]int64{"big.csv": 300, "half1.csv": 150, "half2.csv": 150, "dist/bundle.js": 300, "server.log": 300} {
+		grow(name, megabytes)
+	}
+	f.Call(guardtest.Shell("tool > made.csv"), func() []string { grow("made.csv", 300); return nil })
+	for command, want := range map[string]policy.Verdict{
+		"sed -i s/a/b/ big.csv":                        policy.Ask,
+		"cat > big.csv <<EOF\nid,name\n1,a\nEOF":       policy.Ask,
+		"head -5 big.csv > small && mv small big.csv":  policy.Ask,
+		"sed -i s/a/b/ half1.csv half2.csv":            policy.Ask,
+		"sed -i s/a/b/ half1.csv":                      policy.Allow,
+		"echo 1,a >> big.csv":                          policy.Allow,
+		"cp big.csv copy.csv && sed -i s/a/b/ big.csv": policy.Allow,
+		"sed -i s/a/b/ dist/bundle.js server.log":      policy.Allow,
+	} {
+		if d := f.Explain(command); d.Verdict != want || want == policy.Ask && !strings.HasSuffix(d.Receipt, "Will be saved for `beam undo`.") {
+			t.Errorf("%s: %s %s", command, d.Verdict, d.Receipt)
+		}
+	}
+	f.Passes("sed -i s/a/b/ made.csv")
+	if d := f.Gate().Explain(action.Action{Kind: action.Write, Tool: "Write", Dir: f.Dir, Path: f.Project.Path("big.csv"), Content: "id\n"}); d.Rule != "loss.overwrite" {
+		t.Errorf("a file tool: %s %s", d.Verdict, d.Receipt)
+	}
+}
+
 func TestAHereDocumentOverTheAgentsOwnEdit(t *testing.T) {
 	f := guardtest.New(t)
 	const short = "cat > src/main.go <<'EOF'\npackage main\nEOF"

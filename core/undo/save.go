@@ -18,6 +18,14 @@ import (
 // routineShare is the part of the limit that a call may take when nothing in it is anyone's only copy.
 const routineShare = 8
 
+// RoutineRoom returns the most that such a call may save, or 0 if undo is off.
+func (l Limits) RoutineRoom() int64 {
+	if !l.Enabled {
+		return 0
+	}
+	return l.MaxBytes / routineShare
+}
+
 // promise is what saving a survey would do.
 type promise struct {
 	bytes   int64
@@ -39,7 +47,7 @@ func (f Folder) promise(s *Survey, limits Limits) promise {
 	var why string
 	p.capacity, why = f.capacity(limits, p.bytes)
 	room := p.capacity
-	if routine := limits.MaxBytes / routineShare; !s.Precious && routine < room {
+	if routine := limits.RoutineRoom(); !s.Precious && routine < room {
 		room, why = routine, "a routine call may take "+amount.Size(routine)
 	}
 	if s.table > room {

@@ -1,10 +1,12 @@
 package world
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/effects"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/loss"
@@ -17,6 +19,8 @@ type taking struct {
 	taken map[takenPath]bool
 	// searches counts the takings that pick among the files of a folder.
 	searches int
+	// edited is the size of the files that change with no question.
+	edited int64
 	// displaced are paths on disk of which a moved or copied form was destroyed.
 	displaced []string
 	// switched are the working trees whose HEAD goes to another branch.
@@ -102,6 +106,28 @@ func (p *Process) takeContent(resolved string) {
 	}
 	q.Verbatim = q.Verbatim && !loss.Disposable(filepath.Base(resolved), false)
 	p.take(q)
+}
+
+// takeEdited is takeContent for a change that passes as editing. It passes because undo has the old content, so where
+// that is too large to save, the change is judged as a loss.
+func (p *Process) takeEdited(resolved string) {
+	before := len(p.plan.Takes.Files)
+	if p.takeContent(resolved); p.RoutineRoom == 0 || len(p.plan.Takes.Files) == before {
+		return
+	}
+	info, err := os.Lstat(resolved)
+	if err != nil {
+		return
+	}
+	if p.edited+info.Size() <= p.RoutineRoom {
+		p.edited += info.Size()
+		return
+	}
+	effect := effects.Effect{Kind: effects.Write, Target: resolved, Safer: "write to a new name",
+		Text: "Overwrites " + p.Name(resolved) + " (" + amount.Size(info.Size()) + "), more than undo saves without asking"}
+	if addLoss(p.World, &effect, p.lossAt(loss.Query{Path: resolved, Scope: loss.OnDisk})); effect.Is(effects.Loses) {
+		p.Note(effect)
+	}
 }
 
 // Overwrite notes, for undo alone, that the files of a selection change in a way that asks nobody.

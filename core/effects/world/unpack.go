@@ -82,6 +82,6 @@ func members(path string) (names []string, whole bool) {
 // takeReplaced notes that a file's content goes, if there is one.
 func (p *Process) takeReplaced(path string) {
 	if p.OnDisk(path) && p.kindOf(path) != folder {
-		p.takeContent(p.resolveEntry(path))
+		p.takeEdited(p.resolveEntry(path))
 	}
 }

@@ -47,6 +47,8 @@ type Scene struct {
 	Wanted func(wanted.Package)
 	// Sieve, if it is not nil, gives the sieve of the policy's paths for a kind of effect.
 	Sieve func(effects.Kind) effects.Sieve
+	// RoutineRoom is how many bytes undo saves for a call that asks nobody. Zero means that it is not known.
+	RoutineRoom int64
 	// Subject is the action's command line.
 	Subject  string
 	Memory   *session.Memory

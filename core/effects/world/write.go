@@ -115,7 +115,11 @@ func (p *Process) judgeWrite(resolved, written, text string, mode Mode) bool {
 		}
 	}
 	if exists && mode != Append && mode != Touch && place != places.Disk && p.kindOf(resolved) != folder {
-		p.takeContent(resolved)
+		if effect.Is(effects.Loses) {
+			p.takeContent(resolved)
+		} else {
+			p.takeEdited(resolved)
+		}
 	}
 	if exists && mode != Append && p.masksSecret(resolved, text) {
 		effect.Traits |= effects.Masked
