@@ -3,13 +3,16 @@ package studio
 import (
 	"crypto/subtle"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/beamguard/beam/app/dashboard"
 	"github.com/beamguard/beam/core/fleet/token"
+	"github.com/beamguard/beam/platform/process"
 )
 
 const (
@@ -24,6 +27,8 @@ var signInPage = dashboard.NewPage(templates, "signin.html")
 type door struct {
 	address *url.URL
 	session string
+	// userAtPort is process.UserAtPort.
+	userAtPort func(from, to int) (uid int, known bool)
 
 	mutex sync.Mutex
 	// links has the time at which each unused one expires, by its hash.
@@ -31,7 +36,7 @@ type door struct {
 }
 
 func newDoor(address *url.URL) *door {
-	return &door{address: address, session: token.Session.New(), links: map[string]time.Time{}}
+	return &door{address: address, session: token.Session.New(), userAtPort: process.UserAtPort, links: map[string]time.Time{}}
 }
 
 func (d *door) newLink() string {
@@ -58,7 +63,19 @@ func (d *door) section() dashboard.Section {
 	}}
 }
 
+// fromAnotherUser is true for an account that may have read the link in the browser's command line. Root can read the
+// store anyway, and relays a browser under WSL.
+func (d *door) fromAnotherUser(r *http.Request) bool {
+	from, _ := netip.ParseAddrPort(r.RemoteAddr) // The server wrote both.
+	to, _ := netip.ParseAddrPort(d.address.Host)
+	uid, known := d.userAtPort(int(from.Port()), int(to.Port()))
+	return known && uid != 0 && uid != os.Getuid()
+}
+
 func (d *door) enter(c *dashboard.Call) error {
+	if d.fromAnotherUser(c.R) {
+		return c.RenderStatus(http.StatusUnauthorized, signInPage, "Open Studio from Beam", "This link is for another account on this machine.")
+	}
 	if !d.spend(c.Form("link")) {
 		return c.RenderStatus(http.StatusUnauthorized, signInPage, "Open Studio from Beam", "This link has been used, or has expired.")
 	}

@@ -7,12 +7,15 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/beamguard/beam/app/dashboard"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/journal"
@@ -121,6 +124,22 @@ func TestOnlyTheBrowserThatBroughtALinkGetsIn(t *testing.T) {
 	person.Jar.SetCookies(&url.URL{Scheme: "http", Host: "127.0.0.1:3000"}, []*http.Cookie{{Name: "beam_notice", Path: "/", MaxAge: -1}})
 	if sent := person.Jar.Cookies(&url.URL{Scheme: "http", Host: "127.0.0.1:3000", Path: "/"}); len(sent) > 0 {
 		t.Errorf("another server on this host would be sent %v", sent)
+	}
+}
+
+func TestAnotherAccountCannotUseALink(t *testing.T) {
+	d := newDoor(&url.URL{Scheme: "http", Host: "127.0.0.1:7000"})
+	d.userAtPort = func(from, to int) (int, bool) { return os.Getuid() + from - 5000, to == 7000 }
+	site, link := (&dashboard.Site{URL: d.address, Sections: []dashboard.Section{d.section()}}).Handler(), d.newLink()
+	for _, c := range []struct {
+		from string
+		in   bool
+	}{{"127.0.0.1:5001", false}, {"127.0.0.1:5000", true}} {
+		r, w := httptest.NewRequest("GET", link, nil), httptest.NewRecorder()
+		r.RemoteAddr = c.from
+		if site.ServeHTTP(w, r); strings.Contains(w.Header().Get("Set-Cookie"), d.session) != c.in {
+			t.Errorf("from %s: %d %v", c.from, w.Code, w.Header())
+		}
 	}
 }
 
