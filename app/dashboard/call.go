@@ -3,11 +3,8 @@ package dashboard
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beamguard/beam/core/fleet/audit"
-	"github.com/beamguard/beam/core/store"
 )
 
 // Call is one request from a caller who may make it. It is also that request's context.
@@ -32,6 +28,19 @@ type Call struct {
 
 // Form returns a field of the form or the query, without blanks around it.
 func (c *Call) Form(name string) string { return strings.TrimSpace(c.R.FormValue(name)) }
+
+// Whose returns the user whom a page is about, or "" for everyone. Only an admin has a choice.
+func (c *Call) Whose() string {
+	switch {
+	case c.Is(Local):
+		return ""
+	case c.IsAdmin():
+		return c.Form("user")
+	case c.User == "":
+		return "(nobody)"
+	}
+	return c.User
+}
 
 // Decode reads the request's JSON.
 func (c *Call) Decode(into any) error {
@@ -81,56 +90,4 @@ func (c *Call) Address() netip.Addr {
 		address = next.Unmap()
 	}
 	return address
-}
-
-// Refusal is an error that the caller is shown. Of any other they learn only that it happened.
-type Refusal struct {
-	Status  int    `json:"-"`
-	Message string `json:"error"`
-}
-
-func (r *Refusal) Error() string { return r.Message }
-
-// Refuse returns a Refusal.
-func Refuse(status int, format string, args ...any) error {
-	return &Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
-}
-
-// Invalid blames an error on what the caller sent. It is nil for nil.
-func Invalid(err error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
-		return err
-	}
-	return Refuse(http.StatusBadRequest, "%v", err)
-}
-
-func (c *Call) fail(err error) {
-	refusal := c.refusalFor(err)
-	switch {
-	case c.forProgram():
-		err = c.sendJSON(refusal.Status, refusal)
-	case errors.Is(err, errStranger) && c.R.Method == http.MethodGet:
-		err = c.Redirect(SignInPath+"?next="+url.QueryEscape(c.R.URL.RequestURI()), "")
-	default:
-		err = c.RenderStatus(refusal.Status, refusalPage, http.StatusText(refusal.Status), refusal)
-	}
-	if err != nil {
-		c.site.Log.Error("could not show an error", "error", err)
-	}
-}
-
-func (c *Call) refusalFor(err error) *Refusal {
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
-		return refusal
-	}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return &Refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than %d KB.", tooLarge.Limit>>10)}
-	}
-	if errors.Is(err, store.ErrNotFound) {
-		return &Refusal{http.StatusNotFound, "There is nothing at this address."}
-	}
-	if c.Err() == nil {
-		c.site.Log.Error("a request failed", "route", c.R.Pattern, "error", err)
-	}
-	return &Refusal{http.StatusInternalServerError, "The server failed. Its log has the cause."}
 }

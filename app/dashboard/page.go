@@ -120,45 +120,15 @@ func (c *Call) takeNotice() string {
 	return notice
 }
 
-type menuGroup struct {
-	Heading string
-	Links   []*menuLink
-}
+// PageSize is how many rows a list shows at a time.
+const PageSize = 50
 
-type menuLink struct {
-	Name, Path string
-	Current    bool
-}
-
-// menu lists the pages that the caller may see. The current one has the longest path that the request is under.
-func (c *Call) menu() (groups []menuGroup) {
-	current := &menuLink{}
-	for _, section := range c.site.Sections {
-		for _, route := range section.Routes {
-			if route.Menu == "" || !c.Is(route.Who) {
-				continue
-			}
-			link := &menuLink{Name: route.Menu, Path: strings.TrimSuffix(strings.TrimPrefix(route.Pattern, "GET "), "{$}")}
-			if here := c.R.URL.Path; (here == link.Path || strings.HasPrefix(here, link.Path+"/")) && len(link.Path) > len(current.Path) {
-				current = link
-			}
-			if len(groups) == 0 || groups[len(groups)-1].Heading != section.Heading {
-				groups = append(groups, menuGroup{Heading: section.Heading})
-			}
-			last := &groups[len(groups)-1]
-			last.Links = append(last.Links, link)
-		}
-	}
-	current.Current = true
-	return groups
-}
-
-// Paged cuts rows down to a page of this size. If there were more, it also returns the next page's address.
-func Paged[T any](c *Call, size int, path string, rows []T, after func(T) string) ([]T, string) {
-	if len(rows) <= size {
+// Paged cuts rows down to a page. If there were more, it also returns the next page's address.
+func Paged[T any](c *Call, path string, rows []T, after func(T) string) ([]T, string) {
+	if len(rows) <= PageSize {
 		return rows, ""
 	}
 	query := c.R.URL.Query()
-	query.Set("after", after(rows[size-1]))
-	return rows[:size], (&url.URL{Path: path, RawQuery: query.Encode()}).String()
+	query.Set("after", after(rows[PageSize-1]))
+	return rows[:PageSize], (&url.URL{Path: path, RawQuery: query.Encode()}).String()
 }

@@ -53,6 +53,9 @@ func (c Caller) IsAdmin() bool { return c.Is(Admins) }
 // IsPerson is for templates.
 func (c Caller) IsPerson() bool { return c.Is(People) }
 
+// MaySee reports whether the caller may see what belongs to a user, or with "" to nobody.
+func (c Caller) MaySee(user string) bool { return c.IsAdmin() || user != "" && user == c.User }
+
 // Route is one thing that can be asked of the server. Paths under /v1/ are for programs, and answer in JSON.
 type Route struct {
 	// Pattern is a method and a path, as http.ServeMux takes them.

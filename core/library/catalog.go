@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/scan"
 	"github.com/beamguard/beam/core/store"
@@ -35,7 +36,7 @@ func ReadMode(ctx context.Context, from store.Reader) (Mode, error) {
 // SetMode changes the mode. What has been approved stays so.
 func SetMode(ctx context.Context, tx *sql.Tx, mode Mode) error {
 	if !slices.Contains([]Mode{Open, Reviewed, Off}, mode) {
-		return Problem("choose one of the modes")
+		return fleet.Problem("choose one of the modes")
 	}
 	_, err := tx.ExecContext(ctx, `UPDATE library_settings SET mode = $1`, mode)
 	return err
@@ -97,9 +98,9 @@ func Publish(ctx context.Context, tx *sql.Tx, by Person, draft Draft, report sca
 func (v Version) mayFollow(last Version) error {
 	switch {
 	case v.Kind != last.Kind:
-		return problem("%s is of the kind %s, and this is of the kind %s; choose another name", v.Name, last.Kind, v.Kind)
+		return fleet.Problemf("%s is of the kind %s, and this is of the kind %s; choose another name", v.Name, last.Kind, v.Kind)
 	case v.Digest == last.Digest:
-		return problem("nothing has changed since %s, which is %s", last.Label(), last.Status)
+		return fleet.Problemf("nothing has changed since %s, which is %s", last.Label(), last.Status)
 	}
 	return nil
 }
@@ -107,7 +108,7 @@ func (v Version) mayFollow(last Version) error {
 // Review approves or rejects a version. Rejecting one that was approved withdraws it.
 func Review(ctx context.Context, tx *sql.Tx, name string, number int64, status Status, reason string) error {
 	if !isLine(reason, maxNote) {
-		return problem("a reason is one line of at most %d characters", maxNote)
+		return fleet.Problemf("a reason is one line of at most %d characters", maxNote)
 	}
 	return tx.QueryRowContext(ctx, `UPDATE share_versions SET status = $1, reason = $2 WHERE name = $3 AND number = $4 RETURNING number`,
 		status, reason, name, number).Scan(&number)

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/frontmatter"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/scan"
@@ -98,13 +99,6 @@ type Listing struct {
 	Next string `json:"next,omitempty"`
 }
 
-// Problem is something that whoever asked can put right.
-type Problem string
-
-func (p Problem) Error() string { return string(p) }
-
-func problem(format string, args ...any) error { return Problem(fmt.Sprintf(format, args...)) }
-
 // NameOf returns the name that a title gives: its words of ASCII letters and digits, in lower case, between hyphens.
 func NameOf(title string) string {
 	apart := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -142,7 +136,7 @@ func (d Draft) Inspect(detector scan.Detector) (scan.Report, error) {
 		words = append(words, file.Path)
 	}
 	if len(detector.FindSecrets(strings.Join(words, "\n"))) > 0 {
-		return scan.Report{}, Problem("the name, the note or a file's name holds a credential; take it out")
+		return scan.Report{}, fleet.Problem("the name, the note or a file's name holds a credential; take it out")
 	}
 	report, err := scan.Files(d.content(), detector)
 	var places []string
@@ -152,7 +146,7 @@ func (d Draft) Inspect(detector scan.Detector) (scan.Report, error) {
 		}
 	}
 	if len(places) > 0 {
-		return scan.Report{}, problem("there is a credential in %s; take it out, since a share may hold none", plain.Shorten(strings.Join(places, ", "), 500))
+		return scan.Report{}, fleet.Problemf("there is a credential in %s; take it out, since a share may hold none", plain.Shorten(strings.Join(places, ", "), 500))
 	}
 	return report, err
 }
@@ -160,48 +154,48 @@ func (d Draft) Inspect(detector scan.Detector) (scan.Report, error) {
 func (d Draft) check() error {
 	switch name := NameOf(d.Title); {
 	case !slices.Contains(Kinds, d.Kind):
-		return problem("the kind is one of %v", Kinds)
+		return fleet.Problemf("the kind is one of %v", Kinds)
 	case name == "" || len(name) > maxTitle || !isLine(d.Title, maxTitle):
-		return problem("a name is one line of at most %d characters, with a letter from a to z or a digit", maxTitle)
+		return fleet.Problemf("a name is one line of at most %d characters, with a letter from a to z or a digit", maxTitle)
 	case skills.Content{{Path: name}}.Check() != nil:
-		return problem("Windows cannot have a file called %s; choose another name", name)
+		return fleet.Problemf("Windows cannot have a file called %s; choose another name", name)
 	case slices.Contains(skills.Bundled(), name):
-		return problem("%s is one of Beam's own skills; choose another name", name)
+		return fleet.Problemf("%s is one of Beam's own skills; choose another name", name)
 	case !isLine(d.Note, maxNote):
-		return problem("a note is one line of at most %d characters", maxNote)
+		return fleet.Problemf("a note is one line of at most %d characters", maxNote)
 	case len(d.Files) > MaxFiles:
 		return errTooManyFiles
 	case d.Kind == Skill && !slices.ContainsFunc(d.Files, func(file File) bool { return file.Path == skillFile }):
-		return Problem("a skill needs a " + skillFile + " at its top")
+		return fleet.Problem("a skill needs a " + skillFile + " at its top")
 	case d.Kind != Skill && (len(d.Files) != 1 || !isMarkdown(d.Files[0].Path)):
-		return problem("a share of the kind %s is one Markdown file", d.Kind)
+		return fleet.Problemf("a share of the kind %s is one Markdown file", d.Kind)
 	}
 	return d.checkFiles()
 }
 
-var errTooManyFiles = problem("a share holds at most %d files", MaxFiles)
+var errTooManyFiles = fleet.Problemf("a share holds at most %d files", MaxFiles)
 
-func tooLarge(name string) error { return problem("%s is larger than %d KB", name, MaxFile>>10) }
+func tooLarge(name string) error { return fleet.Problemf("%s is larger than %d KB", name, MaxFile>>10) }
 
 func (d Draft) checkFiles() error {
 	if err := d.content().Check(); err != nil {
-		return Problem(err.Error())
+		return fleet.Problem(err.Error())
 	}
 	total := 0
 	for _, file := range d.Files {
 		switch total += len(file.Text); {
 		case !plain.IsText(file.Path) || !plain.IsText(file.Text):
-			return problem("%q is not text in UTF-8", file.Path)
+			return fleet.Problemf("%q is not text in UTF-8", file.Path)
 		case slices.ContainsFunc(strings.Split(file.Path, "/"), func(name string) bool { return whyLeftOut(name) != "" }):
-			return problem("%s is hidden or in node_modules, and such files are not shared", file.Path)
+			return fleet.Problemf("%s is hidden or in node_modules, and such files are not shared", file.Path)
 		case slices.ContainsFunc(d.Files, func(other File) bool {
 			return strings.HasPrefix(strings.ToLower(other.Path), strings.ToLower(file.Path)+"/")
 		}):
-			return problem("%s is both a file and a folder", file.Path)
+			return fleet.Problemf("%s is both a file and a folder", file.Path)
 		case len(file.Text) > MaxFile:
 			return tooLarge(file.Path)
 		case total > MaxTotal:
-			return problem("the files come to more than %d KB", MaxTotal>>10)
+			return fleet.Problemf("the files come to more than %d KB", MaxTotal>>10)
 		}
 	}
 	return nil

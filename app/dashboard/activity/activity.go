@@ -72,16 +72,3 @@ func take(intake *activity.Intake) func(*dashboard.Call) error {
 		return c.JSON(receipt)
 	}
 }
-
-// whose returns the user whose events a page is about, or "" for everyone's. Only an admin has a choice.
-func whose(c *dashboard.Call) string {
-	switch {
-	case c.Is(dashboard.Local):
-		return ""
-	case c.IsAdmin():
-		return c.Form("user")
-	case c.User == "":
-		return "(nobody)"
-	}
-	return c.User
-}

@@ -20,10 +20,7 @@ import (
 
 var listPage = dashboard.NewPage(templates, "list.html", "parts.html")
 
-const (
-	pageSize  = 50
-	maxSearch = 500
-)
+const maxSearch = 500
 
 // choice is an option of a menu, or a filter that a link set, with the address that takes it off.
 type choice struct{ Label, Value string }
@@ -61,8 +58,8 @@ func viewsOf(concern store.Concern) []view {
 
 // filter reads a list's query. It returns as much as it understood, with an error for the rest.
 func (p pages) filter(c *dashboard.Call, concern store.Concern) (activity.Filter, error) {
-	f := activity.Filter{User: whose(c), Device: c.Form("device"), Agent: c.Form("agent"), Rule: c.Form("rule"), Server: c.Form("server"),
-		Model: c.Form("model"), Search: c.Form("q"), Concern: concern, Limit: pageSize}
+	f := activity.Filter{User: c.Whose(), Device: c.Form("device"), Agent: c.Form("agent"), Rule: c.Form("rule"), Server: c.Form("server"),
+		Model: c.Form("model"), Search: c.Form("q"), Concern: concern, Limit: dashboard.PageSize}
 	offered := viewsOf(concern)
 	i := slices.IndexFunc(offered, func(v view) bool { return v.Value == cmp.Or(c.Form("show"), offered[0].Value) })
 	if i < 0 {

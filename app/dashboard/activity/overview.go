@@ -23,7 +23,7 @@ func (p pages) overview(c *dashboard.Call) error {
 	}
 	agents, agentsErr := s.rank("Calls by agent", store.ByAgent, byCalls, mostRanked)
 	rules, rulesErr := s.rank("Violations by rule", store.ByRule, byViolations, mostRanked)
-	found, findErr := activity.Find(c, p.store, activity.Filter{User: whose(c), Concern: store.Violation, Limit: 5})
+	found, findErr := activity.Find(c, p.store, activity.Filter{User: c.Whose(), Concern: store.Violation, Limit: 5})
 	latest, showErr := p.show(c, found.Events)
 	warnings, countErr := s.unguarded()
 	if err := errors.Join(agentsErr, rulesErr, findErr, showErr, countErr); err != nil {

@@ -16,11 +16,11 @@ func (p pages) session(c *dashboard.Call) error {
 	if err != nil {
 		return store.ErrNotFound
 	}
-	chosen, err := activity.Get(c, p.store, whose(c), seq)
+	chosen, err := activity.Get(c, p.store, c.Whose(), seq)
 	if err != nil {
 		return err
 	}
-	timeline, err := activity.Around(c, p.store, chosen, pageSize)
+	timeline, err := activity.Around(c, p.store, chosen, dashboard.PageSize)
 	if err != nil {
 		return err
 	}

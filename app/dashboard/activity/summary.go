@@ -36,7 +36,7 @@ func (p pages) summarise(c *dashboard.Call) (*summary, error) {
 	if days, _ := strconv.Atoi(c.Form("days")); slices.Contains(s.Periods, days) {
 		s.Days = days
 	}
-	s.span = store.Span{User: whose(c), Since: time.Now().In(p.store.Zone()).AddDate(0, 0, 1-s.Days)}
+	s.span = store.Span{User: c.Whose(), Since: time.Now().In(p.store.Zone()).AddDate(0, 0, 1-s.Days)}
 	var err error
 	if s.days, err = p.store.Days(c, s.span); err != nil {
 		return nil, err

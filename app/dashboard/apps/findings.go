@@ -45,7 +45,7 @@ func (s *section) findings(c *dashboard.Call) error {
 	}
 	found, err := apps.Findings(c, s.Store.Read(), apps.Filter{
 		App: c.Form("app"), User: whose(c), Rule: c.Form("rule"), Sender: c.Form("sender"), Severity: finding.Severity(c.Form("severity")),
-		RollUps: c.Form("show") == "refused", Unfixed: c.Form("show") == "dependencies", After: c.Form("after"), Limit: pageSize + 1,
+		RollUps: c.Form("show") == "refused", Unfixed: c.Form("show") == "dependencies", After: c.Form("after"), Limit: dashboard.PageSize + 1,
 	})
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (s *section) findings(c *dashboard.Call) error {
 		Next     string
 		Narrowed bool
 	}{outline: o, Narrowed: slices.ContainsFunc(strings.Fields("app rule sender severity show after"), func(name string) bool { return c.Form(name) != "" })}
-	data.Findings, data.Next = dashboard.Paged(c, pageSize, "/monitor", found, apps.Finding.Cursor)
+	data.Findings, data.Next = dashboard.Paged(c, "/monitor", found, apps.Finding.Cursor)
 	return c.Render(findingsPage, "Findings", data)
 }
 
@@ -65,7 +65,7 @@ func (s *section) finding(c *dashboard.Call, tried attempt) error {
 	if err != nil {
 		return err
 	}
-	if !c.IsAdmin() && (f.User == "" || f.User != c.User) {
+	if !c.MaySee(f.User) {
 		return store.ErrNotFound
 	}
 	data := struct {

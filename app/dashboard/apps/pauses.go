@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/app/dashboard"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/apps"
 	"github.com/beamguard/beam/core/fleet/audit"
 	"github.com/beamguard/beam/core/fleet/report"
@@ -83,7 +84,7 @@ func (s *section) lift(c *dashboard.Call) error {
 	return c.Redirect(pausesPath, fmt.Sprintf("Lifted the pause of %s in %s.", c.Form("paused"), a.Name))
 }
 
-const errNotPaused = apps.Problem("That pause has already ended.")
+const errNotPaused = fleet.Problem("That pause has already ended.")
 
 func (s *section) liftWith(c *dashboard.Call, a apps.App, lift func(*sql.Tx) ([]pause.Pause, error)) (lifted []pause.Pause, err error) {
 	err = c.Change("pause.lift", func(tx *sql.Tx, entry *audit.Entry) error {

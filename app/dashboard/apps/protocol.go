@@ -63,8 +63,10 @@ func (s *section) answer(handle func(*dashboard.Call, apps.App) (any, error)) fu
 			return err
 		}
 		out, err := handle(c, a)
-		if err != nil {
-			return shown(err)
+		if closed, ok := errors.AsType[apps.Closed](err); ok {
+			return dashboard.Refuse(http.StatusConflict, "%v", closed)
+		} else if err != nil {
+			return err
 		}
 		return c.JSON(out)
 	}

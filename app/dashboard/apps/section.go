@@ -4,7 +4,6 @@ package apps
 import (
 	"context"
 	"embed"
-	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -87,17 +86,6 @@ func (s *section) prune(ctx context.Context) error {
 	return s.service.Prune(ctx, kept.Retention())
 }
 
-// shown turns the errors that are the caller's own doing into refusals.
-func shown(err error) error {
-	if problem, ok := errors.AsType[apps.Problem](err); ok {
-		return dashboard.Invalid(problem)
-	}
-	if closed, ok := errors.AsType[apps.Closed](err); ok {
-		return dashboard.Refuse(http.StatusConflict, "%v", closed)
-	}
-	return err
-}
-
 // attempt is a form that was refused, for its page to show again. It is zero otherwise.
 type attempt struct {
 	Problem string
@@ -133,7 +121,7 @@ func show(v view) func(*dashboard.Call) error {
 func form(act func(*dashboard.Call) error, again view) func(*dashboard.Call) error {
 	return func(c *dashboard.Call) error {
 		err := act(c)
-		if refusal, ok := errors.AsType[*dashboard.Refusal](shown(err)); ok {
+		if refusal, ok := dashboard.AsRefusal(err); ok {
 			return again(c, attempt{refusal.Message, c.R.PostForm})
 		}
 		return err
@@ -157,10 +145,8 @@ func whose(c *dashboard.Call) string {
 	return c.User
 }
 
-const pageSize = 50
-
 // pagedHere is paged for a bounded list that has been read whole.
 func pagedHere[T any](c *dashboard.Call, path string, rows []T) ([]T, string) {
 	from := int(min(max(number(c, "after"), 0), int64(len(rows))))
-	return dashboard.Paged(c, pageSize, path, rows[from:], func(T) string { return strconv.Itoa(from + pageSize) })
+	return dashboard.Paged(c, path, rows[from:], func(T) string { return strconv.Itoa(from + dashboard.PageSize) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/beamguard/beam/app/dashboard"
 	"github.com/beamguard/beam/app/dashboard/chart"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/apps"
 	"github.com/beamguard/beam/core/fleet/audit"
 	"github.com/beamguard/beam/core/fleet/report"
@@ -65,7 +66,7 @@ func (s *section) readSettings(c *dashboard.Call, into *apps.Settings) {
 func (s *section) saveSettings(c *dashboard.Call) error {
 	for _, field := range []string{"findings", "checks", "reviews"} {
 		if c.Form(field) != "" && number(c, field) < 1 {
-			return apps.Problem("An allowance is a whole number above 0. Leave it empty for no limit.")
+			return fleet.Problem("An allowance is a whole number above 0. Leave it empty for no limit.")
 		}
 	}
 	err := c.Change("monitoring.settings", func(tx *sql.Tx, entry *audit.Entry) error {
@@ -170,7 +171,7 @@ func (s *section) removeApp(c *dashboard.Call) error {
 			return err
 		}
 		if !strings.EqualFold(c.Form("confirm"), a.Name) {
-			return apps.Problem("To remove the app, type its name.")
+			return fleet.Problem("To remove the app, type its name.")
 		}
 		return apps.Remove(c, tx, a.ID)
 	})

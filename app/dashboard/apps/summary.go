@@ -44,7 +44,7 @@ func (s *section) risks(c *dashboard.Call) (err error) {
 	if err != nil {
 		return err
 	}
-	if data.Exposures, err = data.Span.Exposures(c, s.Store.Read(), pageSize); err != nil {
+	if data.Exposures, err = data.Span.Exposures(c, s.Store.Read(), dashboard.PageSize); err != nil {
 		return err
 	}
 	data.Risks, data.Next = pagedHere(c, "/risks", risks)

@@ -32,11 +32,11 @@ func (s *section) webhook(c *dashboard.Call, tried attempt) (err error) {
 	if data.Webhook, err = apps.GetWebhook(c, s.Store.Read(), c.R.PathValue("id")); err != nil {
 		return err
 	}
-	deliveries, err := apps.DeliveriesTo(c, s.Store.Read(), data.Webhook.ID, c.Form("after"), pageSize+1)
+	deliveries, err := apps.DeliveriesTo(c, s.Store.Read(), data.Webhook.ID, c.Form("after"), dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}
-	data.Deliveries, data.Next = dashboard.Paged(c, pageSize, webhooksPath+data.Webhook.ID, deliveries, func(d apps.Delivery) string { return d.ID })
+	data.Deliveries, data.Next = dashboard.Paged(c, webhooksPath+data.Webhook.ID, deliveries, func(d apps.Delivery) string { return d.ID })
 	return s.showWebhook(c, data.Webhook.Name, data)
 }
 

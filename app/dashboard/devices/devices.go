@@ -27,8 +27,8 @@ type stateChoice struct {
 }
 
 func (s *section) listDevices(c *dashboard.Call) error {
-	filter := devices.Filter{User: whose(c), Enrolment: c.Form("enrolment"), Search: c.Form("q"), State: devices.State(c.Form("state")), After: c.Form("after")}
-	list, listErr := devices.List(c, s.Store.Read(), filter, pageSize+1)
+	filter := devices.Filter{User: c.Whose(), Enrolment: c.Form("enrolment"), Search: c.Form("q"), State: devices.State(c.Form("state")), After: c.Form("after")}
+	list, listErr := devices.List(c, s.Store.Read(), filter, dashboard.PageSize+1)
 	counts, countErr := devices.Count(c, s.Store.Read(), filter.User)
 	person, err := s.person(c, filter.User)
 	if err = errors.Join(listErr, countErr, err); err != nil {
@@ -47,14 +47,14 @@ func (s *section) listDevices(c *dashboard.Call) error {
 	for i := range data.States {
 		data.States[i].Count = counts[data.States[i].State]
 	}
-	data.Devices, data.Next = dashboard.Paged(c, pageSize, "/devices", list, func(d devices.Device) string { return d.ID })
+	data.Devices, data.Next = dashboard.Paged(c, "/devices", list, func(d devices.Device) string { return d.ID })
 	return c.Render(devicesPage, "Devices", data)
 }
 
 // deviceOf returns the device in the path. To a member, another's does not exist.
 func deviceOf(c *dashboard.Call, from store.Reader) (devices.Device, error) {
 	d, err := devices.Get(c, from, c.R.PathValue("id"))
-	if err == nil && !c.IsAdmin() && (d.User == "" || d.User != c.User) {
+	if err == nil && !c.MaySee(d.User) {
 		return devices.Device{}, store.ErrNotFound
 	}
 	return d, err

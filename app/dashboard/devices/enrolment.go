@@ -22,7 +22,7 @@ func (s *section) renderEnrolments(c *dashboard.Call, secret string, failure err
 	if err != nil {
 		return err
 	}
-	list, err := devices.Enrolments(c, s.Store.Read(), c.Form("after"), pageSize+1)
+	list, err := devices.Enrolments(c, s.Store.Read(), c.Form("after"), dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *section) renderEnrolments(c *dashboard.Call, secret string, failure err
 	if failure != nil {
 		data.Typed = c.R.PostForm
 	}
-	data.Tokens, data.Next = dashboard.Paged(c, pageSize, "/enrolment", list, func(e devices.Enrolment) string { return e.ID })
+	data.Tokens, data.Next = dashboard.Paged(c, "/enrolment", list, func(e devices.Enrolment) string { return e.ID })
 	return c.RenderStatus(status, enrolmentPage, "Enrolment", data)
 }
 

@@ -30,11 +30,11 @@ func (s *section) listVersions(c *dashboard.Call) (err error) {
 	if data.Person, err = s.person(c, c.Form("user")); err != nil {
 		return err
 	}
-	list, err := policies.History(c, s.Store.Read(), data.Person.ID, cmp.Or(number(c.Form("after")), math.MaxInt64), pageSize+1)
+	list, err := policies.History(c, s.Store.Read(), data.Person.ID, cmp.Or(number(c.Form("after")), math.MaxInt64), dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}
-	data.Versions, data.Next = dashboard.Paged(c, pageSize, "/policy/history", list, func(v policies.Version) string { return strconv.FormatInt(v.Number, 10) })
+	data.Versions, data.Next = dashboard.Paged(c, "/policy/history", list, func(v policies.Version) string { return strconv.FormatInt(v.Number, 10) })
 	return c.Render(historyPage, policyTitle(data.Person), data)
 }
 
@@ -70,11 +70,11 @@ func (s *section) listPeople(c *dashboard.Call) error {
 	if status, data.Problem, err = problem(err); err != nil {
 		return err
 	}
-	list, err := policies.People(c, s.Store.Read(), c.Form("after"), pageSize+1)
+	list, err := policies.People(c, s.Store.Read(), c.Form("after"), dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}
-	data.People, data.Next = dashboard.Paged(c, pageSize, "/policy/people", list, func(p policies.Person) string { return p.Email })
+	data.People, data.Next = dashboard.Paged(c, "/policy/people", list, func(p policies.Person) string { return p.Email })
 	return c.RenderStatus(status, peoplePage, "Policy", data)
 }
 

@@ -44,14 +44,14 @@ func (s *section) startSignIn(c *dashboard.Call) error {
 	}
 	limit := throttle.Limit{Key: "device sign-in " + throttle.Network(c.Address()), Attempts: signInsPerNetwork, Period: 10 * time.Minute}
 	if err := throttle.Take(c, s.Store, limit); err != nil {
-		return shown(err)
+		return err
 	}
 	var in fleet.SignIn
 	if err := s.Store.Write(c, func(tx *sql.Tx) (err error) {
 		in, err = devices.StartSignIn(c, tx, join, c.Address().String())
 		return err
 	}); err != nil {
-		return shown(err)
+		return err
 	}
 	return c.JSON(in)
 }
@@ -67,7 +67,7 @@ func (s *section) outcome(c *dashboard.Call) error {
 		outcome.Member, err = s.member(c, join.Token)
 	}
 	if err != nil {
-		return shown(err)
+		return err
 	}
 	return c.JSON(outcome)
 }
@@ -89,7 +89,7 @@ func (s *section) member(ctx context.Context, secret string) (*fleet.Member, err
 func (s *section) sendMember(c *dashboard.Call, secret string) error {
 	member, err := s.member(c, secret)
 	if err != nil {
-		return shown(err)
+		return err
 	}
 	return c.JSON(member)
 }
@@ -115,7 +115,7 @@ func (s *section) enrol(c *dashboard.Call) error {
 		}
 		return audit.Record(c, tx, audit.Entry{Actor: "enrolment token " + used.Name, Address: c.Address().String(), Action: "device.enrol", Target: d.Name, Detail: d.ID})
 	}); err != nil {
-		return shown(err)
+		return err
 	}
 	return s.sendMember(c, join.Token)
 }
@@ -169,7 +169,7 @@ func (s *section) report(c *dashboard.Call) error {
 		return err
 	}
 	if err := s.Store.Write(c, func(tx *sql.Tx) error { return devices.Record(c, tx, c.ID, report) }); err != nil {
-		return shown(err)
+		return err
 	}
 	return s.sendMember(c, dashboard.Bearer(c.R))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/beamguard/beam/core/fleet/devices"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/policies"
-	"github.com/beamguard/beam/core/fleet/throttle"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/store"
 )
@@ -74,34 +73,12 @@ func (s *section) identify(r *http.Request) (dashboard.Caller, error) {
 	return dashboard.Caller{Who: dashboard.Device, ID: d.ID, Name: d.Label(), User: d.User}, err
 }
 
-// shown turns the errors that are the caller's own doing into refusals.
-func shown(err error) error {
-	if problem, ok := errors.AsType[devices.Problem](err); ok {
-		return dashboard.Invalid(problem)
-	}
-	if mistakes, ok := errors.AsType[policies.Mistakes](err); ok {
-		return dashboard.Invalid(mistakes)
-	}
-	if exceeded, ok := errors.AsType[*throttle.Exceeded](err); ok {
-		return dashboard.Refuse(http.StatusTooManyRequests, "%v", exceeded)
-	}
-	return err
-}
-
 // problem splits an error into what a form is shown again with, and what is the server's fault.
 func problem(err error) (status int, message string, _ error) {
-	if refusal, ok := errors.AsType[*dashboard.Refusal](shown(err)); ok {
+	if refusal, ok := dashboard.AsRefusal(err); ok {
 		return refusal.Status, refusal.Message, nil
 	}
 	return http.StatusOK, "", err
-}
-
-// whose returns the user to whom a list is confined. A member sees only their own.
-func whose(c *dashboard.Call) string {
-	if c.IsAdmin() {
-		return c.Form("user")
-	}
-	return c.User
 }
 
 // person returns the user with an id, or with "" the zero User.
@@ -123,5 +100,3 @@ func (s *section) typedPerson(c *dashboard.Call) (people.User, error) {
 	}
 	return user, err
 }
-
-const pageSize = 50

@@ -26,7 +26,7 @@ func (s *section) listServers(c *dashboard.Call) error {
 		Blocked      bool
 		BlockedUsers int
 	}
-	list, listErr := devices.Servers(c, s.Store.Read(), whose(c), c.Form("q"), c.Form("after"), pageSize+1)
+	list, listErr := devices.Servers(c, s.Store.Read(), c.Whose(), c.Form("q"), c.Form("after"), dashboard.PageSize+1)
 	policy, err := s.feed.Now(c)
 	if err = errors.Join(listErr, err); err != nil {
 		return err
@@ -35,10 +35,10 @@ func (s *section) listServers(c *dashboard.Call) error {
 		Servers []row
 		Next    string
 	}
-	list, data.Next = dashboard.Paged(c, pageSize, "/mcp", list, func(s devices.Server) string { return s.Name })
+	list, data.Next = dashboard.Paged(c, "/mcp", list, func(s devices.Server) string { return s.Name })
 	users := policy.BlockedUsers()
 	for _, server := range list {
-		data.Servers = append(data.Servers, row{server, policy.Blocked(whose(c), server.Name), users[server.Name]})
+		data.Servers = append(data.Servers, row{server, policy.Blocked(c.Whose(), server.Name), users[server.Name]})
 	}
 	return c.Render(serversPage, "MCP servers", data)
 }
@@ -53,7 +53,7 @@ func (s *section) showServer(c *dashboard.Call) error {
 	if name == "" {
 		return c.Redirect("/mcp", "")
 	}
-	list, listErr := devices.List(c, s.Store.Read(), devices.Filter{User: whose(c), Server: name, After: c.Form("after")}, pageSize+1)
+	list, listErr := devices.List(c, s.Store.Read(), devices.Filter{User: c.Whose(), Server: name, After: c.Form("after")}, dashboard.PageSize+1)
 	policy, err := s.feed.Now(c)
 	if err = errors.Join(listErr, err); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *section) showServer(c *dashboard.Call) error {
 		Blocked    bool
 		Devices    []row
 	}{Name: name, Blocked: policy.Blocked(policies.Organisation, name)}
-	list, data.Next = dashboard.Paged(c, pageSize, "/mcp/server", list, func(d devices.Device) string { return d.ID })
+	list, data.Next = dashboard.Paged(c, "/mcp/server", list, func(d devices.Device) string { return d.ID })
 	for _, d := range list {
 		entries, err := devices.Entries(c, s.Store.Read(), d.ID, name)
 		if err != nil {
@@ -83,7 +83,7 @@ func (s *section) renderBlocks(c *dashboard.Call, failure error) error {
 	}
 	var after policies.Block
 	after.Scope, after.Name, _ = strings.Cut(c.Form("after"), "/")
-	list, err := policies.Blocks(c, s.Store.Read(), whose(c), after, pageSize+1)
+	list, err := policies.Blocks(c, s.Store.Read(), c.Whose(), after, dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (s *section) renderBlocks(c *dashboard.Call, failure error) error {
 		Blocks                     []policies.Block
 		Name, Email, Problem, Next string
 	}{Name: c.Form("name"), Email: c.Form("email"), Problem: message}
-	data.Blocks, data.Next = dashboard.Paged(c, pageSize, "/mcp/blocks", list, func(b policies.Block) string { return b.Scope + "/" + b.Name })
+	data.Blocks, data.Next = dashboard.Paged(c, "/mcp/blocks", list, func(b policies.Block) string { return b.Scope + "/" + b.Name })
 	return c.RenderStatus(status, blocksPage, "MCP servers", data)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -123,7 +122,7 @@ func (s section) publishForm(c call) error {
 	if err == nil {
 		v, err = s.publish(c, f.Draft)
 	}
-	if refused, ok := errors.AsType[*dashboard.Refusal](refusal(err)); ok {
+	if refused, ok := dashboard.AsRefusal(refusal(err)); ok {
 		f.Problem = "Nothing was shared: " + refused.Message + "."
 		return c.RenderStatus(refused.Status, formPage, "Share something", f)
 	} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/app/dashboard"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/audit"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/policies"
@@ -79,12 +80,6 @@ func (s section) as(handle func(call) error) func(*dashboard.Call) error {
 }
 
 func refusal(err error) error {
-	if _, ok := errors.AsType[library.Problem](err); ok {
-		return dashboard.Invalid(err)
-	}
-	if _, ok := errors.AsType[*throttle.Exceeded](err); ok {
-		return dashboard.Refuse(http.StatusTooManyRequests, "%v", err)
-	}
 	switch {
 	case errors.Is(err, library.ErrOff), errors.Is(err, library.ErrNotYours), errors.Is(err, library.ErrNobody):
 		return dashboard.Refuse(http.StatusForbidden, "%v", err)
@@ -101,7 +96,7 @@ func (c call) number() (int64, error) {
 	}
 	number, err := strconv.ParseInt(c.Form("version"), 10, 64)
 	if err != nil || number < 1 {
-		return 0, library.Problem("a version is a number from 1")
+		return 0, fleet.Problem("a version is a number from 1")
 	}
 	return number, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/beamguard/beam/app/dashboard"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/audit"
 	"github.com/beamguard/beam/core/fleet/people"
 )
@@ -60,7 +61,7 @@ func (s *section) changePassword(c *dashboard.Call) error {
 	}
 	proof, err := people.CheckPassword(c, s.Store, c.Name, c.R.PostFormValue("current"), c.Address())
 	if errors.Is(err, people.ErrWrongPassword) {
-		err = people.Problem("That is not your current password.")
+		err = fleet.Problem("That is not your current password.")
 	}
 	if err != nil {
 		return s.renderAccount(c, err)

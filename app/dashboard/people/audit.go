@@ -12,7 +12,7 @@ import (
 var auditPage = dashboard.NewPage(files, "audit.html", "shared.html")
 
 func (s *section) showAudit(c *dashboard.Call) error {
-	entries, next, err := audit.Search(c, s.Store.Read(), c.Form("q"), c.Form("after"), pageSize)
+	entries, next, err := audit.Search(c, s.Store.Read(), c.Form("q"), c.Form("after"), dashboard.PageSize)
 	if err != nil {
 		return err
 	}

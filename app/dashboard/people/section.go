@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/app/dashboard"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/audit"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/sso"
@@ -23,8 +24,6 @@ import (
 
 //go:embed *.html
 var files embed.FS
-
-const pageSize = 50
 
 type section struct {
 	*dashboard.Site
@@ -119,7 +118,7 @@ func (f *form) blame(c *dashboard.Call, err error) (int, error) {
 		f.Problem = sentence(exceeded)
 		return http.StatusTooManyRequests, nil
 	}
-	problem, ok := errors.AsType[people.Problem](err)
+	problem, ok := errors.AsType[fleet.Problem](err)
 	if !ok {
 		return http.StatusOK, err
 	}
@@ -137,8 +136,8 @@ func sentence(err error) string {
 
 // onePage cuts rows, of which one more than a page was asked for, and returns the key after which the next page starts.
 func onePage[T any](rows []T, key func(T) string) (page []T, next string) {
-	if len(rows) <= pageSize {
+	if len(rows) <= dashboard.PageSize {
 		return rows, ""
 	}
-	return rows[:pageSize], key(rows[pageSize-1])
+	return rows[:dashboard.PageSize], key(rows[dashboard.PageSize-1])
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/beamguard/beam/app/dashboard"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/audit"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/fleet/settings"
@@ -46,7 +47,7 @@ func (s *section) saveSettings(c *dashboard.Call) error {
 	chosen.RetentionDays, _ = strconv.Atoi(c.Form("days"))
 	chosen.SessionHours, _ = strconv.Atoi(c.Form("hours"))
 	if err := chosen.Check(); err != nil {
-		return s.renderSettings(c, "", people.Problem(sentence(err)))
+		return s.renderSettings(c, "", fleet.Problem(sentence(err)))
 	}
 	if err := c.Change("settings.change", func(tx *sql.Tx, entry *audit.Entry) error {
 		entry.Detail = fmt.Sprintf("activity is kept for %d days, and a sign-in lasts %d hours", chosen.RetentionDays, chosen.SessionHours)

@@ -35,7 +35,7 @@ func manage(c *dashboard.Call, action string, change func(people.Manager, *sql.T
 }
 
 func (s *section) showUsers(c *dashboard.Call) error {
-	users, err := people.List(c, s.Store.Read(), c.Form("q"), c.Form("after"), pageSize+1)
+	users, err := people.List(c, s.Store.Read(), c.Form("q"), c.Form("after"), dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (s *section) renderInvitations(c *dashboard.Call, link string, problem erro
 	if err != nil {
 		return err
 	}
-	links, err := people.Invitations(c, s.Store.Read(), c.Form("after"), pageSize+1)
+	links, err := people.Invitations(c, s.Store.Read(), c.Form("after"), dashboard.PageSize+1)
 	if err != nil {
 		return err
 	}

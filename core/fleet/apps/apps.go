@@ -9,30 +9,23 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/throttle"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/store"
 )
 
-// Problem is an error that is the caller's own doing, in words for them.
-type Problem string
-
-func (p Problem) Error() string { return string(p) }
-
-func problem(format string, args ...any) error { return Problem(fmt.Sprintf(format, args...)) }
-
 // blame makes a Problem of an error. It is nil for nil.
 func blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	return Problem(err.Error())
+	return fleet.Problem(err.Error())
 }
 
 // The limits.
@@ -84,22 +77,22 @@ func Identify(ctx context.Context, from store.Reader, secret string) (App, error
 
 func checkName(name string) error {
 	if name == "" || utf8.RuneCountInString(name) > maxName || plain.Line(name) != name {
-		return problem("Give it a name of 1 to %d visible characters.", maxName)
+		return fleet.Problemf("Give it a name of 1 to %d visible characters.", maxName)
 	}
 	return nil
 }
 
 func (a App) check(ctx context.Context, tx *sql.Tx) error {
 	if a.PerMinute < 1 || a.PerMinute > MaxPerMinute {
-		return problem("Allow a whole number of requests a minute, from 1 to %d.", MaxPerMinute)
+		return fleet.Problemf("Allow a whole number of requests a minute, from 1 to %d.", MaxPerMinute)
 	}
 	all, err := List(ctx, tx)
 	if a.ID == "" && len(all) >= maxApps {
-		return problem("There are already %d apps. Remove one first.", maxApps)
+		return fleet.Problemf("There are already %d apps. Remove one first.", maxApps)
 	}
 	for _, other := range all {
 		if other.ID != a.ID && strings.EqualFold(other.Name, a.Name) {
-			return problem("There is already an app called %s.", other.Name)
+			return fleet.Problemf("There is already an app called %s.", other.Name)
 		}
 	}
 	return errors.Join(err, checkName(a.Name))

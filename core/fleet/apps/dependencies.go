@@ -8,6 +8,7 @@ import (
 
 	"github.com/beamguard/beam/core/audit"
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/store"
 )
@@ -40,7 +41,7 @@ func mayCheck(enabled bool, usage report.Usage) error {
 // Check looks up a project's packages, and keeps what is wrong with them as the app's findings.
 func (s *Service) Check(ctx context.Context, a App, c Check) (checked Checked, err error) {
 	if max(len(c.Packages), len(c.Found)) > MaxPackages {
-		return checked, problem("A check holds at most %d packages.", MaxPackages)
+		return checked, fleet.Problemf("A check holds at most %d packages.", MaxPackages)
 	}
 	config, err := s.Config(ctx, a)
 	if err = cmp.Or(err, mayCheck(config.Enabled, config.Usage)); err != nil {
@@ -86,7 +87,7 @@ func (s *Service) lookUp(ctx context.Context, c Check) (Checked, error) {
 	}
 	for i, p := range c.Packages {
 		if p.Name == "" || p.Version == "" || len(p.Ecosystem)+len(p.Name)+len(p.Version) > 512 {
-			return Checked{}, problem("Package %d needs an ecosystem, a name and an exact version, of at most 512 bytes together.", i+1)
+			return Checked{}, fleet.Problemf("Package %d needs an ecosystem, a name and an exact version, of at most 512 bytes together.", i+1)
 		}
 	}
 	result, err := s.Advisories.Check(ctx, c.Packages)

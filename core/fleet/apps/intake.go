@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/monitor"
@@ -16,7 +17,7 @@ import (
 // Take takes in what an app has seen.
 func (s *Service) Take(ctx context.Context, a App, b report.Batch) (receipt report.Receipt, err error) {
 	if max(len(b.Findings), len(b.Pauses), len(b.Hosts)) > report.MaxBatch {
-		return receipt, problem("A batch holds at most %d findings, and as many pauses and hosts.", report.MaxBatch)
+		return receipt, fleet.Problemf("A batch holds at most %d findings, and as many pauses and hosts.", report.MaxBatch)
 	}
 	var sound []finding.Finding
 	for _, f := range b.Findings {

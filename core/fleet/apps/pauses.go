@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/store"
@@ -104,7 +105,7 @@ func AddPause(ctx context.Context, tx *sql.Tx, app string, m report.ManualPause,
 	case !s.Enabled:
 		return p, errOff
 	case m.Seconds < 1 || m.Seconds > int64(pause.LongestManual/time.Second):
-		return p, Problem("A pause lasts from a second to 30 days.")
+		return p, fleet.Problem("A pause lasts from a second to 30 days.")
 	}
 	err = s.changePauses(ctx, tx, app, now, func(list pause.List) (err error) {
 		p, err = list.Add(ctx, m.Target, m.Scope, time.Duration(m.Seconds)*time.Second, clean(m.Reason, maxText), now)
@@ -133,7 +134,7 @@ func LiftOwn(ctx context.Context, tx *sql.Tx, app, target string, now time.Time)
 		return nil, err
 	}
 	if pause.Touches(everywhere, target, now) {
-		return nil, problem("%s is paused in every app. An admin can lift that in the dashboard, under Pauses.", target)
+		return nil, fleet.Problemf("%s is paused in every app. An admin can lift that in the dashboard, under Pauses.", target)
 	}
 	return Lift(ctx, tx, app, target, now)
 }

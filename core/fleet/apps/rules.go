@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/store"
 )
@@ -78,14 +79,14 @@ func AddRule(ctx context.Context, tx *sql.Tx, r Rule) error {
 	case err != nil:
 		return err
 	case count >= maxRules:
-		return problem("There are already %d rules. Remove one first.", maxRules)
+		return fleet.Problemf("There are already %d rules. Remove one first.", maxRules)
 	case r.Place == Anywhere:
 		r.Path = ""
 	case r.Place == Flaw:
 	case r.Place != Exact && r.Place != Prefix:
-		return Problem("Choose where the rule applies.")
+		return fleet.Problem("Choose where the rule applies.")
 	case !strings.HasPrefix(r.Path, "/") || strings.Contains(r.Path, "?") || len(r.Path) > maxRead:
-		return Problem("A path starts with / and has no query, as in /blog/.")
+		return fleet.Problem("A path starts with / and has no query, as in /blog/.")
 	default:
 		r.Path = clean(r.Path, maxText) // As a finding's own is.
 	}

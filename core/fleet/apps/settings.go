@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/monitor"
 	"github.com/beamguard/beam/core/monitor/network"
@@ -60,13 +61,13 @@ func ChangeSettings(ctx context.Context, tx *sql.Tx, edit func(*Settings)) error
 func (s Settings) check() error {
 	switch allowed, err := s.allowlist(); {
 	case !slices.Contains([]string{monitor.Light, monitor.Standard, monitor.Strict}, s.Level):
-		return Problem("Choose a level: light, standard or strict.")
+		return fleet.Problem("Choose a level: light, standard or strict.")
 	case !slices.Contains([]pause.Mode{pause.Off, pause.DryRun, pause.On}, s.PauseMode):
-		return Problem("Choose how to pause: off, dry run or on.")
+		return fleet.Problem("Choose how to pause: off, dry run or on.")
 	case err != nil:
-		return problem("The allowlist %v.", err)
+		return fleet.Problemf("The allowlist %v.", err)
 	case len(allowed) > maxNeverPaused:
-		return problem("The allowlist holds at most %d addresses and ranges.", maxNeverPaused)
+		return fleet.Problemf("The allowlist holds at most %d addresses and ranges.", maxNeverPaused)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/finding"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/monitor/alert"
 	"github.com/beamguard/beam/core/outbound"
@@ -70,11 +71,11 @@ func GetWebhook(ctx context.Context, from store.Reader, id string) (Webhook, err
 func (w Webhook) check() error {
 	switch err := w.Check(); {
 	case errors.Is(err, outbound.ErrPlainHTTP):
-		return Problem("Use an https address, so that alerts do not cross the network unencrypted.")
+		return fleet.Problem("Use an https address, so that alerts do not cross the network unencrypted.")
 	case err != nil:
-		return problem("This webhook cannot be used: %v.", err)
+		return fleet.Problemf("This webhook cannot be used: %v.", err)
 	case len(w.URL) > maxURL:
-		return problem("An address has at most %d characters.", maxURL)
+		return fleet.Problemf("An address has at most %d characters.", maxURL)
 	}
 	return checkName(w.Name)
 }
@@ -84,7 +85,7 @@ func (w Webhook) check() error {
 func AddWebhook(ctx context.Context, tx *sql.Tx, w *Webhook, allowed []netip.Prefix) error {
 	w.ID, w.Secret = token.ID(), rand.Text()+rand.Text()
 	if address, err := netip.ParseAddr(w.Host()); err == nil && !outbound.Reachable(address, allowed) {
-		return problem("%s is an internal address. The server's operator can allow it with --webhook-network.", address)
+		return fleet.Problemf("%s is an internal address. The server's operator can allow it with --webhook-network.", address)
 	}
 	if err := w.check(); err != nil {
 		return err
@@ -92,7 +93,7 @@ func AddWebhook(ctx context.Context, tx *sql.Tx, w *Webhook, allowed []netip.Pre
 	if count, err := store.One(ctx, tx, only[int], `SELECT COUNT(*) FROM app_webhooks`); err != nil {
 		return err
 	} else if count >= maxWebhooks {
-		return problem("There are already %d webhooks. Remove one first.", maxWebhooks)
+		return fleet.Problemf("There are already %d webhooks. Remove one first.", maxWebhooks)
 	}
 	return exec(ctx, tx, `INSERT INTO app_webhooks (id, name, url, secret, severity, apps) VALUES ($1, $2, $3, $4, $5, $6)`, w.ID, w.Name, w.URL, w.Secret, w.Severity, w.Apps)
 }
@@ -121,7 +122,7 @@ func (s *Service) TestWebhook(ctx context.Context, w Webhook) error {
 		return exec(ctx, tx, `UPDATE app_webhooks SET problem = '', stopped = FALSE, failures = 0, sent_us = $2 WHERE id = $1`, w.ID, s.Now().UnixMicro())
 	})
 	if err == nil && attempt.Err != nil {
-		return problem("The test failed: %v.", attempt.Err)
+		return fleet.Problemf("The test failed: %v.", attempt.Err)
 	}
 	return err
 }

@@ -78,7 +78,7 @@ func Enrol(ctx context.Context, tx *sql.Tx, join fleet.Join) (*Enrolment, error)
 		return nil, err
 	}
 	if ended := e.Ended(); ended != "" {
-		return nil, Problem("The enrolment token is " + ended + ". An admin can make a new one.")
+		return nil, fleet.Problem("The enrolment token is " + ended + ". An admin can make a new one.")
 	}
 	_, err = tx.ExecContext(ctx, `UPDATE enrolment_tokens SET uses = uses + 1 WHERE id = $1`, e.ID)
 	return &e, err

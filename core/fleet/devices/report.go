@@ -32,7 +32,7 @@ func notAfter(t, now time.Time) int64 { return min(micros(t), now.UnixMicro()) }
 // Record keeps a device's report in place of its last.
 func Record(ctx context.Context, tx *sql.Tx, id string, r fleet.Report) error {
 	if len(r.Agents) > fleet.MaxAgents || len(r.Problems) > fleet.MaxProblems || len(r.Servers) > fleet.MaxServers {
-		return Problem(fmt.Sprintf("A report has at most %d agents, %d problems and %d servers.", fleet.MaxAgents, fleet.MaxProblems, fleet.MaxServers))
+		return fleet.Problemf("A report has at most %d agents, %d problems and %d servers.", fleet.MaxAgents, fleet.MaxProblems, fleet.MaxServers)
 	}
 	body, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
 	if err != nil {

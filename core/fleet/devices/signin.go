@@ -13,18 +13,13 @@ import (
 	"github.com/beamguard/beam/core/store"
 )
 
-// Problem is why something was refused, in words for whoever asked.
-type Problem string
-
-func (p Problem) Error() string { return string(p) }
-
 // The refusals of a sign-in.
 const (
-	ErrBadToken  Problem = "The device's token is not of the form that Beam makes."
-	ErrNoCode    Problem = "No device is waiting with that code. A code lasts ten minutes; run `beam connect` for a new one."
-	ErrDeclined  Problem = "The device was turned away on the confirmation page."
-	ErrRevoked   Problem = "This device has been revoked, or its user disabled."
-	ErrOthersOwn Problem = "This device is someone else's. An admin can give it to you."
+	ErrBadToken  fleet.Problem = "The device's token is not of the form that Beam makes."
+	ErrNoCode    fleet.Problem = "No device is waiting with that code. A code lasts ten minutes; run `beam connect` for a new one."
+	ErrDeclined  fleet.Problem = "The device was turned away on the confirmation page."
+	ErrRevoked   fleet.Problem = "This device has been revoked, or its user disabled."
+	ErrOthersOwn fleet.Problem = "This device is someone else's. An admin can give it to you."
 )
 
 // codeLetters can be read aloud and spell no word. Eight of them are 34 bits.
@@ -101,7 +96,7 @@ func FindWaiting(ctx context.Context, from store.Reader, code string) (Waiting, 
 	return w, orProblem(err, ErrNoCode)
 }
 
-func orProblem(err error, missing Problem) error {
+func orProblem(err error, missing fleet.Problem) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return missing
 	}

@@ -3,9 +3,9 @@ package people
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"time"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/store"
 )
@@ -55,11 +55,11 @@ func (m Manager) NewExportToken(ctx context.Context, name string, scope Scope) (
 	case m.may(Member) != nil:
 		return "", ErrOutranked
 	case name == "" || checkName(name) != nil:
-		return "", Problem(fmt.Sprintf("Name the token after what will use it, in at most %d characters.", maxName))
+		return "", fleet.Problemf("Name the token after what will use it, in at most %d characters.", maxName)
 	case scope != Records && scope != Metrics:
-		return "", Problem("Choose what the token may read.")
+		return "", fleet.Problem("Choose what the token may read.")
 	case len(all) >= maxExportTokens:
-		return "", Problem(fmt.Sprintf("A workspace has at most %d export tokens. Revoke one first.", maxExportTokens))
+		return "", fleet.Problemf("A workspace has at most %d export tokens. Revoke one first.", maxExportTokens)
 	}
 	secret := token.Export.New()
 	return secret, exec(ctx, m.tx, []any{token.ID(), token.Hash(secret), name, scope, m.ID, time.Now().UnixMicro()},

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/store"
 )
 
@@ -28,14 +29,14 @@ func Admit(ctx context.Context, tx *sql.Tx, id Identity) (user User, joined bool
 		user, joined, err = bind(ctx, tx, id)
 	}
 	if err == nil && user.Disabled {
-		err = Problem("Your account is disabled. Ask an admin of this workspace.")
+		err = fleet.Problem("Your account is disabled. Ask an admin of this workspace.")
 	}
 	return user, joined, err
 }
 
 func bind(ctx context.Context, tx *sql.Tx, id Identity) (user User, joined bool, err error) {
 	if id.VerifiedEmail == "" {
-		return User{}, false, Problem("The identity provider did not give a verified email address for you.")
+		return User{}, false, fleet.Problem("The identity provider did not give a verified email address for you.")
 	}
 	user, err = ByEmail(ctx, tx, id.VerifiedEmail)
 	if joined = errors.Is(err, store.ErrNotFound); joined {
@@ -47,7 +48,7 @@ func bind(ctx context.Context, tx *sql.Tx, id Identity) (user User, joined bool,
 	user, err = store.One(ctx, tx, (*User).fields, `UPDATE users SET sso_issuer = $1, sso_subject = $2 WHERE id = $3 AND sso_issuer <> $1 RETURNING `+userColumns,
 		id.Issuer, id.Subject, user.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		err = Problem(id.VerifiedEmail + " belongs to another account at the identity provider. Ask an admin to unlink it.")
+		err = fleet.Problem(id.VerifiedEmail + " belongs to another account at the identity provider. Ask an admin to unlink it.")
 	}
 	if err != nil {
 		return User{}, false, err
@@ -60,7 +61,7 @@ func join(ctx context.Context, tx *sql.Tx, id Identity) (User, error) {
 	link, err := findLink(ctx, tx, "email", id.VerifiedEmail)
 	if errors.Is(err, store.ErrNotFound) {
 		if !id.MayJoin {
-			return User{}, Problem(id.VerifiedEmail + " has not been invited. Ask an admin of this workspace.")
+			return User{}, fleet.Problem(id.VerifiedEmail + " has not been invited. Ask an admin of this workspace.")
 		}
 		link, err = Link{Role: Member}, nil
 	}

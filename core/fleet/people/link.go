@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/store"
 )
@@ -41,7 +42,7 @@ type Link struct {
 }
 
 // ErrDeadLink is the error for a link that does not work, whatever the reason.
-const ErrDeadLink Problem = "This link has been used, withdrawn or has expired. Ask for a new one."
+const ErrDeadLink fleet.Problem = "This link has been used, withdrawn or has expired. Ask for a new one."
 
 const selectLinks = `SELECT id, purpose, email, role, expires_us FROM user_links WHERE expires_us > $1 AND `
 
@@ -113,10 +114,10 @@ func (m Manager) Invite(ctx context.Context, email string, role Role) (string, e
 // ResetLink returns the secret of a link with which a person chooses a new password.
 func (m Manager) ResetLink(ctx context.Context, user User) (string, error) {
 	if user.Disabled {
-		return "", Problem(user.Email + " is disabled. Enable them first.")
+		return "", fleet.Problem(user.Email + " is disabled. Enable them first.")
 	}
 	if user.HasSSO {
-		return "", Problem(user.Email + " uses single sign-on. To give them a password, unlink them first.")
+		return "", fleet.Problem(user.Email + " uses single sign-on. To give them a password, unlink them first.")
 	}
 	return m.replaceLink(ctx, Link{Purpose: Reset, Email: user.Email, Role: user.Role})
 }

@@ -5,13 +5,14 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/store"
 )
 
 // The refusals of a change to someone.
 const (
-	ErrOutranked Problem = "Only an owner may do that: admins manage members."
-	ErrLastOwner Problem = "A workspace needs an owner. Make someone else one first."
+	ErrOutranked fleet.Problem = "Only an owner may do that: admins manage members."
+	ErrLastOwner fleet.Problem = "A workspace needs an owner. Make someone else one first."
 )
 
 // lock makes changes to people take turns, so that two owners cannot each remove the other.
@@ -46,7 +47,7 @@ func Manage(ctx context.Context, tx *sql.Tx, id string) (Manager, error) {
 
 func (m Manager) may(role Role) error {
 	if !slices.Contains(Owner.Manages(), role) {
-		return Problem("Choose a role: member, admin or owner.")
+		return fleet.Problem("Choose a role: member, admin or owner.")
 	}
 	if m.Disabled || !slices.Contains(m.Role.Manages(), role) {
 		return ErrOutranked

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/netip"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/throttle"
 	"github.com/beamguard/beam/core/store"
 )
@@ -25,7 +25,7 @@ const (
 )
 
 // ErrWrongPassword is all that a failed sign-in learns, whether or not the account exists.
-const ErrWrongPassword Problem = "The email or the password is wrong."
+const ErrWrongPassword fleet.Problem = "The email or the password is wrong."
 
 // Hash is the form in which a password is stored. It names its own algorithm and cost.
 type Hash string
@@ -39,10 +39,10 @@ var hashing = semaphore.NewWeighted(2)
 // HashPassword hashes a new password, or says why it will not do. It is slow, so it is kept out of transactions.
 func HashPassword(ctx context.Context, password, email string) (Hash, error) {
 	if length := utf8.RuneCountInString(password); length < MinPassword || length > MaxPassword {
-		return "", Problem(fmt.Sprintf("A password has %d to %d characters. A few unrelated words make a good one.", MinPassword, MaxPassword))
+		return "", fleet.Problemf("A password has %d to %d characters. A few unrelated words make a good one.", MinPassword, MaxPassword)
 	}
 	if isObvious(strings.ToLower(password), fold(email)) {
-		return "", Problem("That password is too easy to guess. A few unrelated words make a good one.")
+		return "", fleet.Problem("That password is too easy to guess. A few unrelated words make a good one.")
 	}
 	return hash(ctx, password)
 }

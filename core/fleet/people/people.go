@@ -8,13 +8,13 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/mail"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/token"
 	"github.com/beamguard/beam/core/store"
 )
@@ -40,11 +40,6 @@ func (r Role) Manages() []Role {
 		return nil
 	}
 }
-
-// Problem is an error in what a person asked for, in words for them.
-type Problem string
-
-func (p Problem) Error() string { return string(p) }
 
 // User is a person.
 type User struct {
@@ -101,7 +96,7 @@ func Add(ctx context.Context, tx *sql.Tx, email, name string, role Role) (User, 
 func checkIsNew(ctx context.Context, from store.Reader, email string) error {
 	_, err := ByEmail(ctx, from, email)
 	if err == nil {
-		return Problem(email + " already has an account.")
+		return fleet.Problem(email + " already has an account.")
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -122,7 +117,7 @@ const maxName = 100
 
 func checkName(name string) error {
 	if utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return Problem(fmt.Sprintf("A name is one line of at most %d characters.", maxName))
+		return fleet.Problemf("A name is one line of at most %d characters.", maxName)
 	}
 	return nil
 }
@@ -142,7 +137,7 @@ func ParseEmail(text string) (string, error) {
 	email := fold(text)
 	parsed, err := mail.ParseAddress(email)
 	if err != nil || parsed.Address != email || len(email) > 254 || strings.ContainsFunc(email, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return "", Problem("Give an email address in plain letters, such as name@example.com.")
+		return "", fleet.Problem("Give an email address in plain letters, such as name@example.com.")
 	}
 	return email, nil
 }

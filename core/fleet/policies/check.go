@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/agents"
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
@@ -20,6 +21,9 @@ const MaxDocument = 128 << 10
 type Mistakes []string
 
 func (m Mistakes) Error() string { return strings.Join(m, "\n") }
+
+// Unwrap makes them a Problem, which the admin is shown.
+func (m Mistakes) Unwrap() error { return fleet.Problem(m.Error()) }
 
 // Mistake words a problem at a line of a text. It quotes the line, as a form's field does not number them.
 func Mistake(what, text string, line int, message string) string {

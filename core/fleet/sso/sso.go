@@ -16,6 +16,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/people"
 	"github.com/beamguard/beam/core/outbound"
 )
@@ -84,7 +85,7 @@ func (p *Provider) Start(ctx context.Context) (string, Attempt, error) {
 }
 
 // ErrStale is the error for an answer to a sign-in that this browser did not start, or started too long ago.
-const ErrStale people.Problem = "That sign-in took too long, or was started in another browser. Try again."
+const ErrStale fleet.Problem = "That sign-in took too long, or was started in another browser. Try again."
 
 // Finish returns whom the provider's answer vouches for.
 func (p *Provider) Finish(ctx context.Context, a Attempt, state, code string) (people.Identity, error) {
