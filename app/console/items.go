@@ -8,7 +8,6 @@ import (
 
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/notebook"
-	"github.com/beamguard/beam/core/plain"
 )
 
 const textUsage = "[NAME | new NAME TEXT | edit NAME TEXT | rename NAME NEW]"
@@ -26,11 +25,8 @@ func title(it notebook.Item) string {
 	return fmt.Sprintf(`the %s "%s"`, it.Kind, it.Name)
 }
 
-// gist is the start of a text, on one line.
-func gist(text string) string {
-	const most = 160
-	return plain.Shorten(strings.Join(strings.Fields(plain.Shorten(text, 8*most)), " "), most)
-}
+// gist is as much of a text as a row has room for.
+func gist(text string) string { return wording.Gist(text, 160) }
 
 func dotted(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
@@ -47,7 +43,7 @@ func itemRow(it notebook.Item) Line {
 func taskRow(task notebook.Item, groupedBy notebook.Kind) Line {
 	row := Line{Kind: Row, ID: "#" + task.Handle(), Text: task.Text}
 	if isDone(task) {
-		row.State, row.Tone = "Done", "good"
+		row.State, row.Tone = "Done", wording.Good
 	}
 	for _, kind := range []notebook.Kind{notebook.List, notebook.Project} {
 		if holder := (notebook.Item{Kind: kind, Name: holderOf(task, kind)}); kind != groupedBy && !holder.IsDefault() {

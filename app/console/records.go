@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,19 +61,12 @@ func latest(entries []journal.Entry, limit int) []journal.Entry {
 	return entries[max(0, len(entries)-limit):]
 }
 
-func projectName(path string) string {
-	if path == "" {
-		return ""
-	}
-	return filepath.Base(path)
-}
-
 func entryRow(e journal.Entry) Line {
 	row := Line{Kind: Row, ID: shortID(e.ID), Time: e.Time, Text: gist(cmp.Or(wording.Subject(&e), e.Receipt)),
-		Detail: dotted(wording.AgentTitle(e.Agent), projectName(e.Project), gist(e.Receipt))}
+		Detail: dotted(wording.AgentTitle(e.Agent), wording.ProjectName(e.Project), gist(e.Receipt))}
 	switch {
 	case e.Kind == journal.Answer:
-		row.State, row.Tone = "Answered", "accent"
+		row.State, row.Tone = "Answered", wording.Accent
 		row.Detail = dotted(e.Outcome, row.Detail)
 	case e.Verdict == "":
 		row.State = wording.Capital(string(e.Kind))
@@ -85,10 +77,10 @@ func entryRow(e journal.Entry) Line {
 }
 
 func findingRow(f finding.Finding) Line {
-	row := Line{Kind: Row, ID: shortID(f.ID), Time: f.Last, State: wording.Capital(string(f.Severity)), Tone: "warn", Text: gist(f.Title),
+	row := Line{Kind: Row, ID: shortID(f.ID), Time: f.Last, State: wording.Capital(string(f.Severity)), Tone: wording.Warn, Text: gist(f.Title),
 		Detail: dotted(f.Rule, f.Sender, gist(f.Method+" "+f.Path))}
 	if f.Severity.AtLeast(finding.High) {
-		row.Tone = "bad"
+		row.Tone = wording.Bad
 	}
 	return row
 }
@@ -126,7 +118,7 @@ func (s *Session) source(ctx context.Context, id string) (source, error) {
 	}
 	var found []source
 	for _, e := range entries {
-		found = append(found, source{e.ID, projectName(e.Project), entryRow(e), wording.Subject(&e), []fact{
+		found = append(found, source{e.ID, wording.ProjectName(e.Project), entryRow(e), wording.Subject(&e), []fact{
 			{"Receipt", e.Receipt}, {"Outcome", policy.Outcome(e.Outcome).Sentence()}, {"Your note", e.Note}, {"Rule", e.Rule},
 			{"Agent", dotted(wording.AgentTitle(e.Agent), e.Tool)}, {"Project", wording.ShortPath(e.Project)}, {"Session", e.Session}, {"Id", e.ID}}})
 	}

@@ -28,10 +28,6 @@ func daysAgo(days int) time.Time {
 	return time.Date(year, month, day-days, 0, 0, 0, 0, time.Local)
 }
 
-func counted(count int64, noun string) string {
-	return humanize.Comma(count) + " " + english.PluralWord(int(count), noun, "")
-}
-
 // workRows has a row for each project, the busiest first.
 func workRows(all []store.Work) []Line {
 	sums, agents := map[string]store.Work{}, map[string][]string{}
@@ -48,7 +44,7 @@ func workRows(all []store.Work) []Line {
 			count int64
 			text  string
 		}{
-			{w.Writes, counted(w.Writes, "write")}, {w.Deletes, counted(w.Deletes, "deletion")}, {w.Installs, counted(w.Installs, "install")},
+			{w.Writes, wording.Count(w.Writes, "write")}, {w.Deletes, wording.Count(w.Deletes, "deletion")}, {w.Installs, wording.Count(w.Installs, "install")},
 			{w.Asked, humanize.Comma(w.Asked) + " asked"}, {w.Denied, humanize.Comma(w.Denied) + " blocked"}, {w.Observed, humanize.Comma(w.Observed) + " only observed"},
 		} {
 			if f.count > 0 {
@@ -56,7 +52,7 @@ func workRows(all []store.Work) []Line {
 			}
 		}
 		by := english.OxfordWordSeries(slices.Compact(slices.Sorted(slices.Values(agents[w.Project]))), "and")
-		return Line{Kind: Row, Text: cmp.Or(wording.ShortPath(w.Project), "No project") + ": " + counted(w.Calls, "call") + " by " + by, Detail: strings.Join(facts, ", ")}
+		return Line{Kind: Row, Text: cmp.Or(wording.ShortPath(w.Project), "No project") + ": " + wording.Count(w.Calls, "call") + " by " + by, Detail: strings.Join(facts, ", ")}
 	})
 }
 
@@ -208,8 +204,8 @@ func (s *Session) showBacklog(ctx context.Context, history *store.Store, taskRow
 }
 
 func requestRow(p approval.Pending) Line {
-	row := Line{Kind: Row, ID: shortRequest(p.ID), Time: p.Asked, State: "Refused", Tone: "warn", Text: gist(p.Subject),
-		Detail: dotted(wording.AgentTitle(p.Agent), projectName(p.Project), gist(p.Receipt))}
+	row := Line{Kind: Row, ID: shortRequest(p.ID), Time: p.Asked, State: "Refused", Tone: wording.Warn, Text: gist(p.Subject),
+		Detail: dotted(wording.AgentTitle(p.Agent), wording.ProjectName(p.Project), gist(p.Receipt))}
 	if p.Live {
 		row.State = "Waiting"
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/plain"
 )
 
@@ -53,4 +54,20 @@ func ShortPaths(text string) string {
 	}
 	const separator = string(filepath.Separator)
 	return strings.ReplaceAll(" "+text, " "+home+separator, " ~"+separator)[1:]
+}
+
+// ProjectName returns the name of a project's folder, or "" for no project.
+func ProjectName(path string) string {
+	if path == "" {
+		return ""
+	}
+	return filepath.Base(path)
+}
+
+// Count returns a number with its noun, which takes an s in the plural.
+func Count[N int | int64](n N, noun string) string { return amount.Count(n, noun, noun+"s") }
+
+// Gist returns the start of a text, on one line of at most limit bytes.
+func Gist(text string, limit int) string {
+	return plain.Shorten(strings.Join(strings.Fields(plain.Shorten(text, 8*limit)), " "), limit)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/fleet/activity"
 	"github.com/beamguard/beam/core/journal"
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 )
 
@@ -27,7 +26,7 @@ type shown struct {
 }
 
 // Start is as much of the code as a list has room for.
-func (s shown) Start() string { return plain.Shorten(strings.Join(strings.Fields(s.Code), " "), 200) }
+func (s shown) Start() string { return wording.Gist(s.Code, 200) }
 
 func (p pages) show(c *dashboard.Call, events []activity.Event) ([]shown, error) {
 	names, err := activity.NamesIn(c, p.store, events)
@@ -48,11 +47,11 @@ func (s *shown) describe(toThePerson bool) {
 	case journal.Result:
 		s.Badge = wording.Capital(cmp.Or(e.Outcome, string(e.Kind)))
 		if e.Masked > 0 {
-			s.Badge, s.Tone = "Masked", "accent"
+			s.Badge, s.Tone = "Masked", wording.Accent
 			told = append(told, fmt.Sprintf("Masked %s in the output before the agent saw it.", english.Plural(int(e.Masked), "secret", "")))
 		}
 	case journal.Answer:
-		s.Badge, s.Tone = "Answered", "accent"
+		s.Badge, s.Tone = "Answered", wording.Accent
 		told = append(told, "The answer: "+e.Outcome+".")
 	case journal.Usage:
 		s.Badge = "Tokens"

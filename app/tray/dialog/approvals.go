@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/core/approval"
 )
 
@@ -146,10 +147,10 @@ func (a *Approvals) abandon() {
 }
 
 func (a *Approvals) enable() {
-	a.deny.enable(a.armed)
+	look.SetEnabled(a.deny, a.armed)
 	mayAllow := a.armed && a.giveUp == nil && (!a.shown.ForGood || strings.EqualFold(strings.TrimSpace(a.code.Text), a.shown.Code))
 	for _, b := range []*button{a.once, a.session, a.project} {
-		b.enable(mayAllow)
+		look.SetEnabled(b, mayAllow)
 	}
 }
 

@@ -72,7 +72,7 @@ func (c *Confirm) size() fyne.Size {
 
 func (c *Confirm) enable() {
 	for _, b := range c.buttons {
-		b.enable(c.armed && !c.busy)
+		look.SetEnabled(b, c.armed && !c.busy)
 	}
 }
 

@@ -42,14 +42,6 @@ func (b *button) MinSize() fyne.Size {
 	return size
 }
 
-func (b *button) enable(on bool) {
-	if on {
-		b.Enable()
-	} else {
-		b.Disable()
-	}
-}
-
 func (b *button) TypedKey(event *fyne.KeyEvent) {
 	if !b.sheet.takes(event) && (event.Name == fyne.KeySpace || b.harmless && look.IsEnter(event)) {
 		b.Tapped(nil)

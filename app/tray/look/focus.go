@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 )
 
 // ringed draws a ring around a widget while it has the focus.
@@ -46,28 +45,3 @@ func (r *ringed) Refresh() {
 func IsEnter(event *fyne.KeyEvent) bool {
 	return event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
 }
-
-// Button is a button that shows the focus by a ring. What embeds it says which keys press it.
-type Button struct {
-	widget.Button
-	focused bool
-}
-
-// CreateRenderer implements fyne.Widget.
-func (b *Button) CreateRenderer() fyne.WidgetRenderer {
-	return WithRing(b.Button.CreateRenderer(), theme.InputRadiusSize(), &b.focused)
-}
-
-// MinSize gives a label more room at its sides than Fyne does.
-func (b *Button) MinSize() fyne.Size {
-	if b.Text == "" {
-		return b.Button.MinSize()
-	}
-	return b.Button.MinSize().AddWidthHeight(Gap, 0)
-}
-
-// FocusGained implements fyne.Focusable.
-func (b *Button) FocusGained() { b.focused = true; b.Refresh() }
-
-// FocusLost implements fyne.Focusable.
-func (b *Button) FocusLost() { b.focused = false; b.Refresh() }

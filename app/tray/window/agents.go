@@ -15,6 +15,7 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/plain"
 )
 
 type agentsView struct {
@@ -99,7 +100,7 @@ func (v *agentsView) row(agent agentHealth) fyne.CanvasObject {
 		fired = "Has not fired yet"
 	}
 	if len(agent.Servers) > 0 {
-		servers = count(len(agent.Servers), "MCP server")
+		servers = wording.Count(len(agent.Servers), "MCP server")
 	}
 	managed := look.NewBadge("Managed", look.Accent)
 	managed.Hidden = !agent.System
@@ -222,7 +223,7 @@ const samplePassed = "The hook works, but let the sample call pass: your policy 
 
 func (v *agentsView) remove(agent agentHealth) {
 	q := question{title: "Stop guarding " + agent.Title + "?", verb: "Remove the hook",
-		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + oneLine(wording.ShortPath(agent.File)) + " stays as it is."}
+		text: "Its calls will run unchecked, and nothing will be saved for undo. Everything else in " + plain.Line(wording.ShortPath(agent.File)) + " stays as it is."}
 	if agent.voidsTrust {
 		q.more = append(q.more, look.Notice(look.Warn, "Your own hooks will move up, so "+agent.Title+" will skip them until you approve them again in /hooks."))
 	}

@@ -55,8 +55,8 @@ type destinationOfData struct {
 func newAssistantView(w *Window) *assistantView {
 	v := &assistantView{w: w, place: look.Column(0), stage: look.Grow(), output: w.newTranscript(10), input: w.field("Ask a question, or say what to do")}
 	v.timers = assistant.NewTimers(func(label string) {
-		if desktop.Notify(w.life, "Your timer has ended", oneLine(label)) != nil {
-			v.output.later(func() { v.output.add(look.Notice(look.Accent, "Your timer has ended: "+oneLine(label))) })
+		if desktop.Notify(w.life, "Your timer has ended", plain.Line(label)) != nil {
+			v.output.later(func() { v.output.add(look.Notice(look.Accent, "Your timer has ended: "+plain.Line(label))) })
 		}
 	})
 	v.input.OnSubmitted = func(string) { v.submit() }
@@ -116,8 +116,8 @@ func (v *assistantView) draw() {
 	if v.send.SetText("Send"); v.stop != nil {
 		v.send.SetText("Stop")
 	}
-	setEnabled(v.send, v.heading.off == "")
-	setEnabled(v.fresh, len(v.output.parts.Objects) > 0)
+	look.SetEnabled(v.send, v.heading.off == "")
+	look.SetEnabled(v.fresh, len(v.output.parts.Objects) > 0)
 	v.root.Refresh()
 }
 
@@ -198,7 +198,7 @@ func (v *assistantView) submit() {
 func (v *assistantView) finish(reply assistant.Reply, stopped bool, err error) {
 	for _, notice := range reply.Notices {
 		if !slices.Contains(v.failures, notice) {
-			v.output.add(look.Notice(look.Neutral, oneLine(notice)))
+			v.output.add(look.Notice(look.Neutral, plain.Line(notice)))
 		}
 	}
 	if reply.Text != "" {
@@ -270,7 +270,7 @@ func (v *assistantView) show(e assistant.Event) {
 		v.step = look.NewText("", look.Caption)
 		v.output.add(look.TopRow(look.Gap, look.NewBadge(plain.Shorten(e.Tool, 40), look.Neutral), look.Grow(look.Inset(0, 2, v.step))))
 	}
-	if v.step.Text = plain.Shorten(oneLine(e.Text), 600); e.Failed {
+	if v.step.Text = plain.Shorten(plain.Line(e.Text), 600); e.Failed {
 		v.step.Style, v.failures = look.Caption.In(look.Bad), append(v.failures, e.Text)
 	}
 	if e.Kind == assistant.Called {
@@ -287,7 +287,7 @@ func (v *assistantView) approve(ctx context.Context, r approval.Request) bool {
 			answer <- false
 			return
 		}
-		q := question{title: "Allow the assistant to use " + oneLine(r.Tool) + "?", text: oneLine(r.Receipt), verb: "Allow", refusal: "Deny", unbidden: true,
+		q := question{title: "Allow the assistant to use " + plain.Line(r.Tool) + "?", text: plain.Line(r.Receipt), verb: "Allow", refusal: "Deny", unbidden: true,
 			declined: func() { answer <- false }}
 		if r.Subject != "" {
 			q.more = append(q.more, well(withoutTabs(plain.EachLine(r.Subject, plain.Exact))))

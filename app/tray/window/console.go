@@ -173,7 +173,7 @@ func (v *consoleView) complete() {
 }
 
 func (v *consoleView) draw(line console.Line) {
-	text := plain.Shorten(oneLine(line.Text), mostPartBytes)
+	text := plain.Shorten(plain.Line(line.Text), mostPartBytes)
 	switch line.Kind {
 	case console.Stream:
 		v.output.extend(line.Text, look.Code)
@@ -201,9 +201,9 @@ func consoleRow(line console.Line) fyne.CanvasObject {
 	if line.ID != "" {
 		row.Add(sized(76, look.Inset(0, 1, look.NewLine(line.ID, look.Code.In(look.Neutral)))))
 	}
-	words := look.Column(0, look.NewText(oneLine(line.Text), look.Body))
+	words := look.Column(0, look.NewText(plain.Line(line.Text), look.Body))
 	if about := dotted(strings.Join(strings.Fields(line.When()), " "), strings.ReplaceAll(line.Detail, " · ", "  ·  ")); about != "" {
-		words.Add(look.NewText(oneLine(about), look.Caption))
+		words.Add(look.NewText(plain.Line(about), look.Caption))
 	}
 	row.Add(look.Grow(words))
 	if line.State != "" {

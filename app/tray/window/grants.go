@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/approval"
+	"github.com/beamguard/beam/core/plain"
 )
 
 type grantsView struct {
@@ -62,8 +63,8 @@ func (v *grantsView) row(grant approval.Grant) fyne.CanvasObject {
 		})
 	}).on(grant.ID)
 	column := look.Column(look.Gap, look.Row(12, look.Grow(look.Column(look.GapTight,
-		look.Row(look.Gap, look.NewBadge(scope.label, scope.tone), look.Grow(look.NewText(oneLine(grant.Covers), look.Body))),
-		look.NewText(oneLine(dotted(wording.ShortPath(grant.Project), wording.AgentTitle(grant.Agent), grant.Rule, "Given "+clock(grant.Given), ends)), look.Caption))), revoke))
+		look.Row(look.Gap, look.NewBadge(scope.label, scope.tone), look.Grow(look.NewText(plain.Line(grant.Covers), look.Body))),
+		look.NewText(plain.Line(dotted(wording.ShortPath(grant.Project), wording.AgentTitle(grant.Agent), grant.Rule, "Given "+clock(grant.Given), ends)), look.Caption))), revoke))
 	if grant.Subject != "" {
 		column.Add(well(grant.Subject))
 	}

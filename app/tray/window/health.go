@@ -8,7 +8,9 @@ import (
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/app/tray/look"
+	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -47,7 +49,7 @@ func (w *Window) readHealth() (h health) {
 		h.agents = append(h.agents, agent)
 	}
 	if kept := machine.Keeps(config); kept.LockedBy != nil {
-		h.kept = "Every agent stays guarded. That is locked by " + oneLine(who(*kept.LockedBy)) + "."
+		h.kept = "Every agent stays guarded. That is locked by " + plain.Line(who(*kept.LockedBy)) + "."
 	} else if kept.ByService {
 		h.kept = "Beam keeps every agent guarded. To remove a hook, first switch off “" + titleOf(mdm.AutoSetup) + "” in Settings."
 	}
@@ -73,7 +75,7 @@ func (h health) summary() (*look.Icon, string) {
 	case h.pausedUntil != "":
 		return look.PausedIcon, "Paused until " + h.pausedUntil
 	case ailing > 0:
-		return look.AttentionIcon, fmt.Sprintf("%s %s attention", count(ailing, "agent"), english.PluralWord(ailing, "needs", "need"))
+		return look.AttentionIcon, fmt.Sprintf("%s %s attention", wording.Count(ailing, "agent"), english.PluralWord(ailing, "needs", "need"))
 	case len(h.Guarded) == 0:
 		return look.AttentionIcon, "No agent is guarded"
 	case len(h.Mistakes) > 0:
@@ -81,5 +83,5 @@ func (h health) summary() (*look.Icon, string) {
 	case h.Observing:
 		return look.PausedIcon, "Only observing"
 	}
-	return look.ProtectedIcon, "Protecting " + count(len(h.Guarded), "agent")
+	return look.ProtectedIcon, "Protecting " + wording.Count(len(h.Guarded), "agent")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/wording"
+	"github.com/beamguard/beam/core/plain"
 )
 
 const (
@@ -119,7 +120,7 @@ func facts(all ...fact) fyne.CanvasObject {
 	column := look.Column(6)
 	for _, f := range all {
 		if f.value != "" {
-			column.Add(look.TopRow(look.Gap, sized(72, look.NewLine(f.label, look.Caption)), look.Grow(look.NewText(oneLine(f.value), value))))
+			column.Add(look.TopRow(look.Gap, sized(72, look.NewLine(f.label, look.Caption)), look.Grow(look.NewText(plain.Line(f.value), value))))
 		}
 	}
 	return column

@@ -10,41 +10,18 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/journal"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 )
 
-// fate says in a word what became of a call.
+// fate is wording.Fate in the window's tones.
 func fate(e *journal.Entry) (string, look.Tone) {
-	switch verdict, outcome := policy.Verdict(e.Verdict), policy.Outcome(e.Outcome); {
-	case e.Would != "":
-		return "Observed", look.Warn
-	case verdict == policy.Deny:
-		return "Blocked", look.Bad
-	case verdict == policy.Redact:
-		return "Redacted", look.Accent
-	case verdict == policy.Log:
-		return "Logged", look.Neutral
-	case verdict == policy.Allow:
-		return "Allowed", look.Neutral
-	case verdict != policy.Ask:
-		return "Unknown", look.Neutral
-	case outcome == "":
-		return "Asked", look.Warn
-	case outcome.Passes():
-		return wording.Capital(e.Outcome), look.Good
-	}
-	return wording.Capital(e.Outcome), look.Bad
-}
-
-func subject(e *journal.Entry) string {
-	if e.Kind == journal.Prompt {
-		return cmp.Or(e.Subject, "(a prompt, not stored)")
-	}
-	return cmp.Or(e.Subject, e.Tool)
+	word, tone := wording.Fate(e)
+	return word, look.Tone(tone)
 }
 
 func entryLine(e *journal.Entry) line {
-	l := line{id: e.ID, text: subject(e), caption: dotted(wording.AgentTitle(e.Agent), projectName(e.Project), e.Tool), time: clock(e.Time)}
+	l := line{id: e.ID, text: wording.Subject(e), caption: dotted(wording.AgentTitle(e.Agent), wording.ProjectName(e.Project), e.Tool), time: clock(e.Time)}
 	// Most calls are simply allowed. Without a badge of their own, the others stand out.
 	if policy.Verdict(e.Verdict) != policy.Allow || e.Would != "" {
 		l.badge, l.tone = fate(e)
@@ -54,14 +31,14 @@ func entryLine(e *journal.Entry) line {
 
 // receipt shows all that the log holds of a call.
 func (w *Window) receipt(e journal.Entry) (fyne.CanvasObject, []fyne.CanvasObject) {
-	body := look.Column(12, look.Row(look.Gap, look.NewBadge(fate(&e)), look.Grow(), look.NewLine(fullTime(e.Time), look.Caption)), well(subject(&e)))
+	body := look.Column(12, look.Row(look.Gap, look.NewBadge(fate(&e)), look.Grow(), look.NewLine(fullTime(e.Time), look.Caption)), well(wording.Subject(&e)))
 	told := cmp.Or(e.Receipt, "No rule had anything against this call.")
-	body.Add(look.NewText(oneLine(told), look.Body))
+	body.Add(look.NewText(plain.Line(told), look.Body))
 	if outcome := policy.Outcome(e.Outcome).Sentence(); outcome != "" {
 		body.Add(look.NewText(outcome, look.Strong))
 	}
 	if e.Would != "" {
-		body.Add(look.Notice(look.Warn, "Beam only observed. It would have answered “"+oneLine(e.Would)+"”."))
+		body.Add(look.Notice(look.Warn, "Beam only observed. It would have answered “"+plain.Line(e.Would)+"”."))
 	}
 	var about, folder string
 	if i := slices.IndexFunc(policy.Builtin, func(rule policy.Rule) bool { return rule.ID == e.Rule }); i >= 0 {
@@ -84,9 +61,9 @@ func (w *Window) receipt(e journal.Entry) (fyne.CanvasObject, []fyne.CanvasObjec
 	}
 	// What is copied is what was shown, so that pasting it into a terminal brings no hidden characters.
 	copyCall := w.button("Copy", func() {
-		lines := strings.Split(subject(&e), "\n")
+		lines := strings.Split(wording.Subject(&e), "\n")
 		for i := range lines {
-			lines[i] = oneLine(lines[i])
+			lines[i] = plain.Line(lines[i])
 		}
 		w.app.Clipboard().SetContent(strings.Join(lines, "\n"))
 	})

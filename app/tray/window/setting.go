@@ -106,7 +106,7 @@ func (r *settingRow) newField() fyne.CanvasObject {
 
 // mustBeRetyped is true if a field cannot hold the value as it is. An edit would save its mask or its escapes.
 func (r *settingRow) mustBeRetyped() bool {
-	return r.Secret || r.concealed || oneLine(string(r.value)) != string(r.value)
+	return r.Secret || r.concealed || plain.Line(string(r.value)) != string(r.value)
 }
 
 func (r *settingRow) fieldText() string {
@@ -116,7 +116,7 @@ func (r *settingRow) fieldText() string {
 	// A list is written with commas where that reads back the same.
 	var items []string
 	special := func(item string) bool {
-		return item == "" || item != oneLine(strings.TrimSpace(item)) || strings.ContainsAny(item, ",[{")
+		return item == "" || item != plain.Line(strings.TrimSpace(item)) || strings.ContainsAny(item, ",[{")
 	}
 	if r.Type == mdm.List && json.Unmarshal([]byte(r.value), &items) == nil && !slices.ContainsFunc(items, special) {
 		return strings.Join(items, ", ")
@@ -129,7 +129,7 @@ func (r *settingRow) placeholder() string {
 		return "Set, and not shown"
 	}
 	if r.mustBeRetyped() && r.value != "" {
-		return plain.Shorten(oneLine(string(r.value)), 100)
+		return plain.Shorten(plain.Line(string(r.value)), 100)
 	}
 	return map[mdm.Type]string{mdm.String: "Not set", mdm.List: "None", mdm.Object: `{"key": "value"}`}[r.Type]
 }
@@ -138,7 +138,7 @@ func (r *settingRow) draw(now standing) {
 	changed := now.value != r.value
 	r.standing = now
 	mine := r.Layers.Has(mdm.User) && r.lockedBy == nil
-	if setEnabled(r.control, mine); changed || !r.typed || !mine {
+	if look.SetEnabled(r.control, mine); changed || !r.typed || !mine {
 		r.showValue()
 	}
 	r.managed.Hidden = mine || r.lockedBy == nil && r.from.Layer == mdm.Default
@@ -149,7 +149,7 @@ func (r *settingRow) draw(now standing) {
 	}
 
 	r.notes.Objects = nil
-	note := func(tone look.Tone, text string) { r.notes.Add(look.NewText(oneLine(text), look.Caption.In(tone))) }
+	note := func(tone look.Tone, text string) { r.notes.Add(look.NewText(plain.Line(text), look.Caption.In(tone))) }
 	switch {
 	case r.lockedBy != nil:
 		note(look.Accent, "Locked by "+who(*r.lockedBy)+".")

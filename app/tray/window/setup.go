@@ -76,8 +76,8 @@ func (v *setupView) offer(p plan) {
 	}
 	start := v.w.mainButton("", func() { v.apply(picked()) })
 	relabel := func() {
-		start.SetText("Guard " + count(len(picked()), "agent"))
-		setEnabled(start, len(picked()) > 0)
+		start.SetText("Guard " + wording.Count(len(picked()), "agent"))
+		look.SetEnabled(start, len(picked()) > 0)
 		v.fit()
 	}
 	var rows []fyne.CanvasObject
@@ -88,14 +88,6 @@ func (v *setupView) offer(p plan) {
 		look.Grow(look.NewText("Beam adds its hook. The rest of each file stays.", look.Caption)), v.later(), start))
 	relabel()
 	v.w.focus(start)
-}
-
-func setEnabled(control fyne.Disableable, enabled bool) {
-	if enabled {
-		control.Enable()
-	} else {
-		control.Disable()
-	}
 }
 
 func (v *setupView) choice(step setup.Step, changed func()) fyne.CanvasObject {
@@ -170,7 +162,7 @@ func (v *setupView) conclude(steps []setup.Step, statuses []install.Status, answ
 	}
 	picture, title := look.ProtectedIcon, "You are all set"
 	if len(left) > 0 {
-		picture, title = look.WaitingIcon, count(len(left), "step")+" left for you"
+		picture, title = look.WaitingIcon, wording.Count(len(left), "step")+" left for you"
 	}
 	done := v.w.mainButton("Done", func() { v.w.turnTo(Agents) })
 	v.draw(picture, title, "The hook is in "+english.WordSeries(hooked, "and")+". It applies to new sessions.",

@@ -53,7 +53,7 @@ func (w *Window) confirm(q question, agreed func()) {
 	var first fyne.Focusable = cancel
 	if q.forGood {
 		code, typed := strings.ToLower(rand.Text()[:4]), w.field("")
-		typed.OnChanged = func(text string) { setEnabled(yes, strings.EqualFold(strings.TrimSpace(text), code)) }
+		typed.OnChanged = func(text string) { look.SetEnabled(yes, strings.EqualFold(strings.TrimSpace(text), code)) }
 		yes.Disable()
 		first, q.more = typed, append(q.more, look.Row(6, look.NewLine("Type", look.Body), look.NewLine(code, look.Code.In(look.Accent)),
 			look.NewLine("to go ahead", look.Body), look.Grow(), sized(120, typed)))

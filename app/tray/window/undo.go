@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/app/tray/look"
 	"github.com/beamguard/beam/app/wording"
 	"github.com/beamguard/beam/core/amount"
+	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/core/undo/restore"
 )
@@ -73,7 +74,7 @@ func (v *undoView) open(visit context.Context) {
 
 func (v *undoView) draw(read savedCalls) {
 	v.calls = read.calls
-	kept := count(int(read.limits.Keep.Hours()/24), "day")
+	kept := wording.Count(int(read.limits.Keep.Hours()/24), "day")
 	v.about.Text, v.about.Style = aboutUndo, look.Muted
 	switch {
 	case read.err != nil:
@@ -116,7 +117,7 @@ func stateOf(call undo.Call) (string, look.Tone) {
 
 func savedLine(call undo.Call) line {
 	l := line{id: call.ID, text: call.Subject, time: clock(call.Time),
-		caption: dotted(call.Summary(), projectName(cmp.Or(call.Worktree, call.Project)), wording.AgentTitle(call.Agent))}
+		caption: dotted(call.Summary(), wording.ProjectName(cmp.Or(call.Worktree, call.Project)), wording.AgentTitle(call.Agent))}
 	l.badge, l.tone = stateOf(call)
 	return l
 }
@@ -152,7 +153,7 @@ func heldThing(l undo.Line) fyne.CanvasObject {
 	if l.Kind == "file" {
 		_, about, _ = strings.Cut(l.Detail, " ") // Its mode comes first, which is noise here.
 	}
-	return look.Column(0, look.NewText(oneLine(wording.ShortPath(l.Name)), look.Code), look.NewText(oneLine(about), look.Caption))
+	return look.Column(0, look.NewText(plain.Line(wording.ShortPath(l.Name)), look.Code), look.NewText(plain.Line(about), look.Caption))
 }
 
 // named draws the first of some things, and counts the rest.
@@ -162,7 +163,7 @@ func named[T any](things []T, draw func(T) fyne.CanvasObject) fyne.CanvasObject 
 		column.Objects = append(column.Objects, draw(thing))
 	}
 	if rest := len(things) - mostNamed; rest > 0 {
-		column.Objects = append(column.Objects, look.NewText("and "+count(rest, "other"), look.Muted))
+		column.Objects = append(column.Objects, look.NewText("and "+wording.Count(rest, "other"), look.Muted))
 	}
 	return column
 }
@@ -198,7 +199,7 @@ func (v *undoView) askToRestore(call undo.Call) {
 			return
 		}
 		q := question{title: "Restore " + call.Summary() + "?", verb: "Restore", more: []fyne.CanvasObject{well(call.Subject)},
-			text: "What this call destroyed in " + oneLine(wording.ShortPath(call.Worktree)) + " comes back. " +
+			text: "What this call destroyed in " + plain.Line(wording.ShortPath(call.Worktree)) + " comes back. " +
 				"Beam deletes nothing, and first saves whatever it writes over."}
 		var whole *toggle
 		whole = v.w.toggle(func(on bool) { whole.set(on) })
@@ -233,7 +234,7 @@ func (v *undoView) restore(ids []string) {
 }
 
 func describeOutcome(o restore.Outcome) question {
-	q := question{title: strings.TrimSuffix(o.Summary(), "."), text: "In " + oneLine(wording.ShortPath(o.Calls[0].Worktree)) + "."}
+	q := question{title: strings.TrimSuffix(o.Summary(), "."), text: "In " + plain.Line(wording.ShortPath(o.Calls[0].Worktree)) + "."}
 	if o.Replaced != "" {
 		q.text += " What this wrote over is saved, at the top of the list."
 	}
@@ -242,11 +243,11 @@ func describeOutcome(o restore.Outcome) question {
 			q.more = append(q.more, named(texts, draw))
 		}
 	}
-	add(o.Failed, func(text string) fyne.CanvasObject { return look.Notice(look.Bad, oneLine(text)) })
-	add(o.Notes, func(text string) fyne.CanvasObject { return look.Notice(look.Warn, oneLine(text)) })
-	add(o.Git, func(text string) fyne.CanvasObject { return look.NewText(oneLine(text), look.Body) })
+	add(o.Failed, func(text string) fyne.CanvasObject { return look.Notice(look.Bad, plain.Line(text)) })
+	add(o.Notes, func(text string) fyne.CanvasObject { return look.Notice(look.Warn, plain.Line(text)) })
+	add(o.Git, func(text string) fyne.CanvasObject { return look.NewText(plain.Line(text), look.Body) })
 	add(o.Restored, func(path string) fyne.CanvasObject {
-		return look.TopRow(look.Gap, icon(theme.ConfirmIcon(), look.Good, 16), look.Grow(look.NewText(oneLine(o.Calls[0].Name(path)), look.Code)))
+		return look.TopRow(look.Gap, icon(theme.ConfirmIcon(), look.Good, 16), look.Grow(look.NewText(plain.Line(o.Calls[0].Name(path)), look.Code)))
 	})
 	return q
 }
