@@ -179,7 +179,7 @@ project: line 1: monitor.files must be a list, not "true"`},
 			want: `user: line 1: there is no setting "polcy.mode"; did you mean policy.mode?
 user: line 2: there is no setting "preset"; did you mean policy.preset?
 user: line 3: secrets.maskOutput must be true or false, not "flase"; did you mean false?
-user: line 3: there is no setting "colour"
+user: line 3: there is no setting "colour"; see ` + "`beam config show`" + `
 environment: no setting has this variable; did you mean BEAM_POLICY_PRESET?
 flags: policy.mode must be one of enforce, observe, not "obsrve"; did you mean observe?
 flags: "strict" is not KEY=VALUE`},
@@ -209,7 +209,7 @@ flags: "strict" is not KEY=VALUE`},
 		"a misspelt lock": {
 			layers: layers{"managed": `{"policy.preset": "relaxed", "lock": ["policy.mode"]}`, "user": observe},
 			want: "policy.mode=enforce default not:user\npolicy.preset=relaxed managed\n" + noRelaxing +
-				`managed: line 1: there is no setting "lock"`},
+				`managed: line 1: there is no setting "lock"; see ` + "`beam config show`"},
 		"a broken store leaves the file's locks": {
 			layers: layers{"managed": `{"policy.preset": "strict", "locked": ["policy.preset"]}`, "store": "[]"},
 			want: "policy.preset=strict managed locked:managed\n" + noRelaxing +

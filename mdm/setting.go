@@ -224,9 +224,8 @@ func (t Table) nearest(key string) int {
 func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 
 func (t Table) unknown(key string) error {
-	meant := ""
 	if i := t.nearest(key); i >= 0 {
-		meant = t[i].Key
+		return fmt.Errorf("there is no setting %.60q%s", key, suggestion(t[i].Key))
 	}
-	return fmt.Errorf("there is no setting %.60q%s", key, suggestion(meant))
+	return fmt.Errorf("there is no setting %.60q; see `beam config show`", key)
 }

@@ -41,8 +41,8 @@ A critical finding stops the install, and exits 2.`,
 	flags.BoolVar(&request.ScanOnly, "scan-only", false, "report, and install nothing")
 	flags.BoolVar(&request.Force, "force", false, "install in spite of critical findings (closed to agents)")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
-	cmd.MarkFlagsMutuallyExclusive("dev", "pip")
-	cmd.MarkFlagsMutuallyExclusive("dev", "global")
+	exclusive(cmd, "dev", "pip")
+	exclusive(cmd, "dev", "global")
 	return cmd
 }
 

@@ -53,13 +53,11 @@ SOURCE is a folder, owner/repo on GitHub, a git address, or one of Beam's own sk
   beam add skill ./release-checklist --agent codex
   beam add skill https://github.com/OWNER/REPO --skill pdf --scan-only`,
 		Annotations: agentMayRun(true),
+		Args:        takes(1, "one source: a folder, a git address or "+strings.Join(skills.Bundled(), ", ")),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return skills.Bundled(), cobra.ShellCompDirectiveDefault
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return usageError(cmd, errors.New("name one skill: a folder, a git address or "+strings.Join(skills.Bundled(), ", ")))
-			}
 			return a.runAddSkill(cmd.Context(), args[0], opts)
 		},
 	}
@@ -71,7 +69,7 @@ SOURCE is a folder, owner/repo on GitHub, a git address, or one of Beam's own sk
 	flags.BoolVar(&opts.scanOnly, "scan-only", false, "report, and install nothing")
 	flags.BoolVar(&opts.force, "force", false, "install despite the scan, and back up and replace your own files; not for agents")
 	flags.BoolVar(&opts.json, "json", false, "print the result as JSON")
-	cmd.MarkFlagsMutuallyExclusive("agent", "all-agents")
+	exclusive(cmd, "agent", "all-agents")
 	return cmd
 }
 

@@ -17,23 +17,23 @@ import (
 )
 
 func newApprovals(a *app) *cobra.Command {
-	var watch, asJSON bool
+	var follow, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "approvals",
 		Short: "List the calls that wait for your approval",
 		Long: `List the calls that wait for your approval: those that an agent is waiting on now, and those that were refused in the
 last day because nobody could be asked.`,
-		Example:     "  beam approvals\n  beam approvals --watch --json",
+		Example:     "  beam approvals\n  beam approvals --follow --json",
 		Annotations: agentMayRun(true),
 		Args:        noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if watch {
+			if follow {
 				return a.watchApprovals(cmd.Context(), asJSON)
 			}
 			return a.listApprovals(asJSON)
 		},
 	}
-	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "go on, and print each new request")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing requests as they come")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one request a line, as JSON")
 	return cmd
 }

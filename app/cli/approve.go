@@ -27,7 +27,7 @@ the same call passes once when it tries again.
 The start of the id is enough, and none is needed when only one request waits. This works only in your own terminal.`,
 		Example:           "  beam approve 3f9c\n  beam approve 3f9c --always",
 		Annotations:       agentMayRun(false),
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takesAtMost(1, "one id"),
 		ValidArgsFunction: a.completeRequest,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			choice := approval.Once
@@ -41,7 +41,7 @@ The start of the id is enough, and none is needed when only one request waits. T
 	}
 	cmd.Flags().BoolVar(&session, "session", false, "allow this kind of call for the agent's session")
 	cmd.Flags().BoolVar(&always, "always", false, "always allow this kind of call in this project")
-	cmd.MarkFlagsMutuallyExclusive("session", "always")
+	exclusive(cmd, "session", "always")
 	return cmd
 }
 
@@ -83,7 +83,7 @@ func (a *app) runApprove(ctx context.Context, args []string, choice approval.Cho
 		return err
 	}
 	if choice != approval.Once && p.Covers == "" {
-		return fmt.Errorf("%w; leave the flag out to allow it once", approval.ErrNoLasting)
+		return a.refuse(fmt.Errorf("%w; leave the flag out to allow it once", approval.ErrNoLasting))
 	}
 	a.showRequest(p, choice)
 
@@ -149,7 +149,7 @@ func newDeny(a *app) *cobra.Command {
 		Short:             "Refuse a call that waits for your approval",
 		Example:           "  beam deny 3f9c --note 'use the staging database'\n  beam deny --all",
 		Annotations:       agentMayRun(false),
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takesAtMost(1, "one id"),
 		ValidArgsFunction: a.completeRequest,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if all && len(args) > 0 {
@@ -158,7 +158,7 @@ func newDeny(a *app) *cobra.Command {
 			return a.runDeny(cmd.Context(), args, all, note)
 		},
 	}
-	cmd.Flags().StringVar(&note, "note", "", "tell the agent `WHY`, or what to do instead")
+	cmd.Flags().StringVarP(&note, "note", "m", "", "tell the agent in `TEXT` why, or what to do instead")
 	cmd.Flags().BoolVar(&all, "all", false, "refuse every request that waits")
 	return cmd
 }

@@ -8,12 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/core/agents/install"
-	"github.com/beamguard/beam/core/finding"
 )
-
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-}
 
 func noArguments(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
@@ -32,6 +27,15 @@ func takes(count int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != count {
 			return usageError(cmd, fmt.Errorf("%s takes %s", cmd.Name(), what))
+		}
+		return nil
+	}
+}
+
+func takesAtMost(count int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > count {
+			return usageError(cmd, fmt.Errorf("%s takes at most %s", cmd.Name(), what))
 		}
 		return nil
 	}
@@ -72,12 +76,4 @@ func agentsNamed(names []string) ([]*install.Agent, error) {
 		named = append(named, agent)
 	}
 	return named, nil
-}
-
-func parseSeverity(text string) (finding.Severity, error) {
-	severity := finding.Severity(strings.ToLower(strings.TrimSpace(text)))
-	if !slices.Contains(finding.Severities, severity) {
-		return "", fmt.Errorf("%q is not a severity; give low, medium, high or critical", text)
-	}
-	return severity, nil
 }

@@ -16,7 +16,7 @@ import (
 func newAsk(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "ask QUESTION",
+		Use:   "ask QUESTION...",
 		Short: "Ask the assistant about what agents did, or about Beam",
 		Long: `Ask a model that can search Beam's log, findings, policy and manual, your notes and the web.
 It can change nothing, and is off until assistant.provider names a provider.

@@ -94,7 +94,7 @@ func (a *app) newVerb(prefix string, v verb) *cobra.Command {
 	flags.IntVar(&o.step.Tab, "tab", 0, "work in the tab `ID` in place of the session's")
 	flags.StringVar((*string)(&o.step.Frame), "frame", "", "work in the frame `ID`, or read all")
 	flags.IntVar(&o.step.ValueLength, "vlen", 0, "show `N` characters of each value")
-	flags.StringVar(&o.timeout, "timeout", "", "give up after `TIME`, in milliseconds or as in 5s (default 30s, and 10s for wait)")
+	flags.StringVar(&o.timeout, "timeout", "", "give up after `DURATION`, in milliseconds or as in 5s (default 30s, and 10s for wait)")
 	flags.BoolVar(&o.force, "force", false, "go on although the person has moved the tab; it approves nothing")
 	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
 	return cmd
@@ -191,6 +191,5 @@ func (a *app) browse(ctx context.Context, o *browseOptions, steps []browser.Step
 	if failure.Code == browser.Internal {
 		return &failure
 	}
-	a.note("beam: %s", failure.Message)
-	return errRefused
+	return a.refuse(errors.New(failure.Message))
 }

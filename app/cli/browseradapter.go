@@ -19,7 +19,7 @@ func newAdapter(a *app, prefix string) *cobra.Command {
 ~/.beam/adapters/HOST.json, so that no agent has to explore the same panel twice. "beam open" says when there are some.`,
 		Example:     examplesOf(prefix+"adapter", "", "example.com", "example.com @notes.json"),
 		Annotations: agentMayRun(true),
-		Args:        cobra.MaximumNArgs(2),
+		Args:        takesAtMost(2, "a site and its notes"),
 		RunE:        func(_ *cobra.Command, args []string) error { return a.runAdapter(args, asJSON) },
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")

@@ -140,7 +140,7 @@ func (o *browseOptions) addFlag(flags *pflag.FlagSet, name string) {
 	case "by":
 		flags.IntVar(&s.By, name, 0, "scroll down by `PIXELS`, or up if that is negative")
 	case "out":
-		flags.StringVar(&o.out, name, "", "save it as `FILE` (default a new one in the temp folder)")
+		flags.StringVarP(&o.out, name, "o", "", "save it as `FILE` (default a new one in the temp folder)")
 	}
 }
 

@@ -26,9 +26,6 @@ const (
 	exitRefused = 2
 )
 
-// errRefused ends a command that refused or found something, and has already said so.
-var errRefused = errors.New("refused")
-
 // app is what every command is given.
 type app struct {
 	Streams
@@ -64,7 +61,7 @@ func Main(ctx context.Context, version string, args []string, streams Streams) i
 	case errors.Is(err, errRefused):
 		return exitRefused
 	}
-	fmt.Fprintln(streams.Err, "beam:", plain.Line(err.Error()))
+	fmt.Fprintln(streams.Err, "beam:", plain.Line(withNextStep(err)))
 	return exitError
 }
 
@@ -88,8 +85,11 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	root.SetVersionTemplate("beam {{.Version}}\n")
-	root.SetFlagErrorFunc(usageError)
-	root.PersistentPreRun = a.noteOtherHome
+	root.SetFlagErrorFunc(flagError)
+	root.SetHelpFunc(a.showHelp)
+	root.PersistentPreRunE = a.checkGlobalFlags
+	root.Flags().BoolP("version", "v", false, "print Beam's version")
+	root.PersistentFlags().BoolP("help", "h", false, "show this help")
 	root.PersistentFlags().StringVar(&a.home, "home", "", "keep Beam's state in `DIR` (default $BEAM_HOME, or ~/.beam)")
 	root.PersistentFlags().StringArrayVar(&a.set, "set", nil, "override a setting for this command, as `KEY=VALUE`")
 	group := func(title string, commands ...*cobra.Command) {
@@ -112,6 +112,14 @@ Exit codes: 0 fine, 1 error, 2 refused or found something.`,
 	return root
 }
 
+// checkGlobalFlags refuses a mistaken --set, also for a command that would never have read it.
+func (a *app) checkGlobalFlags(*cobra.Command, []string) (err error) {
+	if a.noteOtherHome(); len(a.set) > 0 {
+		_, err = a.settings()
+	}
+	return err
+}
+
 // setUpParents has each command with commands under it suggest the nearest of them, and show its help if it has no
 // work of its own. Cobra checks the arguments only of a command that can be run.
 func setUpParents(cmd *cobra.Command) {
@@ -120,6 +128,7 @@ func setUpParents(cmd *cobra.Command) {
 	}
 	cmd.SuggestionsMinimumDistance = 2
 	if cmd.RunE == nil {
+		cmd.Annotations[groupAnnotation] = "true"
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	for _, sub := range cmd.Commands() {
@@ -127,30 +136,16 @@ func setUpParents(cmd *cobra.Command) {
 	}
 }
 
-const agentAnnotation = "agent-may-run"
+const (
+	agentAnnotation = "agent-may-run"
+	// groupAnnotation marks a command that only holds others.
+	groupAnnotation = "group"
+)
 
 // agentMayRun is each command's declaration of whether an agent may run it with no flags.
 // Package operator enforces that, and a test holds the two together.
 func agentMayRun(may bool) map[string]string {
 	return map[string]string{agentAnnotation: strconv.FormatBool(may)}
-}
-
-// newHelp takes the place of cobra's, which has no example and succeeds for a command that does not exist.
-func newHelp() *cobra.Command {
-	return &cobra.Command{
-		Use:         "help [COMMAND]",
-		Short:       "Show how to use a command",
-		Example:     "  beam help log",
-		Annotations: agentMayRun(true),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			topic, rest, err := cmd.Root().Find(args)
-			if err = errors.Join(err, noArguments(topic, rest)); err != nil {
-				return err
-			}
-			topic.InitDefaultHelpFlag()
-			return topic.Help()
-		},
-	}
 }
 
 func newCompletion(a *app) *cobra.Command {
@@ -162,8 +157,9 @@ func newCompletion(a *app) *cobra.Command {
   beam completion fish > ~/.config/fish/completions/beam.fish`,
 		Annotations: agentMayRun(true),
 		ValidArgs:   shells,
+		Args:        takes(1, "one shell: "+strings.Join(shells, ", ")),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch strings.Join(args, " ") {
+			switch args[0] {
 			case "bash":
 				return cmd.Root().GenBashCompletionV2(a.Out, true)
 			case "zsh":
@@ -173,7 +169,7 @@ func newCompletion(a *app) *cobra.Command {
 			case "powershell":
 				return cmd.Root().GenPowerShellCompletionWithDesc(a.Out)
 			}
-			return fmt.Errorf("name one shell: %s", strings.Join(shells, ", "))
+			return fmt.Errorf("there is no shell %q; choose from %s", args[0], strings.Join(shells, ", "))
 		},
 	}
 }

@@ -44,7 +44,7 @@ one, unless your organisation has locked the setting. A project may only tighten
 A file whose name starts with "beam." is read as a project's, and any other as a managed one.
 The exit code is 2 if there are mistakes.`,
 		Example: "  beam config check\n  beam config check draft/settings.json",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takesAtMost(1, "one file"),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.runConfigCheck(args, asJSON) },
 	}} {
 		sub.Annotations = agentMayRun(true)
@@ -107,8 +107,7 @@ func (a *app) runConfigEdit(ctx context.Context, args []string, project, asJSON 
 	}
 	switch {
 	case errors.Is(err, mdm.ErrRefused):
-		a.note("beam: %v", err)
-		return errRefused
+		return a.refuse(err)
 	case err != nil:
 		return err
 	case path == "":

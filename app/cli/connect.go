@@ -29,7 +29,7 @@ From then on the service keeps the policy current, and sends what that policy sa
 Nothing that was recorded before now is sent. The address may be left out where IT has set one.`,
 		Example:     "  beam connect https://beam.example.com\n  beam connect https://beam.example.com --token-stdin < enrolment-token.txt",
 		Annotations: agentMayRun(false),
-		Args:        cobra.MaximumNArgs(1),
+		Args:        takesAtMost(1, "one address"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var enrolment string
 			if withToken {

@@ -86,7 +86,7 @@ Not checked: private, so its name is not sent; ` + "`beam cve update`" + ` lets 
 		t.Errorf("sent %v, and printed\n%s", r.osv.Asked(), got)
 	}
 	r.run(0, "cve check . --fail-on CRITICAL", "none is critical or above")
-	r.run(1, "cve check --fail-on severe", "must be low, medium, high or critical")
+	r.run(1, "cve check --fail-on severe", "give low, medium, high or critical")
 
 	r.write("api/requirements.txt", "evil>=1\nother\n")
 	var report audit.Report
@@ -97,9 +97,10 @@ Not checked: private, so its name is not sent; ` + "`beam cve update`" + ` lets 
 		t.Errorf("%+v", report)
 	}
 	r.write("api/Cargo.lock", "[[package")
-	r.run(1, "cve check", "api/Cargo.lock was not checked: line 1", "GHSA-1")
+	r.run(2, "cve check", "api/Cargo.lock was not checked: line 1", "GHSA-1")
+	r.run(1, "cve check --exclude requirements.txt --fail-on critical", "api/Cargo.lock was not checked", "GHSA-1", "incomplete")
 	r.run(2, "cve check --exclude ./api/", "Not checked: excluded\n  api\n")
-	r.run(1, "cve check --sarif", `"executionSuccessful":false`)
+	r.run(2, "cve check --sarif", `"executionSuccessful":false`)
 }
 
 func TestCVECheckOfNothingFails(t *testing.T) {
@@ -129,9 +130,9 @@ func TestCVEIgnoreFile(t *testing.T) {
 		{"id": "GHSA-2", "reason": "Later", "expires": "2020-01-01"}]}`)
 	r.run(0, "cve check --fail-on high", "GHSA-1 in web@1.0.0 (high), until 2999-01-01: Not reachable", "GHSA-2 expired on 2020-01-01")
 	r.run(2, "cve check --fail-on high --no-ignore")
-	r.run(1, "cve check --ignore-file absent.json", "absent.json could not be read")
+	r.run(1, "cve check --fail-on critical --ignore-file absent.json", "absent.json could not be read")
 	r.write(audit.IgnoreName, `{"version": 1, "ignore": [{"id": "CVE-2026-1", "reason": "For ever"}]}`)
-	r.run(1, "cve check", `needs "expires"`, "Fixed in 1.2.0")
+	r.run(2, "cve check", `needs "expires"`, "Fixed in 1.2.0")
 }
 
 func TestCVEUpdate(t *testing.T) {
@@ -147,6 +148,8 @@ func TestCVEUpdate(t *testing.T) {
 	r.write("copy/known_exploited_vulnerabilities.json", `{"vulnerabilities": [{"cveID": "CVE-2026-1"}]}`)
 	r.run(0, "cve update --from copy --json", `"exploited":1`)
 	r.run(2, "cve check --offline --fail-on critical", "Exploited in the wild")
+	r.write("node_modules/web/package.json", `{"name": "web", "version": "1.0.0"}`)
+	r.run(2, "packages scan --offline", "GHSA-1")
 	if sent := r.osv.TakeRequests(); sent != nil {
 		t.Errorf("offline, it requested %v", sent)
 	}

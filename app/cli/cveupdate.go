@@ -43,10 +43,10 @@ Ecosystems: ` + strings.Join(advisory.Ecosystems, ", ") + ".",
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.from, "from", "", "read copies of the files in `DIR`")
-	flags.StringSliceVar(&o.ecosystems, "ecosystem", nil, "update only these `NAMES`")
+	flags.StringSliceVar(&o.ecosystems, "ecosystem", nil, "update only each `ECOSYSTEM`")
 	flags.BoolVar(&o.full, "full", false, "download the zips even if few advisories have changed")
 	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
-	cmd.MarkFlagsMutuallyExclusive("from", "full")
+	exclusive(cmd, "from", "full")
 	return cmd
 }
 
@@ -93,7 +93,7 @@ func (a *app) runCVEUpdate(ctx context.Context, o cveUpdateOptions) error {
 	if err != nil {
 		return err
 	}
-	done := a.sayIfSlow("Waiting for another update to end...")
+	done := a.sayIfSlow("Waiting for another update to end…")
 	lock, err := options.Checker.Lock(ctx)
 	done()
 	if err != nil {
@@ -120,7 +120,7 @@ func (a *app) runCVEUpdate(ctx context.Context, o cveUpdateOptions) error {
 func (a *app) updateEcosystem(ctx context.Context, checker *advisory.Checker, ecosystem string, o cveUpdateOptions, all *cveUpdates) {
 	var update advisory.Update
 	var err error
-	done := a.sayIfSlow("Updating " + ecosystem + "...")
+	done := a.sayIfSlow("Updating " + ecosystem + "…")
 	if o.from != "" {
 		update, err = checker.Import(ctx, ecosystem, o.zip(ecosystem))
 	} else {

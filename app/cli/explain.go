@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/agents"
@@ -49,9 +50,14 @@ The exit code is 2 if it would be stopped.`,
 		},
 		RunE: func(_ *cobra.Command, args []string) error { return a.runExplain(args[0], opts) },
 	}
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; %w", err, errUnquoted) })
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && len(cmd.Flags().Args()) > 0 {
+			return fmt.Errorf("explain has no flag %q; %w", unknown.GetSpecifiedName(), errUnquoted)
+		}
+		return flagError(cmd, err)
+	})
 	cmd.Flags().StringVar(&opts.dir, "dir", ".", "judge it as if run in `DIR`")
-	cmd.Flags().StringVar(&opts.agent, "agent", "", "judge it as a call of the agent `NAME`: "+strings.Join(agents.Names(), ", "))
+	cmd.Flags().StringVar(&opts.agent, "agent", "", "judge it as a call of `AGENT`: "+strings.Join(agents.Names(), ", "))
 	cmd.Flags().BoolVar(&opts.json, "json", false, "print JSON")
 	return cmd
 }

@@ -38,7 +38,7 @@ A call that another rule stops too is still stopped. "beam policy rules" lists t
 			return a.runAllow(cmd.Context(), args[0], d)
 		},
 	}
-	cmd.Flags().StringVar(&length, "for", "1h", "how `LONG` the grant lasts, as 30m, 8h or 2d")
+	cmd.Flags().StringVar(&length, "for", "1h", "grant it for `DURATION`, such as 30m, 8h or 2d")
 	return cmd
 }
 
@@ -54,7 +54,7 @@ func (a *app) runAllow(ctx context.Context, name string, d time.Duration) error 
 	}
 	project := cmp.Or(settings.ProjectAt(stateDir, os.Environ(), dir), files.RealPath(dir))
 	if !settings.ForBroker(stateDir)(project).Lasting {
-		return fmt.Errorf("%w; `beam config show` says which setting forbids them", approval.ErrNoLasting)
+		return a.refuse(fmt.Errorf("%w; `beam config show` says which setting forbids them", approval.ErrNoLasting))
 	}
 	c, err := a.connectAsPerson(ctx)
 	if err != nil {
@@ -114,7 +114,7 @@ func newGrants(a *app) *cobra.Command {
 	}
 	list.Flags().BoolVar(&asJSON, "json", false, "print one grant a line, as JSON")
 	revoke := &cobra.Command{
-		Use:         "revoke ID",
+		Use:         "revoke ID...",
 		Short:       "Take a grant back",
 		Example:     "  beam grants revoke 81d0\n  beam grants revoke --all",
 		Annotations: agentMayRun(false),

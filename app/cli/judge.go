@@ -23,7 +23,7 @@ func newJev(a *app) *cobra.Command {
 	configure := a.newJudgeConfigure(opinion.Jev, `  beam jev configure --key-stdin < key.txt
   beam jev configure --mode enforce --primitive both`,
 		judgeFlag{"primitive", mdm.JevPrimitive, "ask the `KIND` of question: noul, score or both (default both)"},
-		judgeFlag{"model", mdm.JevModel, "ask this `VERSION` of Jev (default jev-latest)"})
+		judgeFlag{"model", mdm.JevModel, "ask the version of Jev with this `NAME` (default jev-latest)"})
 	return a.newJudgeParent(opinion.Jev, "Have TypeSafe's Jev judge the calls that policy lets pass", configure, "judge")
 }
 
@@ -32,7 +32,7 @@ func newJudge(a *app) *cobra.Command {
   beam judge configure --provider llm --url http://localhost:11434/v1 --model llama3.2
   beam judge configure --provider http --url https://decide.example.com/v1/check --mode enforce`,
 		judgeFlag{"provider", mdm.JudgeProvider, "the `KIND` of judge: llm for a language model, or http for a decision service"},
-		judgeFlag{"url", mdm.JudgeURL, "the `ADDRESS` of the service, or of the model's API (default OpenAI's)"},
+		judgeFlag{"url", mdm.JudgeURL, "the `URL` of the service, or of the model's API (default OpenAI's)"},
 		judgeFlag{"model", mdm.JudgeModel, "ask the model with this `NAME`"},
 		judgeFlag{"timeout-ms", mdm.JudgeTimeout, "wait `N` milliseconds, from 500 to 15000 (default 3000)"})
 	return a.newJudgeParent(opinion.Own, "Have a model or service of your own judge the calls that policy lets pass", configure, "check")

@@ -65,14 +65,14 @@ A time is an age (30m, 2h, 7d, 2w), a day (today, yesterday, 2030-01-31) or a mo
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&opts.filter.Kinds, "kind", nil, "these kinds of entry instead of decisions, by `NAME`: "+strings.Join(kindNames(), ", "))
-	flags.StringSliceVar(&opts.filter.Agents, "agent", nil, "only these agents, by `NAME`: "+strings.Join(callers(), ", "))
-	flags.StringSliceVar(&opts.filter.Verdicts, "verdict", nil, "only these verdicts, by `NAME`: "+strings.Join(verdictNames(), ", "))
+	flags.StringSliceVar(&opts.filter.Kinds, "kind", nil, "entries of each `KIND` in place of decisions: "+strings.Join(kindNames(), ", "))
+	flags.StringSliceVar(&opts.filter.Agents, "agent", nil, "only the calls of each `AGENT`: "+strings.Join(callers(), ", "))
+	flags.StringSliceVar(&opts.filter.Verdicts, "verdict", nil, "only each `VERDICT`: "+strings.Join(verdictNames(), ", "))
 	flags.StringSliceVar(&opts.filter.Rules, "rule", nil, "only these rules, by `ID`")
 	flags.StringVarP(&opts.filter.Search, "search", "s", "", "only entries that hold all of these `WORDS`, in any letter case")
 	flags.StringVar(&opts.since, "since", "", "only from `TIME` on")
 	flags.StringVar(&opts.until, "until", "", "only up to `TIME`; a day counts to its end")
-	flags.IntVarP(&opts.filter.Limit, "limit", "n", 0,
+	addLimitFlag(cmd, &opts.filter.Limit,
 		fmt.Sprintf("only the latest `N`, or 0 for all (default %d; all with --json alone)", defaultLogLimit))
 	flags.BoolVarP(&opts.follow, "follow", "f", false, "go on printing decisions as they are made")
 	flags.BoolVar(&opts.count, "count", false, "count by rule what was stopped, or in observe mode would have been")
@@ -135,8 +135,6 @@ func (o *logOptions) resolve(now time.Time) (err error) {
 		return errors.New("--follow waits for new decisions and --until leaves them out; use one of the two")
 	case o.count && (o.follow || len(o.filter.Kinds) > 0):
 		return errors.New("--count sums up the decisions so far, so it goes with neither --follow nor --kind")
-	case o.filter.Limit < 0:
-		return fmt.Errorf("--limit: %d is below zero; give a count, or 0 for all", o.filter.Limit)
 	}
 	return nil
 }

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"github.com/beamguard/beam/app/service"
 	"github.com/beamguard/beam/app/service/client"
 	"github.com/beamguard/beam/app/settings"
@@ -32,7 +30,7 @@ func workingDir() (string, error) {
 }
 
 // noteOtherHome says so when the variable has moved the state folder away from that of the hooks.
-func (a *app) noteOtherHome(*cobra.Command, []string) {
+func (a *app) noteOtherHome() {
 	if os.Getenv(homeVariable) == "" || a.home != "" {
 		return
 	}

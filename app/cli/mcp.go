@@ -41,7 +41,7 @@ injected instructions, and holds a tool whose definition is poisoned or has chan
 type mcpChoice struct{ names, agents []string }
 
 func (c *mcpChoice) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "take only the servers of these agents (`NAMES`)")
+	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "take only the servers of each `AGENT`")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents) // It fails only for a flag that does not exist.
 }
 

@@ -71,7 +71,7 @@ An address may also be given in ` + install.URLVariable + `, and headers in ` + 
 	flags.StringVar(&opts.URL, "url", "", "relay to the streamable HTTP server at this `URL`")
 	flags.StringVar(&opts.bearerFrom, "bearer-from", "", "send the token in this environment `VARIABLE`")
 	flags.StringArrayVar(&opts.headerFrom, "header-from", nil, "send a header whose value is in a variable, as `HEADER=VARIABLE`")
-	flags.DurationVar(&opts.timeout, "timeout", mcp.DefaultTimeout, "fail a request once the server has been silent this `LONG`")
+	flags.DurationVar(&opts.timeout, "timeout", mcp.DefaultTimeout, "fail a request once the server has been silent for `DURATION`")
 	flags.StringArray("was", nil, "what unprotect puts back in the entry")
 	_ = flags.MarkHidden("was") // It fails only for a flag that does not exist.
 	return cmd

@@ -20,8 +20,8 @@ func newMDM(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mdm",
 		Short: "Make templates and profiles for device management",
-		Example: `  beam mdm template admx --dir templates
-  beam mdm export settings.json --format mobileconfig --output beam.mobileconfig`,
+		Example: `  beam mdm template admx --out templates
+  beam mdm export settings.json --format mobileconfig --out beam.mobileconfig`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
 	}
@@ -36,17 +36,17 @@ func newMDMTemplate(a *app) *cobra.Command {
 		Short: "Print a template that holds every setting of this version",
 		Long: `Print a template that holds every setting of this version, or save it in a folder.
 
-  admx          For Intune and Group Policy. It needs its ADML, which --dir saves too.
+  admx          For Intune and Group Policy. It needs its ADML, which --out saves too.
   mobileconfig  A macOS profile with every setting at its default, and none locked
   jamf          A custom schema for Jamf Pro
   json-schema   A schema of settings.json, for editors and CI`,
-		Example:     "  beam mdm template admx --dir templates\n  beam mdm template json-schema > settings.schema.json",
+		Example:     "  beam mdm template admx --out templates\n  beam mdm template json-schema > settings.schema.json",
 		Annotations: agentMayRun(false),
 		Args:        takes(1, "one of "+strings.Join(template.Kinds, ", ")),
 		ValidArgs:   template.Kinds,
 		RunE:        func(_ *cobra.Command, args []string) error { return a.runMDMTemplate(args[0], dir) },
 	}
-	cmd.Flags().StringVar(&dir, "dir", "", "save the template's files in `DIR`")
+	cmd.Flags().StringVarP(&dir, "out", "o", "", "save the template's files in `DIR`")
 	return cmd
 }
 
@@ -57,7 +57,7 @@ func (a *app) runMDMTemplate(kind, dir string) error {
 	}
 	if dir == "" {
 		for _, other := range made[1:] {
-			a.note("This needs %s too. Save both with --dir.", other.Path)
+			a.note("This needs %s too. Save both with --out.", other.Path)
 		}
 		_, err := a.Out.Write(made[0].Content)
 		return err
@@ -91,8 +91,8 @@ func newMDMExport(a *app) *cobra.Command {
 		Short: "Turn a managed settings file into a macOS profile or a registry file",
 		Long: `Turn a managed settings file into a macOS profile or a Windows registry file, with the same values and locks.
 A mistake in the settings or the policy is an error, and nothing is written.`,
-		Example: `  beam mdm export settings.json --format mobileconfig --output beam.mobileconfig
-  beam mdm export settings.json --policy policy.json --format reg --output beam.reg`,
+		Example: `  beam mdm export settings.json --format mobileconfig --out beam.mobileconfig
+  beam mdm export settings.json --policy policy.json --format reg --out beam.reg`,
 		Annotations: agentMayRun(false),
 		Args:        takes(1, "a settings file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -104,7 +104,7 @@ A mistake in the settings or the policy is an error, and nothing is written.`,
 	}
 	cmd.Flags().StringVar(&opts.format, "format", "", "the `FORMAT`: "+strings.Join(template.Formats, " or "))
 	cmd.Flags().StringVar(&opts.policy, "policy", "", "include the rules in this `FILE`")
-	cmd.Flags().StringVarP(&opts.output, "output", "o", "", "save to `FILE` instead of printing")
+	cmd.Flags().StringVarP(&opts.output, "out", "o", "", "save to `FILE` instead of printing")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(template.Formats, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	return cmd
 }
@@ -131,7 +131,7 @@ func (a *app) runMDMExport(path string, opts exportOptions) error {
 	target, _ := os.Stat(opts.output) // One that does not exist is the same as no other.
 	for _, source := range []string{path, opts.policy} {
 		if info, err := os.Stat(source); err == nil && os.SameFile(info, target) {
-			return fmt.Errorf("--output would overwrite %s; name another file", source)
+			return fmt.Errorf("--out would overwrite %s; name another file", source)
 		}
 	}
 	// It may hold a secret.

@@ -120,7 +120,7 @@ func (a *app) runReplay(c *monitor.Config, paths []string, asJSON bool) error {
 			return fmt.Errorf("there is no log %s", path)
 		}
 	}
-	done := a.sayIfSlow("Reading...")
+	done := a.sayIfSlow("Reading…")
 	r, err := monitor.Replay(c, paths, a.In, a.monitorNotice)
 	done()
 	var raised, rolledUp int64

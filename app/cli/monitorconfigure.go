@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/monitor"
+	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/monitor/alert"
 	"github.com/beamguard/beam/mdm"
@@ -23,7 +24,7 @@ type configureOptions struct {
 	monitorOptions
 	model, baseURL, keyVariable string
 	webhooks                    []string
-	webhookSeverity             string
+	webhookSeverity             finding.Severity
 	keyStdin, check             bool
 }
 
@@ -45,11 +46,11 @@ With no flags, show the settings and the layer that each came from. "beam config
 	o.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.model, "model", "", "with --llm, ask the model with this `NAME`")
-	flags.StringVar(&o.baseURL, "base-url", "", "with --llm, reach the provider at `URL`")
+	flags.StringVar(&o.baseURL, "llm-url", "", "with --llm, reach the provider at `URL`")
 	flags.StringVar(&o.keyVariable, "key-env", "", "with --llm, read the key from `VARIABLE`")
 	flags.BoolVar(&o.keyStdin, "key-stdin", false, "with --llm, read the key from standard input, and keep it as \"beam key set\" does")
 	flags.StringArrayVar(&o.webhooks, "webhook", nil, "send alerts to `URL`: Slack's, Discord's or your own; may be repeated")
-	flags.StringVar(&o.webhookSeverity, "webhook-severity", "low", "with --webhook, send only alerts of this `SEVERITY` or worse")
+	addSeverityFlag(cmd, &o.webhookSeverity, "webhook-severity", finding.Low, "with --webhook, send only alerts of")
 	flags.BoolVar(&o.check, "check", false, "save nothing, and exit with 1 if any layer has a mistake")
 	return cmd
 }
@@ -65,11 +66,10 @@ func (o *configureOptions) toSave() (map[string]string, error) {
 		maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
 		given[mdm.MonitorLLM] = monitor.JSON(fields)
 	} else if o.keyStdin || o.model+o.baseURL+o.keyVariable != "" {
-		return nil, errors.New("--model, --base-url, --key-env and --key-stdin need --llm")
+		return nil, errors.New("--model, --llm-url, --key-env and --key-stdin need --llm")
 	}
-	severity, err := parseSeverity(o.webhookSeverity)
-	if err != nil || len(o.webhooks) == 0 {
-		return given, err
+	if len(o.webhooks) == 0 {
+		return given, nil
 	}
 	hooks := map[string]map[string]string{}
 	for i, address := range o.webhooks {
@@ -84,7 +84,7 @@ func (o *configureOptions) toSave() (map[string]string, error) {
 		if hooks[name] != nil {
 			name += " " + strconv.Itoa(i+1)
 		}
-		hooks[name] = map[string]string{"url": address, "minSeverity": string(severity)}
+		hooks[name] = map[string]string{"url": address, "minSeverity": string(o.webhookSeverity)}
 	}
 	given[mdm.MonitorWebhooks] = monitor.JSON(hooks)
 	return given, nil

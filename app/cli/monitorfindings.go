@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,34 +15,28 @@ import (
 )
 
 func newMonitorFindings(a *app) *cobra.Command {
-	var filter store.FindingFilter
-	var since, severity string
+	filter := store.FindingFilter{Last: 50}
+	var since string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:         "findings",
 		Short:       "List what the monitor has found, the newest last",
-		Example:     "  beam monitor findings --since 2h --severity high\n  beam monitor findings --roll-ups --last 0 --json",
+		Example:     "  beam monitor findings --since 2h --severity high\n  beam monitor findings --roll-ups --limit 0 --json",
 		Annotations: agentMayRun(true),
 		Args:        noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if filter.Since, err = parseMoment(since, time.Now(), false); err != nil {
-				return err
-			}
-			if filter.MinSeverity, err = parseSeverity(severity); err != nil {
-				return err
-			}
-			if filter.Last < 0 {
-				return usageError(cmd, errors.New("--last may not be negative"))
+				return fmt.Errorf("--since: %w", err)
 			}
 			return a.runMonitorFindings(cmd.Context(), filter, asJSON)
 		},
 	}
-	cmd.Flags().StringVar(&since, "since", "", "only those seen since `WHEN`: 2h, 7d, today or a date")
-	cmd.Flags().StringVar(&severity, "severity", "low", "only those of this `SEVERITY` or worse: low, medium, high or critical")
+	cmd.Flags().StringVar(&since, "since", "", "only those seen since `TIME`: 2h, 7d, today or a date")
+	addSeverityFlag(cmd, &filter.MinSeverity, "severity", finding.Low, "only those of")
 	cmd.Flags().StringVar(&filter.Rule, "rule", "", "only those of the rule with this `ID`")
 	cmd.Flags().StringVar(&filter.Sender, "sender", "", "only those from this `SENDER`, as it is listed")
 	cmd.Flags().BoolVar(&filter.RollUps, "roll-ups", false, "also list attacks that could not have worked")
-	cmd.Flags().IntVarP(&filter.Last, "last", "n", 50, "list the newest `COUNT`, or with 0 all")
+	addLimitFlag(cmd, &filter.Last, "only the latest `N`, or 0 for all")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each")
 	return cmd
 }

@@ -50,9 +50,9 @@ func newMonitorPause(a *app) *cobra.Command {
 		Annotations: agentMayRun(false),
 		Args:        takes(1, "an address, a range or user:ID"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			duration, ok := parseAge(strings.ToLower(strings.TrimSpace(length)))
-			if !ok {
-				return fmt.Errorf("--for takes a length of time, such as 30m, 2h or 7d, not %q", length)
+			duration, err := parseLength(length, pause.LongestManual)
+			if err != nil {
+				return err
 			}
 			list, status, err := a.pauses(cmd.Context())
 			if err != nil {
@@ -68,7 +68,7 @@ func newMonitorPause(a *app) *cobra.Command {
 			return a.printPauses([]pause.Pause{p}, asJSON)
 		},
 	}
-	cmd.Flags().StringVar(&length, "for", "1h", "pause for this `LENGTH` of time, up to 30d")
+	cmd.Flags().StringVar(&length, "for", "1h", "pause for `DURATION`, up to 30d")
 	cmd.Flags().StringVar(&reason, "reason", "", "say why, in `TEXT` that is listed with the pause")
 	cmd.Flags().StringVar(&scope, "scope", string(pause.All), "pause from `SCOPE`: all, auth (sign-in routes) or llm (LLM routes)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the pause as JSON")

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/advisories"
-	"github.com/beamguard/beam/core/advisory"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/packages"
 	"github.com/beamguard/beam/mdm"
@@ -19,22 +18,18 @@ import (
 )
 
 func newPackages(a *app) *cobra.Command {
-	var asJSON, noAdvisories bool
-	var failOn string
+	var asJSON, noAdvisories, offline bool
+	var failOn finding.Severity
 	scan := &cobra.Command{
 		Use:   "scan [DIR]",
 		Short: "Scan node_modules and Python environments for malware",
 		Long: `Scan the packages that are installed in and below a folder, without running any of them.
 
-Exits 2 for a critical finding, and 1 if a file could not be read.`,
+Exits 2 for a finding at or above --fail-on. Otherwise it exits 1 if a file could not be read.`,
 		Example:     "  beam packages scan .\n  beam packages scan --fail-on medium --json",
 		Annotations: agentMayRun(true),
-		Args:        cobra.MaximumNArgs(1),
+		Args:        takesAtMost(1, "one folder"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			severity, ok := advisory.ParseSeverity(failOn)
-			if !ok {
-				return usageError(cmd, fmt.Errorf("--fail-on takes low, medium, high or critical, not %q", failOn))
-			}
 			dir, err := filepath.Abs(strings.Join(args, ""))
 			if err != nil {
 				return err
@@ -43,6 +38,7 @@ Exits 2 for a critical finding, and 1 if a file could not be read.`,
 			if err != nil {
 				return err
 			}
+			scanner.Advisories.Offline = scanner.Advisories.Offline || offline
 			if noAdvisories {
 				scanner.Advisories = nil
 			}
@@ -56,17 +52,19 @@ Exits 2 for a critical finding, and 1 if a file could not be read.`,
 			} else if err := printJSON(a.Out, report); err != nil {
 				return err
 			}
-			if report.Reaches(severity) {
+			if report.Reaches(failOn) {
 				return errRefused
 			} else if len(report.Unread) > 0 {
-				return errors.New("some files could not be read, so the scan is not complete")
+				return errors.New("some files could not be read, so the scan is incomplete; put right what is listed as not checked, and scan again")
 			}
 			return nil
 		},
 	}
 	scan.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	scan.Flags().BoolVar(&noAdvisories, "no-advisories", false, "read the code only, and look up no known vulnerabilities")
-	scan.Flags().StringVar(&failOn, "fail-on", "critical", "exit 2 for a finding of this `SEVERITY` or worse")
+	scan.Flags().BoolVar(&offline, "offline", false, offlineUsage)
+	addFailOnFlag(scan, &failOn, finding.Critical)
+	exclusive(scan, "offline", "no-advisories")
 	cmd := &cobra.Command{
 		Use:         "packages",
 		Short:       "Scan installed packages for malware",
@@ -114,12 +112,10 @@ func (a *app) packageScanner() (*packages.Scanner, error) {
 func (a *app) showPackages(report *packages.Report) {
 	critical := 0
 	for _, f := range report.Findings {
-		look := yellow
 		if f.Severity == finding.Critical {
-			look = red
 			critical++
 		}
-		fmt.Fprintln(a.Out, a.paint(look, fmt.Sprintf("%-*s", labelWidth-1, f.Severity)), a.paint(bold, f.String()), a.paint(faint, f.Rule))
+		fmt.Fprintln(a.Out, a.paint(severityStyle(f.Severity), fmt.Sprintf("%-*s", labelWidth-1, f.Severity)), a.paint(bold, f.String()), a.paint(faint, f.Rule))
 		a.field(a.Out, "", normal, f.Title)
 		a.field(a.Out, "", cyan, strings.TrimSuffix(fmt.Sprintf("%s:%d", f.File, f.Line), ":0"))
 		a.field(a.Out, "", faint, f.Excerpt)

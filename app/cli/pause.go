@@ -29,7 +29,7 @@ func newPause(a *app) *cobra.Command {
 			return a.runPause(cmd.Context(), d)
 		},
 	}
-	cmd.Flags().StringVar(&length, "for", "15m", "how `LONG` the pause lasts")
+	cmd.Flags().StringVar(&length, "for", "15m", "pause for `DURATION`, such as 30m or 8h")
 	return cmd
 }
 
@@ -39,7 +39,7 @@ func (a *app) runPause(ctx context.Context, d time.Duration) error {
 		return err
 	}
 	if !settings.ForBroker(stateDir)("").Pause {
-		return fmt.Errorf("%w; see `beam config show`", approval.ErrNoPause)
+		return a.refuse(fmt.Errorf("%w; see `beam config show`", approval.ErrNoPause))
 	}
 	c, err := a.connectAsPerson(ctx)
 	if err != nil {

@@ -59,7 +59,7 @@ The built-in rules combine with your organisation's policy, yours (~/.beam/polic
 
 An example is analysed as if in the current folder, and is never run. The exit code is 2 if there are mistakes.`,
 		Example: "  beam policy check\n  beam policy check --layer user draft.json",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takesAtMost(1, "one file"),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.runPolicyCheck(args, opts) },
 	}
 	try := &cobra.Command{

@@ -36,9 +36,6 @@ expired, so renew it in time.`,
   beam release set feed 1.4.2 --key beam.key --rollout 100`,
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-
-		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(newReleaseKeygen(a))
 	var o releaseOptions
@@ -65,8 +62,8 @@ expired, so renew it in time.`,
 		flags := sub.Flags()
 		flags.StringVar(&o.key, "key", "", "sign with the minisign secret key in `FILE`")
 		flags.StringArrayVar(&o.oldKeys, "old-key", nil, "take over a feed that was signed by the public `KEY`")
-		flags.StringArrayVar(&o.urls, "url", nil, "sign the feed for the `ADDRESS` that machines fetch it from; repeat it for mirrors (needed the first time)")
-		flags.StringVar(&o.validFor, "valid-for", "30d", "have the manifest expire after `TIME`")
+		flags.StringArrayVar(&o.urls, "url", nil, "sign the feed for the `URL` that machines fetch it from; repeat it for mirrors (needed the first time)")
+		flags.StringVar(&o.validFor, "valid-for", "30d", "have the manifest expire after `DURATION`")
 		flags.BoolVar(&o.asJSON, "json", false, "print the manifest")
 		if sub.pick != nil {
 			flags.StringVar(&o.channel, "channel", "", "put it in the channel `stable|beta` (at first beta for a version such as 1.5.0-rc.1, else stable)")

@@ -59,15 +59,14 @@ The exit code is the command's. Where there is no sandbox, as on Windows, nothin
 			}
 			err := a.runConfined(cmd.Context(), args, opts)
 			if errors.Is(err, sandbox.ErrCannotConfine) || errors.Is(err, boundary.ErrNoProject) {
-				a.note("beam: %v", err)
-				return errRefused
+				return a.refuse(err)
 			}
 			return err
 		},
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringSliceVar(&opts.agents, "agent", nil, "open the state of the agent `NAME`, where the command's own name does not tell")
+	flags.StringSliceVar(&opts.agents, "agent", nil, "open the state of each `AGENT`, where the command's own name does not tell")
 	flags.BoolVar(&opts.explain, "explain", false, "print the boundary, and start nothing")
 	flags.BoolVar(&opts.json, "json", false, "print it as JSON")
 	return cmd
@@ -75,8 +74,7 @@ The exit code is the command's. Where there is no sandbox, as on Windows, nothin
 
 func (a *app) runConfined(ctx context.Context, args []string, opts runOptions) error {
 	if len(args) == 0 && !opts.explain {
-		a.note("beam: name the command to start, as in `beam run -- claude`")
-		return errRefused
+		return errors.New("name the command to start, as in `beam run -- claude`")
 	}
 	if err := sandbox.Check(); err != nil {
 		return err

@@ -42,7 +42,7 @@ func checkRelayed(args []string) error {
 	if err != nil || !slices.Contains(relayedCommands, name) || !operator.AgentMayRun(args) {
 		return errors.Join(err, errors.New("this is not a command that `beam run` answers for the sandbox"))
 	}
-	for _, flag := range []string{"home", "set", "follow", "watch"} {
+	for _, flag := range []string{"home", "set", "follow"} {
 		if cmd.Flags().Changed(flag) {
 			return fmt.Errorf("--%s does not work inside `beam run`. Leave it out, or use a terminal outside the sandbox", flag)
 		}

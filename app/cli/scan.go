@@ -14,6 +14,7 @@ import (
 
 func newScan(a *app) *cobra.Command {
 	var asJSON bool
+	var failOn finding.Severity
 	cmd := &cobra.Command{
 		Use:   "scan [PATH...]",
 		Short: "Check skills, instruction files and MCP configurations for harm",
@@ -21,7 +22,7 @@ func newScan(a *app) *cobra.Command {
 
 A file or a skill's folder is scanned whole. In a project, Beam scans the files that agents read and the scripts that those name.
 
-It exits 2 on a finding of medium severity or more, and 1 if something could not be checked.`,
+Exits 2 for a finding at or above --fail-on. Otherwise it exits 1 if something could not be checked.`,
 		Example: `  beam scan
   beam scan ./downloaded-skill
   beam scan CLAUDE.md .mcp.json --json`,
@@ -42,10 +43,11 @@ It exits 2 on a finding of medium severity or more, and 1 if something could not
 			if err != nil {
 				return err
 			}
-			return scanOutcome(report, finding.Medium)
+			return scanOutcome(report, failOn)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	addFailOnFlag(cmd, &failOn, finding.Medium)
 	return cmd
 }
 
@@ -92,22 +94,21 @@ func scanOutcome(report scan.Report, failOn finding.Severity) error {
 func (a *app) showScan(out io.Writer, report scan.Report) {
 	found, notes := 0, 0
 	for _, f := range report.Findings {
-		look, place := yellow, f.File
-		switch found++; {
-		case f.Severity.AtLeast(finding.High):
-			look = red
-		case f.Severity == finding.Low:
-			look, found, notes = faint, found-1, notes+1
+		place := f.File
+		if f.Severity == finding.Low {
+			notes++
+		} else {
+			found++
 		}
 		if f.Line > 0 {
 			place += ":" + strconv.Itoa(f.Line)
 		}
-		fmt.Fprintln(out, a.paint(look, fmt.Sprintf("%-*s", labelWidth-1, f.Severity)), a.paint(bold, place), a.paint(faint, f.Rule))
+		fmt.Fprintln(out, a.paint(severityStyle(f.Severity), fmt.Sprintf("%-*s", labelWidth-1, f.Severity)), a.paint(bold, place), a.paint(faint, f.Rule))
 		a.field(out, "", normal, f.Title)
 		a.field(out, "", faint, f.Excerpt)
 	}
 	for _, gap := range report.NotChecked {
-		a.field(out, "not checked", yellow, gap.File+": "+gap.Reason)
+		a.field(out, "Not checked", yellow, gap.File+": "+gap.Reason)
 	}
 	fmt.Fprintf(out, "Files: %d. Findings: %d. Notes: %d. Not checked: %d.\n", report.Files, found, notes, len(report.NotChecked))
 }

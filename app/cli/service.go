@@ -51,7 +51,7 @@ need it start it.`,
 		return sub
 	}
 	var headless, asJSON bool
-	var lines int
+	lines := 100
 	run := add("run", "Be the service, headless, until interrupted", "run", false, a.runService)
 	start := add("start", "Start the tray, or where there is none a headless service", "start --headless", false, func(ctx context.Context, stateDir string) error {
 		if headless {
@@ -70,10 +70,10 @@ need it start it.`,
 		return a.runServiceStatus(stateDir, asJSON)
 	}).Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	add("intake", "Take the journal into the store, as the service does each minute", "intake", false, a.runIntake).Hidden = true
-	logs := add("logs", "Show the service's starts, stops and failures", "logs --lines 20", true, func(_ context.Context, stateDir string) error {
+	logs := add("logs", "Show the service's starts, stops and failures", "logs --limit 20", true, func(_ context.Context, stateDir string) error {
 		return a.runServiceLogs(stateDir, lines, asJSON)
 	})
-	logs.Flags().IntVarP(&lines, "lines", "n", 100, "show the last `N` lines, or with 0 all")
+	addLimitFlag(logs, &lines, "only the latest `N` lines, or 0 for all")
 	logs.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
@@ -228,9 +228,6 @@ func describeLogin(item autostart.Registered) string {
 }
 
 func (a *app) runServiceLogs(stateDir string, count int, asJSON bool) error {
-	if count < 0 {
-		return fmt.Errorf("--lines cannot be %d; give a count, or 0 for all", count)
-	}
 	text, err := os.ReadFile(service.LogPath(stateDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

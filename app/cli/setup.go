@@ -42,7 +42,7 @@ unless Beam's entries need repair.`,
 	}
 	cmd.Flags().BoolVarP(&opts.yes, "yes", "y", false, "do not ask before changing an agent's settings")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show what would change, and change nothing")
-	cmd.Flags().StringSliceVar(&opts.agents, "agent", nil, "set up only these agents, whether or not they are found (`NAMES`)")
+	cmd.Flags().StringSliceVar(&opts.agents, "agent", nil, "set up only each `AGENT`, whether or not it is found")
 	_ = cmd.RegisterFlagCompletionFunc("agent", completeAgents) // It fails only for a flag that does not exist.
 	return cmd
 }

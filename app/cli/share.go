@@ -27,12 +27,9 @@ type sharing struct {
 	rules     *policy.Policy
 }
 
-// withSharing makes a command that takes from least to most arguments, which are described as wanted.
-func (a *app) withSharing(least, most int, wanted string, run func(context.Context, sharing, []string) error) func(*cobra.Command, []string) error {
+// withSharing makes the body of a command.
+func (a *app) withSharing(run func(context.Context, sharing, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		if len(args) < least || len(args) > most {
-			return usageError(cmd, errors.New("name "+wanted))
-		}
 		s := sharing{app: a}
 		if s.machine, err = a.machine(); err != nil {
 			return err
@@ -64,15 +61,15 @@ Beam lists the files and its scan of them, and sends nothing until you agree. Sh
   beam share CLAUDE.md --name "Backend conventions"
   beam share .claude/commands/review.md -m "Covers migrations"`,
 		Annotations: agentMayRun(false),
-		RunE: a.withSharing(1, 1, "one file or folder", func(ctx context.Context, s sharing, args []string) error {
+		Args:        takes(1, "one file or folder"),
+		RunE: a.withSharing(func(ctx context.Context, s sharing, args []string) error {
 			return s.publish(ctx, args[0], opts)
 		}),
 	}
-	cmd.Args = cobra.ArbitraryArgs
 	flags := cmd.Flags()
 	flags.StringVar(&opts.title, "name", "", "call it `NAME`, in place of what its path gives")
 	flags.StringVar(&opts.kind, "kind", "", "say that it is a `KIND`: skill, instructions, command, subagent or rule")
-	flags.StringVarP(&opts.note, "message", "m", "", "add a `NOTE` to this version")
+	flags.StringVarP(&opts.note, "note", "m", "", "say in `TEXT` what this version changes")
 	flags.BoolVar(&opts.dryRun, "dry-run", false, "list and scan the files, and send nothing")
 	cmd.AddCommand(newShareList(a), newShareInstall(a), newShareUpdate(a), newShareDelete(a))
 	return cmd
@@ -131,7 +128,8 @@ func newShareList(a *app) *cobra.Command {
 		Short:       "List what your team has shared",
 		Example:     "  beam share list\n  beam share list release --json",
 		Annotations: agentMayRun(true),
-		RunE: a.withSharing(0, 1, "one text to search for, or none", func(ctx context.Context, s sharing, args []string) error {
+		Args:        takesAtMost(1, "one text to search for"),
+		RunE: a.withSharing(func(ctx context.Context, s sharing, args []string) error {
 			return s.list(ctx, cmp.Or(args...), asJSON)
 		}),
 	}
@@ -172,7 +170,8 @@ func newShareDelete(a *app) *cobra.Command {
 		Short:       "Stop sharing something of yours",
 		Example:     "  beam share delete release-checklist",
 		Annotations: agentMayRun(false),
-		RunE: a.withSharing(1, 1, "one share", func(ctx context.Context, s sharing, args []string) error {
+		Args:        takes(1, "one share"),
+		RunE: a.withSharing(func(ctx context.Context, s sharing, args []string) error {
 			name, number, err := parseShareLabel(args[0])
 			if err != nil || number > 0 {
 				return cmp.Or(err, errors.New("a share is deleted whole, so leave out the version; an admin can withdraw one in the dashboard"))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -28,7 +27,8 @@ func newShareInstall(a *app) *cobra.Command {
 		Long:        "Check a share against its hash, scan it on this machine, and install it. A version that you name is not updated later.",
 		Example:     "  beam share install release-checklist\n  beam share install release-checklist@3 --all-agents",
 		Annotations: agentMayRun(false),
-		RunE: a.withSharing(1, 1, "one share; `beam share list` has them", func(ctx context.Context, s sharing, args []string) error {
+		Args:        takes(1, "one of the shares in `beam share list`"),
+		RunE: a.withSharing(func(ctx context.Context, s sharing, args []string) error {
 			return s.install(ctx, args[0], opts)
 		}),
 	}
@@ -37,7 +37,7 @@ func newShareInstall(a *app) *cobra.Command {
 	flags.BoolVar(&opts.allAgents, "all-agents", false, "install it for every agent that can use it")
 	flags.BoolVarP(&opts.global, "global", "g", false, "install it for all your projects, not just this folder")
 	flags.BoolVar(&opts.force, "force", false, shareForceUsage)
-	cmd.MarkFlagsMutuallyExclusive("agent", "all-agents")
+	exclusive(cmd, "agent", "all-agents")
 	return cmd
 }
 
@@ -125,7 +125,7 @@ func newShareUpdate(a *app) *cobra.Command {
 		Long:        "Bring the shares that you installed, in every project, to their newest approved version. One that you edited is left alone.",
 		Example:     "  beam share update\n  beam share update release-checklist --force",
 		Annotations: agentMayRun(false),
-		RunE: a.withSharing(0, math.MaxInt, "the shares to update, or none", func(ctx context.Context, s sharing, args []string) error {
+		RunE: a.withSharing(func(ctx context.Context, s sharing, args []string) error {
 			return s.updateAll(ctx, args, force)
 		}),
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/platform/terminal"
 )
 
 // Streams is where a command reads and writes, and what is at the other end.
@@ -39,7 +40,7 @@ func SystemStreams() Streams {
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		Interactive: isTerminal(os.Stdin) && isTerminal(os.Stderr),
 		Width:       max(width, 0),
-		Colour:      isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Colour:      terminal.ShowsColour(os.Stdout),
 	}
 }
 
@@ -143,6 +144,13 @@ func printJSONLine(out io.Writer, line []byte) error {
 	}
 	_, err := out.Write(append(safe, '\n'))
 	return err
+}
+
+func (s Streams) printLink(link string, asJSON bool) error {
+	if asJSON {
+		return printJSON(s.Out, map[string]string{"link": link})
+	}
+	return printColumns(s.Out, link)
 }
 
 // sayIfSlow shows a person a message if a second passes before done is called.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ import (
 )
 
 func newStudio(a *app) *cobra.Command {
-	var noOpen bool
+	var noOpen, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "studio",
 		Short: "Open a dashboard of this machine's activity in your browser",
@@ -27,9 +26,10 @@ The link works once, within two minutes. Only a person at a terminal gets one.`,
 		Example:     "  beam studio\n  beam studio --no-open",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runStudio(cmd.Context(), !noOpen) },
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.runStudio(cmd.Context(), !noOpen, asJSON) },
 	}
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "only print the link")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.AddCommand(&cobra.Command{
 		Use: "serve", Short: "Serve the pages, as the service has it do", Example: "  beam studio serve", Hidden: true,
 		Annotations: agentMayRun(false), Args: noArguments,
@@ -38,7 +38,7 @@ The link works once, within two minutes. Only a person at a terminal gets one.`,
 	return cmd
 }
 
-func (a *app) runStudio(ctx context.Context, open bool) error {
+func (a *app) runStudio(ctx context.Context, open, asJSON bool) error {
 	m, err := a.machine()
 	if err == nil {
 		err = a.checkPerson(m)
@@ -54,7 +54,9 @@ func (a *app) runStudio(ctx context.Context, open bool) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(a.Out, link)
+	if err := a.printLink(link, asJSON); err != nil {
+		return err
+	}
 	if open && desktop.HasDisplay(ctx) && desktop.Open(link) == nil {
 		a.note("Opened Studio in your browser.")
 	} else {

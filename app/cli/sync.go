@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -20,7 +21,7 @@ import (
 
 func newSync(a *app) *cobra.Command {
 	var show, asJSON bool
-	var last int
+	last := 10
 	cmd := &cobra.Command{
 		Use:   "sync",
 		Short: "Fetch the workspace's policy and send what waits, or show what is sent",
@@ -28,7 +29,7 @@ func newSync(a *app) *cobra.Command {
 The service does the same by itself, so this is for a machine on which none runs.
 
 With --show nothing is sent. It prints what may leave this machine, the report, and the latest events exactly as they go.`,
-		Example:     "  beam sync\n  beam sync --show\n  beam sync --show --last 500 --json",
+		Example:     "  beam sync\n  beam sync --show\n  beam sync --show --limit 500 --json",
 		Annotations: agentMayRun(false),
 		Args:        noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -36,16 +37,16 @@ With --show nothing is sent. It prints what may leave this machine, the report, 
 			switch {
 			case err != nil:
 				return err
-			case cmd.Flags().Changed("last") && (!show || last < 0):
-				return usageError(cmd, errors.New("--last takes a count, and goes with --show"))
+			case cmd.Flags().Changed("limit") && !show:
+				return usageError(cmd, errors.New("--limit goes with --show"))
 			case show:
-				return a.runSyncShow(stateDir, last, asJSON)
+				return a.runSyncShow(stateDir, cmp.Or(last, math.MaxInt), asJSON)
 			}
 			return a.runSync(cmd.Context(), stateDir, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&show, "show", false, "print what leaves this machine, and send nothing")
-	cmd.Flags().IntVar(&last, "last", 10, "with --show, print the last `N` events")
+	addLimitFlag(cmd, &last, "with --show, only the latest `N` events, or 0 for all")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
@@ -59,8 +60,7 @@ func (a *app) runSync(ctx context.Context, stateDir string, asJSON bool) error {
 	}
 	switch done(); {
 	case errors.Is(err, device.ErrRevoked):
-		a.note("beam: %v", err)
-		return errRefused
+		return a.refuse(err)
 	case link != nil && err != nil:
 		return fmt.Errorf("sync with %s: %s", link.URL, strings.ReplaceAll(err.Error(), "\n", "; "))
 	case err != nil:

@@ -129,7 +129,7 @@ func (a *app) runUndo(ctx context.Context, named []string, opts undoOptions) err
 	if err != nil {
 		return err
 	}
-	done := a.sayIfSlow("Restoring...")
+	done := a.sayIfSlow("Restoring…")
 	outcome, err := restore.Calls(ctx, s.folder, ids...)
 	if done(); err != nil {
 		return err

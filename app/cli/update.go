@@ -52,7 +52,7 @@ that needs more rights than you have.`,
 	flags.BoolVar(&o.background, "background", false, "be the daily check")
 	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
 	flags.Lookup("background").Hidden = true
-	cmd.MarkFlagsMutuallyExclusive("check", "auto", "rollback", "system", "background")
+	exclusive(cmd, "check", "auto", "rollback", "system", "background")
 	return cmd
 }
 

@@ -118,7 +118,7 @@ func workspaceVariable(option string) (name, value string, err error) {
 
 func workspaceFlagsFromEnvironment(flags *pflag.FlagSet) (problems error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed {
+		if flag.Changed || flag.Name == "help" {
 			return
 		}
 		name, value, err := workspaceVariable(flag.Name)
@@ -174,15 +174,15 @@ client secret comes only from BEAM_WORKSPACE_OIDC_CLIENT_SECRET, or its _FILE.`,
 	addWorkspaceAddressFlags(flags, &o)
 	flags.StringVar(&o.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&o.TLSKey, "tls-key", "", "the certificate's key, in this PEM `FILE`")
-	flags.Func("trusted-proxy", "the addresses or `RANGES` of the proxies that end TLS", networksFlag(&o.TrustedProxies))
+	flags.Func("trusted-proxy", "the address or `RANGE` of a proxy that ends TLS; may be repeated", networksFlag(&o.TrustedProxies))
 	flags.BoolVar(&o.AllowPlainHTTP, "allow-plain-http", false, "take unencrypted requests from other machines")
-	flags.Func("webhook-network", "internal addresses or `RANGES` that webhooks may reach", networksFlag(&o.WebhookNetworks))
+	flags.Func("webhook-network", "an internal address or `RANGE` that webhooks may reach; may be repeated", networksFlag(&o.WebhookNetworks))
 	flags.StringVar(&o.LLM.Provider, "llm", "", "check apps' findings with a model from `PROVIDER`, such as openai or ollama")
-	flags.StringVar(&o.LLM.Model, "llm-model", "", "use this `MODEL` in place of the provider's default")
-	flags.StringVar(&o.LLM.BaseURL, "llm-url", "", "reach the provider at this `URL`")
+	flags.StringVar(&o.LLM.Model, "model", "", "with --llm, ask the model with this `NAME`")
+	flags.StringVar(&o.LLM.BaseURL, "llm-url", "", "with --llm, reach the provider at `URL`")
 	flags.StringVar(&o.SSO.Issuer, "oidc-issuer", "", "offer single sign-on with the OpenID Connect provider at this `URL`")
 	flags.StringVar(&o.SSO.ClientID, "oidc-client-id", "", "the workspace's client `ID` at that provider")
-	flags.Func("oidc-domain", "let people of these email `DOMAINS` join as members, uninvited", func(list string) error {
+	flags.Func("oidc-domain", "let people of this email `DOMAIN` join as members, uninvited; may be repeated", func(list string) error {
 		o.SSO.Domains = append(o.SSO.Domains, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
 		return nil
 	})

@@ -2,22 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/workspace"
 	"github.com/beamguard/beam/core/store"
 )
-
-func workspaceArgument(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return usageError(cmd, fmt.Errorf("name one %s", what))
-		}
-		return nil
-	}
-}
 
 func newWorkspaceRecover(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -27,10 +17,11 @@ func newWorkspaceRecover(a *app) *cobra.Command {
 in as an owner with that email, even if the account is disabled or new, or passwords are off.
 It works once, for 24 hours. The server may be running.`,
 		Example: "  beam workspace recover you@example.com --url https://beam.example.com",
-		Args:    workspaceArgument("email address"),
+		Args:    takes(1, "an email address"),
 	}
 	var o workspace.Options
 	addWorkspaceAddressFlags(cmd.Flags(), &o)
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	return a.workspaceCommand(cmd, func(ctx context.Context, at workspacePlace, args []string) error {
 		address, err := o.Address()
 		if err != nil {
@@ -38,11 +29,11 @@ It works once, for 24 hours. The server may be running.`,
 		}
 		return at.useExisting(ctx, func(db *store.Store) error {
 			link, err := workspace.Recover(ctx, db, address, args[0])
-			if err == nil {
-				a.note("Open this link to sign in as an owner. It works once, for 24 hours.")
-				fmt.Fprintln(a.Out, link)
+			if err != nil {
+				return err
 			}
-			return err
+			a.note("Open this link to sign in as an owner. It works once, for 24 hours.")
+			return a.printLink(link, *asJSON)
 		})
 	})
 }
@@ -56,7 +47,7 @@ func newWorkspaceBackup(a *app) *cobra.Command {
 The file is a SQLite database, whichever kind the workspace uses. It holds the key that signs
 policy and the webhooks' addresses, so keep it as you would a password.`,
 		Example: "  beam workspace backup beam-$(date +%F).db",
-		Args:    workspaceArgument("file"),
+		Args:    takes(1, "a file"),
 	}, func(ctx context.Context, at workspacePlace, args []string) error {
 		done := a.sayIfSlow("Copying the workspace…")
 		err := at.useExisting(ctx, func(db *store.Store) error { return db.Backup(ctx, args[0]) })
@@ -74,7 +65,7 @@ func newWorkspaceRestore(a *app) *cobra.Command {
 		Long: `Make a workspace from a backup, in a state folder or a PostgreSQL database that has none. Nothing is
 ever overwritten. A backup of SQLite restores into PostgreSQL, and the other way round.`,
 		Example: "  beam workspace restore beam.db\n  beam workspace restore beam.db --database postgres://beam@db/beam",
-		Args:    workspaceArgument("file"),
+		Args:    takes(1, "a file"),
 	}, func(ctx context.Context, at workspacePlace, args []string) error {
 		done := a.sayIfSlow("Restoring the workspace…")
 		err := workspace.Restore(ctx, args[0], at.dir, at.database)

@@ -75,7 +75,7 @@ func TestABlockReachesADevicesHookAndOutlivesTheServer(t *testing.T) {
 
 		w.start()
 		run(t, "beam", "service", "start")
-		denials := strings.Count(run(t, "beam", "sync", "--show", "--last", "1000"), `"verdict":"deny"`)
+		denials := strings.Count(run(t, "beam", "sync", "--show", "--limit", "1000"), `"verdict":"deny"`)
 		waitUntil(t, "the service has sent what waited", func() bool {
 			owner.open("/violations")
 			return owner.evaluate(`String(document.querySelectorAll(".events li").length)`) == strconv.Itoa(denials)

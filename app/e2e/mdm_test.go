@@ -24,7 +24,7 @@ func export(t *testing.T, format, settings, policy string) string {
 	t.Helper()
 	dir := t.TempDir()
 	write(t, dir+"/settings.json", settings)
-	args := []string{"-i", "HOME=" + dir, "../../bin/beam", "mdm", "export", dir + "/settings.json", "--format", format, "--output", dir + "/beam." + format}
+	args := []string{"-i", "HOME=" + dir, "../../bin/beam", "mdm", "export", dir + "/settings.json", "--format", format, "--out", dir + "/beam." + format}
 	if policy != "" {
 		write(t, dir+"/policy.json", policy)
 		args = append(args, "--policy", dir+"/policy.json")

@@ -78,7 +78,7 @@ func startMonitor(t *testing.T, args ...string) *exec.Cmd {
 
 func storedFindings(t *testing.T) (all []finding.Finding) {
 	t.Helper()
-	for line := range strings.Lines(run(t, "beam", "monitor", "findings", "--roll-ups", "--last", "0", "--json")) {
+	for line := range strings.Lines(run(t, "beam", "monitor", "findings", "--roll-ups", "--limit", "0", "--json")) {
 		var f finding.Finding
 		check(t, json.Unmarshal([]byte(line), &f))
 		all = append(all, f)
@@ -129,7 +129,7 @@ func TestMonitorGuardsNginx(t *testing.T) {
 		run(t, "beam", "monitor", "test")
 		model := httptest.NewServer(http.NotFoundHandler()) // A model that fails holds back no alert.
 		defer model.Close()
-		run(t, "beam", "monitor", "configure", "--llm", "custom", "--model", "m", "--base-url", model.URL)
+		run(t, "beam", "monitor", "configure", "--llm", "custom", "--model", "m", "--llm-url", model.URL)
 		startMonitor(t, "--metrics", "127.0.0.1:9464")
 
 		visit(t, prober, "GET", "/.env")
