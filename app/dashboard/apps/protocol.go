@@ -63,10 +63,8 @@ func (s *section) answer(handle func(*dashboard.Call, apps.App) (any, error)) fu
 			return err
 		}
 		out, err := handle(c, a)
-		if closed, ok := errors.AsType[apps.Closed](err); ok {
-			return dashboard.Refuse(http.StatusConflict, "%v", closed)
-		} else if err != nil {
-			return err
+		if err != nil {
+			return refuseClosed(err)
 		}
 		return c.JSON(out)
 	}

@@ -4,6 +4,7 @@ package apps
 import (
 	"context"
 	"embed"
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -86,6 +87,14 @@ func (s *section) prune(ctx context.Context) error {
 	return s.service.Prune(ctx, kept.Retention())
 }
 
+// refuseClosed turns the error for monitoring that is off, or out of allowance, into a refusal.
+func refuseClosed(err error) error {
+	if closed, ok := errors.AsType[apps.Closed](err); ok {
+		return dashboard.Refuse(http.StatusConflict, "%v", closed)
+	}
+	return err
+}
+
 // attempt is a form that was refused, for its page to show again. It is zero otherwise.
 type attempt struct {
 	Problem string
@@ -121,7 +130,7 @@ func show(v view) func(*dashboard.Call) error {
 func form(act func(*dashboard.Call) error, again view) func(*dashboard.Call) error {
 	return func(c *dashboard.Call) error {
 		err := act(c)
-		if refusal, ok := dashboard.AsRefusal(err); ok {
+		if refusal, ok := dashboard.AsRefusal(refuseClosed(err)); ok {
 			return again(c, attempt{refusal.Message, c.R.PostForm})
 		}
 		return err
