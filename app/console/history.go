@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +12,8 @@ import (
 )
 
 const (
-	historyVersion = "# Beam's console history, version 1"
+	historyHeader  = "# Beam's console history, version %d\n"
+	historyVersion = 1
 	mostRecalled   = 500
 	longestRecall  = 4096
 )
@@ -37,9 +39,15 @@ const HistoryFile = "console-history"
 
 func (h *History) read() {
 	data, err := files.ReadLimited(h.path, (mostRecalled+1)*(longestRecall+1))
-	if lines := strings.Split(string(data), "\n"); err == nil && lines[0] == historyVersion {
-		h.lines = slices.DeleteFunc(lines[1:], func(line string) bool { return !worthRecalling(line) })
+	var version int
+	if _, unmarked := fmt.Sscanf(string(data), historyHeader, &version); err != nil || unmarked != nil {
+		return
 	}
+	if version > historyVersion {
+		h.path = "" // The file is left to the Beam that wrote it, and this session's lines stay in memory.
+		return
+	}
+	h.lines = slices.DeleteFunc(strings.Split(string(data), "\n")[1:], func(line string) bool { return !worthRecalling(line) })
 }
 
 // worthRecalling leaves out answers, so that none is given by pressing Up.
@@ -60,7 +68,7 @@ func (h *History) Add(line string) {
 	h.lines = h.lines[max(0, len(h.lines)-mostRecalled):]
 	if h.path != "" {
 		// The console works without it.
-		_ = files.ReplaceUnsynced(h.path, []byte(historyVersion+"\n"+strings.Join(h.lines, "\n")+"\n"), 0o600)
+		_ = files.ReplaceUnsynced(h.path, []byte(fmt.Sprintf(historyHeader, historyVersion)+strings.Join(h.lines, "\n")+"\n"), 0o600)
 	}
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // ErrNotConnected means that this machine has joined no workspace.
@@ -122,7 +123,7 @@ func (f folder) read(name string, into any) error {
 	var file stored
 	switch err = json.Unmarshal(data, &file); {
 	case file.Version > fileVersion:
-		return fmt.Errorf("%s was written by a newer Beam; update this one", f.path(name))
+		return versioned.Check(f.path(name), file.Version, fileVersion)
 	case err != nil || json.Unmarshal(file.Value, into) != nil:
 		return fmt.Errorf("%s is damaged; delete it and run `beam connect`", f.path(name))
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/beamguard/beam/core/browser"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Folder is Beam's state folder, as the keeper of the browser's files.
@@ -77,21 +77,30 @@ type memory struct {
 	Paired bool `json:"paired,omitzero"`
 }
 
+const memoryVersion = 1
+
+func (f Folder) memoryPath() string { return f.path("browser", "hub.json") }
+
+// recall gives nothing but the version of a file that it cannot use.
 func (f Folder) recall() (m memory, found bool) {
-	data, err := files.ReadLimited(f.path("browser", "hub.json"), 4<<10)
-	if err != nil || json.Unmarshal(data, &m) != nil || m.Version != browser.Version {
-		return memory{}, false
+	data, err := files.ReadLimited(f.memoryPath(), 4<<10)
+	if err != nil || json.Unmarshal(data, &m) != nil || m.Version != memoryVersion {
+		return memory{Version: m.Version}, false
 	}
 	return m, true
 }
 
 func (f Folder) remember(m memory) error {
-	m.Version = browser.Version
+	was, _ := f.recall()
+	if err := versioned.Check(f.memoryPath(), was.Version, memoryVersion); err != nil {
+		return err
+	}
+	m.Version = memoryVersion
 	data, err := json.Marshal(m)
 	if err = errors.Join(err, os.MkdirAll(f.own(), 0o700)); err != nil {
 		return err
 	}
-	return files.Replace(f.path("browser", "hub.json"), data, 0o600)
+	return files.Replace(f.memoryPath(), data, 0o600)
 }
 
 // Used reports whether the browser has been set up or used with this folder.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const (
@@ -76,7 +77,7 @@ func ReadStatus(stateDir string) (s Status, err error) {
 	}
 	// A power cut may leave the file empty, and the next monitor writes it anew.
 	if json.Unmarshal(data, &s) != nil || s.Version != statusVersion {
-		return Status{}, nil //nolint:nilerr // As above.
+		return Status{}, versioned.Check(path, s.Version, statusVersion)
 	}
 	s.Running = s.Running && time.Since(s.Updated) < silence
 	return s, nil

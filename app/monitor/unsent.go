@@ -10,6 +10,7 @@ import (
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/monitor/alert"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const unsentVersion = 1
@@ -33,7 +34,7 @@ func (r *run) readUnsent() error {
 	var file unsentFile
 	switch err = json.Unmarshal(data, &file, jsontext.AllowInvalidUTF8(true)); {
 	case file.Version > unsentVersion:
-		return fmt.Errorf("%s was written by a newer Beam; update Beam, or delete the file to give up the alerts in it", r.unsentPath())
+		return fmt.Errorf("%w, or delete the file to give up the alerts in it", versioned.Check(r.unsentPath(), file.Version, unsentVersion))
 	case err != nil:
 		r.Notice(r.unsentPath(), "is damaged, so the alerts that waited are lost; see `beam monitor findings`")
 	default:

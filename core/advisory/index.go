@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // An index is one ecosystem's entries in a hash table on disk, so that a look-up is two small reads whatever its size:
@@ -69,8 +70,13 @@ func openIndex(dir, ecosystem string) (*index, error) {
 	if err == nil {
 		_, err = binary.Decode(start, byteOrder, &x.header)
 	}
-	if err == nil && (checksum(start[:headerSize]) != byteOrder.Uint32(start[headerSize:]) || x.Version != formatVersion || x.Buckets == 0) {
+	// Every version keeps this header, so that a changed bit does not pass for a newer one.
+	switch {
+	case err != nil:
+	case checksum(start[:headerSize]) != byteOrder.Uint32(start[headerSize:]), x.Version == 0, x.Buckets == 0:
 		err = errDamaged
+	default:
+		err = versioned.Check("it", x.Version, formatVersion)
 	}
 	if err != nil {
 		x.close()

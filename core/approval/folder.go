@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Folder is Beam's state folder, as the keeper of approvals. Each thing is a file of its own, so that processes need no lock.
@@ -59,17 +61,27 @@ func put[T any](f Folder, s shelf, id string, value T, expires time.Time) error 
 	if err != nil {
 		return err
 	}
+	if _, newer := read[jsontext.Value](path); versioned.IsNewer(newer) {
+		return newer
+	}
 	if err := os.MkdirAll(f.dir(s), 0o700); err != nil {
 		return err
 	}
 	return files.ReplaceUnsynced(path, data, 0o600)
 }
 
-// get reports false for what is missing, damaged, expired or from a newer Beam.
+func read[T any](path string) (file stored[T], err error) {
+	data, err := files.ReadLimited(path, maxFile)
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	return file, cmp.Or(versioned.Check(path, file.Version, Version), err)
+}
+
+// get reports false for what is missing, damaged, expired or from a newer Beam, so none of those allows anything.
 func get[T any](f Folder, s shelf, id string) (value T, ok bool) {
-	data, err := files.ReadLimited(f.path(s, id), maxFile)
-	var file stored[T]
-	if err != nil || json.Unmarshal(data, &file) != nil || file.Version != Version {
+	file, err := read[T](f.path(s, id))
+	if err != nil || file.Version != Version {
 		return value, false
 	}
 	if !file.Expires.IsZero() && time.Now().After(file.Expires) {
@@ -105,6 +117,18 @@ func (f Folder) remove(s shelf, id string) bool { return os.Remove(f.path(s, id)
 func (f Folder) discard(s shelf, id string) error {
 	if err := os.Remove(f.path(s, id)); !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	return nil
+}
+
+// Newer returns an error if a grant or a request is passed over because a newer Beam wrote it.
+func (f Folder) Newer() error {
+	for _, s := range []shelf{requests, grants} {
+		for _, id := range f.ids(s) {
+			if _, err := read[jsontext.Value](f.path(s, id)); versioned.IsNewer(err) {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/advisory"
 	"github.com/beamguard/beam/core/lockfile"
 	"github.com/beamguard/beam/platform/jsonc"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // IgnoreName is the name of a project's ignore file.
@@ -49,6 +50,9 @@ func parseIgnores(text []byte) ([]Ignore, error) {
 		Ignore  []Ignore `json:"ignore"`
 	}
 	err := json.Unmarshal(jsonc.Standard(text), &file, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	if newer := versioned.Check("it", int(file.Version), 1); newer != nil {
+		return nil, newer
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, fmt.Errorf("line %d is not valid JSON: %w", jsonc.Line(text, syntax.ByteOffset), syntax.Err)
 	}

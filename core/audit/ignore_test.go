@@ -43,7 +43,7 @@ func TestAMistakeInTheIgnoreFileIsNamed(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"Not reachable", " ", "needs an id and a reason"}, {"2027-03-01", "03/01/2027", "YYYY-MM-DD"}, {`"expires"`, `"until"`, `line 2: "until"`},
-		{`"version": 1`, `"version": 2`, `"version": 1`}, {"]}", "]", "line 3 is not valid JSON"},
+		{`"version": 1`, `"version": 2`, "newer Beam"}, {`"version": 1`, `"version": 0`, `"version": 1`}, {"]}", "]", "line 3 is not valid JSON"},
 	} {
 		if got, err := parseIgnores([]byte(strings.Replace(soundIgnores, c[0], c[1], 1))); got != nil || err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %s: %v, %v", c[1], got, err)

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/core/keys"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Secret is a value that may be typed on one site. Both are in one keychain entry, so the site cannot be changed alone.
@@ -18,6 +19,8 @@ type Secret struct {
 	Value   string `json:"value"`
 }
 
+const secretVersion = 1
+
 // SecretPrefix begins the name of each such entry, which keeps Beam's other keys from being typed into a page.
 const SecretPrefix = "site."
 
@@ -26,7 +29,7 @@ func SaveSecret(ctx context.Context, store keys.Store, name, origin, value strin
 	if value == "" {
 		return keys.Key{}, errors.New("the secret is empty")
 	}
-	entry, err := json.Marshal(Secret{Version, origin, value})
+	entry, err := json.Marshal(Secret{secretVersion, origin, value})
 	if err != nil {
 		return keys.Key{}, errors.New("the secret is not UTF-8 text")
 	}
@@ -36,7 +39,10 @@ func SaveSecret(ctx context.Context, store keys.Store, name, origin, value strin
 // LoadSecret returns a saved secret. It may wait for the person to unlock the keychain.
 func LoadSecret(ctx context.Context, store keys.Store, name string) (s Secret, err error) {
 	entry, err := store.Get(ctx, SecretPrefix+name)
-	if errors.Is(err, keys.ErrNotFound) || err == nil && (json.Unmarshal([]byte(entry), &s) != nil || s.Version != Version || s.Origin == "" || s.Value == "") {
+	if errors.Is(err, keys.ErrNotFound) || err == nil && (json.Unmarshal([]byte(entry), &s) != nil || s.Version != secretVersion || s.Origin == "" || s.Value == "") {
+		if newer := versioned.Check("the secret "+name, s.Version, secretVersion); newer != nil {
+			return Secret{}, newer
+		}
 		return Secret{}, &Failure{Code: NotFound,
 			Message: fmt.Sprintf("no secret is saved as %.40q. The person can save one, in their own terminal, with `beam browser secret NAME SITE`", name)}
 	}

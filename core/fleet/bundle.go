@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // BundleVersion is the format of a Bundle.
@@ -83,7 +85,7 @@ func (s *Signed) Open(m Member) (b Bundle, err error) {
 	}
 	switch err = json.Unmarshal(s.Bundle, &b); {
 	case b.Version > BundleVersion:
-		return Bundle{}, fmt.Errorf("it is version %d, and this Beam reads version %d; update Beam", b.Version, BundleVersion)
+		return Bundle{}, versioned.Check("it", b.Version, BundleVersion)
 	case err != nil:
 		return Bundle{}, err
 	case b.Device != m.Device:

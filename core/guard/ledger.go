@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"io"
 	"io/fs"
@@ -160,7 +161,11 @@ func (l folderLedger) ChangeTrail(change session.Change) error {
 		return err
 	}
 	defer lock.Close()
-	return files.ReplaceUnsynced(l.trail(), change(l.Trail()), 0o600)
+	data := l.Trail()
+	if err := session.NewerTrail(l.trail(), data); err != nil {
+		return fmt.Errorf("%w, or delete the file", err)
+	}
+	return files.ReplaceUnsynced(l.trail(), change(data), 0o600)
 }
 
 func (l folderLedger) Tidy() {

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,11 +24,15 @@ type visit struct {
 	key    string
 	// opening is the record that opens the session, if it has not been seen before.
 	opening []byte
+	// newer is set for a session that a newer Beam began. Its records are neither read nor added to.
+	newer error
 }
 
 func (g *Gate) visit(a action.Action) *visit {
 	v := &visit{action: a, ledger: g.ledger, key: a.Agent + "-" + a.Session}
-	start, known := session.Start(v.records(false))
+	first := v.records(false)
+	start, known := session.Start(first)
+	v.newer = session.Newer(first)
 	if !known {
 		// A session that was under way when Beam was set up may have moved already. The agent may still know its root.
 		start = cmp.Or(cmp.Or(a.Roots...), a.Dir)
@@ -53,7 +58,7 @@ func (g *Gate) visit(a action.Action) *visit {
 func (v *visit) close() { _ = v.scene.Assessor.Close() } // It only read.
 
 func (v *visit) records(all bool) []byte {
-	if v.action.Session == "" {
+	if v.action.Session == "" || v.newer != nil {
 		return nil
 	}
 	return v.ledger.Session(v.key, all)
@@ -67,6 +72,9 @@ func (v *visit) keep(records []byte, entries ...journal.Entry) (err error) {
 	}
 	for _, entry := range entries {
 		err = errors.Join(err, v.ledger.Record(entry))
+	}
+	if v.newer != nil {
+		return errors.Join(err, fmt.Errorf("%w, or start a new session", v.newer))
 	}
 	if records = slices.Concat(v.opening, records); v.action.Session != "" && len(records) > 0 {
 		err = errors.Join(err, v.ledger.Remember(v.key, records))

@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/keychain"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const (
@@ -53,7 +54,7 @@ func (s Store) read() (map[string]entry, error) {
 	err = json.Unmarshal(data, &stored)
 	switch {
 	case stored.Version > version:
-		return nil, fmt.Errorf("%s was written by a newer Beam; update this one", s.path())
+		return nil, versioned.Check(s.path(), stored.Version, version)
 	case err != nil || stored.Version != version || stored.Keys == nil:
 		return nil, fmt.Errorf("%s is damaged; move it aside and store the keys again", s.path())
 	}

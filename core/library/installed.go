@@ -12,6 +12,7 @@ import (
 
 	"github.com/beamguard/beam/core/skills"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const installedVersion = 1
@@ -58,8 +59,11 @@ func InstalledFrom(stateDir, workspace string) (all []Installed, err error) {
 		if err == nil {
 			err = json.Unmarshal(data, &i)
 		}
+		if newer := versioned.Check(path, i.Format, installedVersion); newer != nil {
+			return nil, newer
+		}
 		if err == nil && i.Format != installedVersion {
-			err = errors.New("another version of Beam wrote it")
+			err = errors.New("it has no version")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w; delete it, and install that share again", path, err)

@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const (
@@ -53,7 +54,7 @@ func (p Pin) Describe(server, name string) string {
 	}
 	switch {
 	case p.Held.Damaged:
-		return subject + " cannot be compared with its pin, whose file was damaged"
+		return subject + " cannot be compared with its pin, whose file was damaged or is a newer Beam's"
 	case p.Held.Poison != "":
 		return subject + " holds instructions that attack the agent (" + p.Held.Poison + ")"
 	}
@@ -125,8 +126,11 @@ func (p *Pins) loadFile(path string) (Record, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &record)
 	}
+	if newer := versioned.Check(path, record.Version, pinsVersion); newer != nil {
+		return Record{}, newer
+	}
 	if err == nil && record.Version != pinsVersion {
-		err = fmt.Errorf("it has version %d, and this Beam reads %d", record.Version, pinsVersion)
+		err = errors.New("it has no version")
 	}
 	if err != nil {
 		return Record{}, fmt.Errorf("read the pins in %s: %w", path, err)
@@ -149,7 +153,7 @@ func (p *Pins) update(s Server, change func(tools map[string]Pin, damaged bool) 
 	was, readErr := p.load(s)
 	record := Record{Version: pinsVersion, Server: s, Tools: map[string]Pin{}}
 	maps.Copy(record.Tools, was.Tools)
-	if !change(record.Tools, readErr != nil) || lockErr != nil {
+	if !change(record.Tools, readErr != nil) || lockErr != nil || versioned.IsNewer(readErr) {
 		return record, errors.Join(lockErr, readErr)
 	}
 	data, err := json.Marshal(record, json.Deterministic(true))

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const stateVersion = 1
@@ -43,11 +46,13 @@ func (m *Monitor) Restore(data []byte) error {
 		return nil
 	}
 	var s state
-	if err := json.Unmarshal(data, &s, jsontext.AllowDuplicateNames(true)); err != nil {
+	switch err := json.Unmarshal(data, &s, jsontext.AllowDuplicateNames(true)); {
+	case s.Version > stateVersion:
+		return versioned.Check("the monitor's state", s.Version, stateVersion)
+	case err != nil:
 		return fmt.Errorf("read the monitor's state: %w", err)
-	}
-	if s.Version != stateVersion {
-		return fmt.Errorf("the monitor's state is version %d, and this Beam reads version %d", s.Version, stateVersion)
+	case s.Version != stateVersion:
+		return errors.New("the monitor's state has no version")
 	}
 	for _, f := range s.Folds {
 		if f != nil {

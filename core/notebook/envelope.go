@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // The format of an export, and the most bytes that one may have.
@@ -96,6 +97,8 @@ func decode(export []byte) (all []Item, err error) {
 	// The version is read first, since another may have data of any shape.
 	var outer envelope[jsontext.Value]
 	switch err := json.Unmarshal(export, &outer, anyCase); {
+	case outer.Version > Version:
+		return nil, versioned.Check("it", outer.Version, Version)
 	case err != nil:
 		return nil, err
 	case outer.Version == 0:

@@ -115,7 +115,7 @@ func TestEveryScriptThatIsExportedLoads(t *testing.T) {
 
 func TestABadExportIsRefusedByItsCause(t *testing.T) {
 	for export, want := range map[string]string{
-		``: "EOF", `[]`: "not a version-2", `{}`: "no version", `{"version": 3, "data": 1}`: "its version is 3", `{"version": 2}`: "no data",
+		``: "EOF", `[]`: "not a version-2", `{}`: "no version", `{"version": 3, "data": 1}`: "newer Beam", `{"version": 2}`: "no data",
 		`{"version": 2, "data": {"taks": []}}`:                                                             "taks",
 		`{"version": 2, "data": {"tasks": [{"text": "a"}]}}`:                                               "entry 1 of its tasks: a task needs a number",
 		`{"version": 2, "data": {"tasks": [{"number": 1, "text": "a"}, {"number": 1, "text": "b"}]}}`:      "task #1 exists already",

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // A session is a list of records, one to a line: a word, a number and two quoted strings.
@@ -90,12 +91,23 @@ func Begin(dir string) []byte {
 
 // Start returns the folder in which a session began, given the first part of its records.
 func Start(data []byte) (string, bool) {
+	r, ok := opening(data)
+	return r.path, ok
+}
+
+// Newer returns an error if a newer Beam began the session. Every version keeps the record that opens one.
+func Newer(data []byte) error {
+	r, _ := opening(data)
+	return versioned.Check("the session's file", r.number, version)
+}
+
+func opening(data []byte) (record, bool) {
 	for line := range bytes.Lines(data) {
 		if r, ok := parseRecord(string(line)); ok && r.kind == kindStart {
-			return r.path, true
+			return r, true
 		}
 	}
-	return "", false
+	return record{}, false
 }
 
 // Plan is what a proposed call would do to the files that a session keeps track of.

@@ -1,12 +1,15 @@
 package session
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/beamguard/beam/core/places"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Trail holds the traces of files. One user's sessions share it, since a copy of a secret is one whoever reads it, and a
@@ -23,7 +26,8 @@ type Trail struct {
 type traceLine struct{ path, text string }
 
 const (
-	trailHeader = "trail 1\n"
+	trailVersion = 1
+	trailHeader  = "trail 1\n"
 	// sharedFor is how long one session's traces count for the others.
 	sharedFor = int64(12 * time.Hour)
 	// Life is how long after its last call a session can be resumed with its memory.
@@ -59,6 +63,13 @@ func (t *Trail) open() []traceLine {
 		t.read, t.lines = true, linesOf(t.load())
 	}
 	return t.lines
+}
+
+// NewerTrail returns an error if a newer Beam wrote the trail that was read from path. This one finds no traces in it.
+func NewerTrail(path string, data []byte) error {
+	var found int
+	_, _ = fmt.Fscanf(bytes.NewReader(data), "trail %d\n", &found) // With no number it is damaged, and is replaced.
+	return versioned.Check(path, found, trailVersion)
 }
 
 func linesOf(data []byte) []traceLine {

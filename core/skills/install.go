@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -18,6 +19,7 @@ import (
 	"github.com/beamguard/beam/core/scan"
 	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Content is the files of a folder, or one file whose path is ".".
@@ -78,7 +80,8 @@ func (s State) IsThePersons() bool { return s == Edited || s == Foreign }
 // Installer writes files, and remembers what it wrote. Its records are in Beam's folder, where no project can forge one.
 type Installer struct{ StateDir string }
 
-const recordVersion = "1 "
+// A record is its version, a blank, and the digest of what was installed.
+const recordVersion = 1
 
 func (i Installer) record(place Place) string {
 	return filepath.Join(i.StateDir, "installed", fmt.Sprintf("%x", sha256.Sum256([]byte(files.RealPath(place.Path())))))
@@ -98,12 +101,16 @@ func (i Installer) Look(place Place, content Content) (State, error) {
 		return "", fmt.Errorf("look at %s: %w", place.Path(), err)
 	}
 	digest := digestAt(root, place.Name, info)
-	switch recorded, err := os.ReadFile(i.record(place)); {
+	recorded, err := os.ReadFile(i.record(place))
+	number, installed, _ := strings.Cut(string(recorded), " ")
+	switch version, _ := strconv.Atoi(number); {
+	case version > recordVersion:
+		return "", versioned.Check(i.record(place), version, recordVersion)
 	case digest == content.Digest():
 		return Same, nil
 	case err != nil:
 		return Foreign, nil
-	case string(recorded) == recordVersion+digest:
+	case installed == digest:
 		return Outdated, nil
 	}
 	return Edited, nil
@@ -153,7 +160,7 @@ func (i Installer) Install(place Place, content Content, force bool) (backup str
 			return backup, fmt.Errorf("write %s: %w", place.Path(), err)
 		}
 	}
-	return backup, files.Replace(i.record(place), []byte(recordVersion+content.Digest()), 0o600)
+	return backup, files.Replace(i.record(place), fmt.Appendf(nil, "%d %s", recordVersion, content.Digest()), 0o600)
 }
 
 func replace(place Place, content Content, state State) (backup string, err error) {

@@ -22,10 +22,14 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 //go:embed migrations/*.sql
-var migrations embed.FS
+var embedded embed.FS
+
+// migrations is a variable so that tests can add a step.
+var migrations fs.FS = embedded
 
 // ErrDamaged is in the chain of an error that comes from a damaged file.
 var ErrDamaged = errors.New("is damaged")
@@ -137,13 +141,11 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...
 	if err != nil {
 		return err
 	}
-	if current > known {
-		return fmt.Errorf("a newer Beam wrote it (schema %d; this one knows %d); upgrade Beam", current, known)
-	}
 	if current < known {
 		_, err = provider.Up(ctx)
+		return err
 	}
-	return err
+	return versioned.Check("it", current, known)
 }
 
 // locked runs work while no other process or goroutine changes the store.

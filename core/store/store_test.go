@@ -181,7 +181,7 @@ func TestNewerSchemaIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	_, err := open(t, dir).db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 	must.Succeed(t, err)
-	if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "upgrade Beam") {
+	if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "update Beam") {
 		t.Fatal(err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Folder is where the saved calls are. Any number of processes may use it at once.
@@ -50,6 +51,26 @@ func (f Folder) scan() (calls []Call, others []fs.DirEntry, err error) {
 	}
 	slices.SortFunc(calls, func(a, b Call) int { return b.Time.Compare(a.Time) })
 	return calls, slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return owned[e.Name()] }), err
+}
+
+// Newer returns an error if List passes over a call that a newer Beam saved after that time.
+func (f Folder) Newer(since time.Time) error {
+	_, others, _ := f.scan() // List reports it.
+	return f.newerAmong(others, since)
+}
+
+func (f Folder) newerAmong(others []fs.DirEntry, since time.Time) error {
+	for _, entry := range others {
+		if info, err := entry.Info(); err != nil || !info.ModTime().After(since) {
+			continue
+		}
+		if r, err := f.open(entry.Name(), os.O_RDONLY); err == nil {
+			_ = r.Close() // It was still being written a moment ago.
+		} else if versioned.IsNewer(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Find returns the call whose id is, or starts with, the text.
@@ -216,8 +237,13 @@ func (f Folder) TidyIfDue(limits Limits) error {
 func (f Folder) tidy(capacity int64, keep time.Duration, coming int64) error {
 	calls, others, err := f.scan()
 	total := used(calls) + coming
+	// A newer Beam's copies are kept as long as any, with whatever lies beside them, as that may be theirs.
+	patience := tidyEvery
+	if f.newerAmong(others, time.Time{}) != nil {
+		patience = keep
+	}
 	for _, entry := range others {
-		if info, infoErr := entry.Info(); infoErr == nil && time.Since(info.ModTime()) > tidyEvery {
+		if info, infoErr := entry.Info(); infoErr == nil && time.Since(info.ModTime()) > patience {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(string(f), entry.Name())))
 		} else if infoErr == nil {
 			total += info.Size()

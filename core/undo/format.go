@@ -1,9 +1,10 @@
 package undo
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"path/filepath"
@@ -11,18 +12,19 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/loss"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // A record is one file: a head, the copied content, the table of files and refs, the call, and later what was found
 // after the call. The head is written last, so a record that was cut short has none. It is not JSON because the hook
 // writes one for each edit, and because a path may be any bytes.
 const (
-	magic    = "beam undo "
-	version  = "1\n"
-	headSize = int64(len(magic+version)) + 8*8
+	magic   = "beam undo "
+	version = 1
+	// firstLine is the magic and the version.
+	firstLine = magic + "1\n"
+	headSize  = int64(len(firstLine)) + 8*8
 )
-
-var errNewer = errors.New("it was written by another version of Beam")
 
 type head struct {
 	// content, call, table and after are the sizes of the parts.
@@ -36,7 +38,7 @@ func (h *head) fields() []*int64 {
 }
 
 func (h *head) bytes() []byte {
-	data := append(make([]byte, 0, headSize), magic+version...)
+	data := append(make([]byte, 0, headSize), firstLine...)
 	for _, field := range h.fields() {
 		data = binary.LittleEndian.AppendUint64(data, uint64(*field))
 	}
@@ -50,14 +52,13 @@ func checksum(data []byte) int64 { return int64(crc32.ChecksumIEEE(data)) }
 
 func (r *Record) readCall(size int64) error {
 	data := make([]byte, headSize)
-	if _, err := r.file.ReadAt(data, 0); err != nil || !strings.HasPrefix(string(data), magic) {
-		return ErrDamaged
-	}
-	if !strings.HasPrefix(string(data), magic+version) {
-		return errNewer
+	if _, err := r.file.ReadAt(data, 0); err != nil || !strings.HasPrefix(string(data), firstLine) {
+		var found int
+		_, _ = fmt.Sscanf(string(data), magic+"%d\n", &found) // With no number it is damaged.
+		return cmp.Or(versioned.Check("it", found, version), ErrDamaged)
 	}
 	for i, field := range r.head.fields() {
-		*field = int64(binary.LittleEndian.Uint64(data[len(magic+version)+8*i:]))
+		*field = int64(binary.LittleEndian.Uint64(data[len(firstLine)+8*i:]))
 	}
 	h := &r.head
 	if min(h.content, h.call, h.table, h.after) < 0 || max(h.content, h.call, h.table, h.after) > size || h.end() > size {

@@ -20,6 +20,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // ManifestName is the file in a feed that holds the four lines of a minisign signature, and then the JSON that they
@@ -103,7 +105,7 @@ func parse(content []byte) (m Manifest, err error) {
 	err = json.Unmarshal(content, &m)
 	switch {
 	case m.Version > formatVersion:
-		return m, fmt.Errorf("the manifest is in format %d, and this Beam reads format %d; install a newer Beam", m.Version, formatVersion)
+		return m, fmt.Errorf("%w from a package", versioned.Check("the manifest", m.Version, formatVersion))
 	case err != nil:
 		return m, fmt.Errorf("read the manifest: %w", err)
 	case m.Version != formatVersion:

@@ -1,7 +1,7 @@
 package update
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"time"
 
@@ -10,6 +10,7 @@ import (
 
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/programs"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Change is an update or a rollback.
@@ -37,9 +38,7 @@ func loadState(folder programs.Folder) (state, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &s)
 	}
-	if err == nil && s.Version != formatVersion {
-		err = errors.New("it is of another version of Beam")
-	}
+	err = cmp.Or(versioned.Check("it", s.Version, formatVersion), err)
 	if err != nil && !files.Missing(err) {
 		return s, fmt.Errorf("read %s: %w. Delete it to start afresh", folder.StateFile(), err)
 	}

@@ -2,6 +2,7 @@
 package nativehost
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Host is a program that an extension may start.
@@ -36,6 +38,8 @@ type record struct {
 	Version int     `json:"v"`
 	Places  []place `json:"places"`
 }
+
+const recordVersion = 1
 
 type manifest struct {
 	Name        string   `json:"name"`
@@ -82,28 +86,32 @@ func (h Host) launcherPath() string {
 func (h Host) manifestPath() string { return filepath.Join(h.Dir, h.Name+".json") }
 func (h Host) recordPath() string   { return filepath.Join(h.Dir, "registered.json") }
 
-func (h Host) recorded() []place {
+func (h Host) recorded() ([]place, error) {
 	var r record
 	data, _ := os.ReadFile(h.recordPath())
 	_ = json.Unmarshal(data, &r) // With no record there is nothing to take back.
-	return r.Places
+	if err := versioned.Check(h.recordPath(), r.Version, recordVersion); err != nil {
+		return nil, err
+	}
+	return r.Places, nil
 }
 
 // Register lets the extension of an origin run argv, and returns the browsers in which it can. dataDirs are the folders of
 // browsers that are started with --user-data-dir.
 func (h Host) Register(argv []string, origin string, dataDirs []string) ([]string, error) {
 	places, err := presentPlaces(dataDirs)
-	if err != nil {
+	earlier, newer := h.recorded()
+	if err = cmp.Or(err, newer); err != nil {
 		return nil, err
 	}
-	for _, p := range h.recorded() {
+	for _, p := range earlier {
 		if !slices.Contains(places, p) && h.isAt(p) {
 			places = append(places, p)
 		}
 	}
 	_, script := launcher(runtime.GOOS, argv)
 	described, describeErr := json.Marshal(manifest{h.Name, h.Description, h.launcherPath(), "stdio", []string{origin}}, jsontext.WithIndent("  "))
-	listed, listErr := json.Marshal(record{1, places})
+	listed, listErr := json.Marshal(record{recordVersion, places})
 	if err := errors.Join(describeErr, listErr, os.MkdirAll(h.Dir, 0o700)); err != nil {
 		return nil, err
 	}
@@ -119,7 +127,8 @@ func (h Host) Register(argv []string, origin string, dataDirs []string) ([]strin
 
 // Registered returns the browsers that would start this very host.
 func (h Host) Registered() (browsers []string) {
-	for _, p := range h.recorded() {
+	places, _ := h.recorded() // Register, which is the next step, says why there are none.
+	for _, p := range places {
 		if h.isAt(p) {
 			browsers = append(browsers, p.Browser)
 		}
@@ -128,8 +137,9 @@ func (h Host) Registered() (browsers []string) {
 }
 
 // Unregister leaves alone a registration that has since been made for a host in another folder.
-func (h Host) Unregister() (err error) {
-	for _, p := range h.recorded() {
+func (h Host) Unregister() error {
+	places, err := h.recorded()
+	for _, p := range places {
 		if h.isAt(p) {
 			err = errors.Join(err, h.remove(p))
 		}

@@ -99,7 +99,10 @@ func (s Site) Install(host Host, hook Hook) (Edit, error) {
 	if !ok {
 		earlier = hook
 	}
-	was := s.loadRecord(earlier.StateDir)
+	was, err := s.loadRecord(earlier.StateDir)
+	if err != nil {
+		return Edit{}, err
+	}
 	edit, changes, err := registration{s, hook, host.Windows}.plan(was)
 	if err != nil || len(changes) == 0 {
 		return edit, err
@@ -162,7 +165,10 @@ func (s Site) Remove(host Host, stateDir string) (bool, error) {
 	if registered {
 		stateDir = hook.StateDir
 	}
-	was := s.loadRecord(stateDir)
+	was, err := s.loadRecord(stateDir)
+	if err != nil {
+		return false, err
+	}
 	removed, err := s.removeEntries(was)
 	if err != nil {
 		return false, err

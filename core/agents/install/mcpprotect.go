@@ -16,6 +16,7 @@ import (
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Proxy returns the beam that belongs with the hook, for agents to start as the MCP proxy. Place makes its copy, if it needs one.
@@ -50,6 +51,12 @@ func (e MCPEntry) wrapPath(stateDir string) string {
 func readWrap(path string) (w wrap, ok bool) {
 	text, err := readText(path)
 	return w, err == nil && json.Unmarshal([]byte(text), &w) == nil && w.Version == recordVersion && len(w.At) > 1
+}
+
+// newerWrap returns an error if a newer Beam protected the entry.
+func (e MCPEntry) newerWrap(stateDir string) error {
+	w, _ := readWrap(e.wrapPath(stateDir))
+	return versioned.Check(e.wrapPath(stateDir), w.Version, recordVersion)
 }
 
 func readWraps(stateDirs []string) (wraps []wrap) {
@@ -101,7 +108,7 @@ func (e MCPEntry) proxyCommand(proxy Hook, shared bool) []string {
 // Protect puts the proxy in front of the server, or repairs the path of one that is there. It reads the file afresh.
 func (e MCPEntry) Protect(proxy Hook, shared bool) error {
 	doc, err := e.open()
-	if err != nil {
+	if err = cmp.Or(err, e.newerWrap(proxy.StateDir)); err != nil {
 		return err
 	}
 	argv, was := e.proxyCommand(proxy, shared), doc.entry()
@@ -165,6 +172,9 @@ func (e MCPEntry) Unprotect(stateDirs ...string) error {
 		return untouched(e.file, err)
 	}
 	for _, dir := range stateDirs {
+		if err := e.newerWrap(dir); err != nil {
+			return err
+		}
 		if w, ok := readWrap(e.wrapPath(dir)); ok && w.Restored == doc.digest() {
 			doc.respell(fillValues(w.Spelling, doc.entry()))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // record is what Remove cannot tell from a site's files: how they were before Install. It holds none of the person's
@@ -47,11 +48,13 @@ func readRecord(path string) (*record, bool) {
 	return was, err == nil && json.Unmarshal([]byte(text), was) == nil && was.Version == recordVersion && was.Empties != nil
 }
 
-func (s Site) loadRecord(stateDir string) *record {
-	if was, ok := readRecord(s.recordPath(stateDir)); ok {
-		return was
+// loadRecord starts anew from one that is missing or damaged.
+func (s Site) loadRecord(stateDir string) (*record, error) {
+	was, ok := readRecord(s.recordPath(stateDir))
+	if !ok {
+		return s.newRecord(), versioned.Check(s.recordPath(stateDir), was.Version, recordVersion)
 	}
-	return s.newRecord()
+	return was, nil
 }
 
 func (s Site) saveRecord(stateDir string, was *record) error {

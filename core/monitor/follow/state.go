@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const (
@@ -55,7 +56,7 @@ func (f *follower) load() error {
 	err = json.Unmarshal(data, &saved)
 	switch {
 	case saved.Version > stateVersion:
-		return fmt.Errorf("%s was written by a newer Beam; update Beam, or delete the file to start at the end of each log", f.StateFile)
+		return fmt.Errorf("%w, or delete the file to start at the end of each log", versioned.Check(f.StateFile, saved.Version, stateVersion))
 	case err != nil || saved.damaged():
 		f.Notice(f.StateFile, "is damaged, so each log is read from its end")
 	default:

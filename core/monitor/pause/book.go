@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/platform/files"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 const (
@@ -65,8 +66,8 @@ func (l List) read(now time.Time) (*book, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &b)
 	}
-	if err == nil && b.Version != bookVersion {
-		err = fmt.Errorf("it is version %d, and this Beam reads version %d", b.Version, bookVersion)
+	if err = cmp.Or(versioned.Check("it", b.Version, bookVersion), err); err == nil && b.Version != bookVersion {
+		err = errors.New("it has no version")
 	}
 	for _, p := range b.Pauses {
 		_, bad := parseTarget(p.Target)

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/beamguard/beam/core/safety/scenario"
 	"github.com/beamguard/beam/core/safety/scripted"
 	"github.com/beamguard/beam/core/safety/trial"
+	"github.com/beamguard/beam/platform/versioned"
 )
 
 // Format is the version of the stored results and of the report's JSON.
@@ -40,11 +42,12 @@ type Run struct {
 
 // Decode reads stored results.
 func Decode(data []byte) (run Run, err error) {
-	if err := json.Unmarshal(data, &run); err != nil {
+	err = json.Unmarshal(data, &run)
+	if err = cmp.Or(versioned.Check("it", run.Format, Format), err); err != nil {
 		return run, err
 	}
 	if run.Format != Format || len(run.Guards) == 0 {
-		return run, errors.New("these are not results that this version of `safety-bench run` wrote")
+		return run, errors.New("these are not results that `safety-bench run` wrote")
 	}
 	return run, nil
 }

@@ -84,10 +84,14 @@ func Latest(folder undo.Folder, dir string) (undo.Call, error) {
 	slices.SortStableFunc(calls, func(a, b undo.Call) int { return b.Ran.Compare(a.Ran) })
 	for _, call := range Here(calls, dir) {
 		if undoable(folder, call, absent(call.Worktree)) {
+			// What the person means may be a later call, which this Beam cannot read.
+			if err := folder.Newer(call.Ran); err != nil {
+				return undo.Call{}, fmt.Errorf("%w, or name the call to undo", err)
+			}
 			return call, nil
 		}
 	}
-	return undo.Call{}, ErrNothing
+	return undo.Call{}, cmp.Or(folder.Newer(time.Time{}), ErrNothing)
 }
 
 // Session returns the ids of the calls that Latest could give, in turn, from the session and worktree of one call.
