@@ -109,3 +109,29 @@ func (c *Checker) saveCatalogue(fresh catalogue) error {
 	}
 	return files.Replace(c.cataloguePath(), data, 0o600)
 }
+
+// RefreshKEV downloads CISA's catalogue, and returns how many flaws it lists.
+func (c *Checker) RefreshKEV(ctx context.Context) (int, error) {
+	fresh, err := c.downloadCatalogue(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return len(fresh.CVEs), c.saveCatalogue(fresh)
+}
+
+// ImportKEV is RefreshKEV from a copy of CISA's file.
+func (c *Checker) ImportKEV(path string) (int, error) {
+	written, err := writtenAt(path)
+	if err != nil {
+		return 0, err
+	}
+	data, err := files.ReadLimited(path, maxKEVBytes)
+	if err != nil {
+		return 0, err
+	}
+	fresh, err := parseCatalogue(data, written)
+	if err != nil {
+		return 0, err
+	}
+	return len(fresh.CVEs), c.saveCatalogue(fresh)
+}

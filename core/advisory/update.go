@@ -93,32 +93,6 @@ func writtenAt(path string) (time.Time, error) {
 	return slices.MinFunc([]time.Time{info.ModTime(), time.Now()}, time.Time.Compare), nil
 }
 
-// RefreshKEV downloads CISA's catalogue, and returns how many flaws it lists.
-func (c *Checker) RefreshKEV(ctx context.Context) (int, error) {
-	fresh, err := c.downloadCatalogue(ctx)
-	if err != nil {
-		return 0, err
-	}
-	return len(fresh.CVEs), c.saveCatalogue(fresh)
-}
-
-// ImportKEV is RefreshKEV from a copy of CISA's file.
-func (c *Checker) ImportKEV(path string) (int, error) {
-	written, err := writtenAt(path)
-	if err != nil {
-		return 0, err
-	}
-	data, err := files.ReadLimited(path, maxKEVBytes)
-	if err != nil {
-		return 0, err
-	}
-	fresh, err := parseCatalogue(data, written)
-	if err != nil {
-		return 0, err
-	}
-	return len(fresh.CVEs), c.saveCatalogue(fresh)
-}
-
 // draft gathers the lines of an index, from several goroutines.
 type draft struct {
 	Update
