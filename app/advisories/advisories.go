@@ -16,7 +16,7 @@ import (
 
 // New returns a checker that keeps its files in the state folder. It reads and sends nothing until it is used.
 func New(stateDir string, s settings.Settings) (*advisory.Checker, error) {
-	client, err := network.Client(network.Config(s))
+	client, err := network.For(s)
 	if err != nil {
 		return nil, err
 	}

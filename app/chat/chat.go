@@ -104,7 +104,7 @@ func Open(ctx context.Context, o Options) (*assistant.Conversation, error) {
 	for _, server := range whole(s, mdm.AssistantServers).Servers() {
 		config.Servers = append(config.Servers, assistant.Server(server))
 	}
-	if config.Network, err = network.Client(network.Config(s)); err != nil {
+	if config.Network, err = network.For(s); err != nil {
 		return nil, err
 	}
 	if config.Model, err = o.model(ctx, config.Network); err != nil {
@@ -161,12 +161,5 @@ func (o Options) gate(ctx context.Context) *guard.Gate {
 }
 
 func (o Options) history(ctx context.Context) (*store.Store, error) {
-	s, err := store.Open(ctx, o.StateDir)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := s.Intake(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return store.OpenCurrent(ctx, o.StateDir)
 }

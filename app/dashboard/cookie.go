@@ -6,11 +6,10 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/beamguard/beam/core/lazy"
 	"github.com/beamguard/beam/core/outbound"
 )
 
@@ -21,7 +20,7 @@ import (
 // privatePrefix lets redaction find the path, as in a list of the browser's tabs.
 const privatePrefix = "/beam_path_"
 
-var privatePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(` + privatePrefix + `[A-Z2-7]{26})(/|$)`) })
+var privatePattern = lazy.Regexp(`^(` + privatePrefix + `[A-Z2-7]{26})(/|$)`)
 
 // CutPrivatePath returns the private path that a page's path starts with, if any, and the rest.
 func CutPrivatePath(path string) (private, rest string) {

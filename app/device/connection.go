@@ -77,7 +77,7 @@ func tokenFor(ctx context.Context, stateDir, address string) (string, error) {
 var errNoToken = errors.New("this device's token is gone from its keys; run `beam connect`")
 
 func newClient(stateDir, address, token string) (*fleet.Client, error) {
-	client, err := network.Client(network.Config(settings.ForUser(stateDir)))
+	client, err := network.For(settings.ForUser(stateDir))
 	return &fleet.Client{URL: address, Token: token, HTTP: client}, err
 }
 

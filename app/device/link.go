@@ -31,7 +31,7 @@ func Open(ctx context.Context, stateDir, version string) (*Link, error) {
 }
 
 func (l *Link) post(ctx context.Context, path string, in, out any) error {
-	http, err := l.network.Client(network.Config(settings.ForUser(l.stateDir)))
+	http, err := l.network.For(settings.ForUser(l.stateDir))
 	if err != nil {
 		return err
 	}

@@ -144,7 +144,7 @@ func (r *rig) sync(link *Link) Synced {
 
 func (r *rig) column(query string) []string {
 	r.t.Helper()
-	values, err := store.All(r.t.Context(), r.Store.Read(), func(s *string) []any { return []any{s} }, query)
+	values, err := store.All(r.t.Context(), r.Store.Read(), store.Column[string], query)
 	must.Succeed(r.t, err)
 	return values
 }

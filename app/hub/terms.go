@@ -53,7 +53,7 @@ func (h *Hub) terms(ctx context.Context, order browser.Order, port int) (browser
 
 // download fetches a file with none of the browser's cookies, and follows no redirect to a site that may not be driven.
 func download(ctx context.Context, s settings.Settings, sites browser.Sites, url string) (browser.File, error) {
-	client, err := network.Client(network.Config(s))
+	client, err := network.For(s)
 	if err != nil {
 		return browser.File{}, err
 	}

@@ -177,7 +177,7 @@ func (p *Panel) Ask(ctx context.Context, r opinion.Request) []opinion.Opinion {
 			err = setup.Forbidden()
 		}
 		if err == nil {
-			j.Network, err = p.network.Client(network.Config(s))
+			j.Network, err = p.network.For(s)
 		}
 		if err != nil {
 			opinions[i] = opinion.Failed(err)

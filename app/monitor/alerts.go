@@ -49,7 +49,7 @@ func (c *Config) Model(ctx context.Context) (model *llm.Client, keyFrom string, 
 	if keyFrom, err = config.FindKey(ctx, search); err != nil {
 		return nil, "", err
 	}
-	client, err := network.Client(network.Config(c.Settings))
+	client, err := network.For(c.Settings)
 	if err == nil {
 		model, err = llm.New(config, client)
 	}
@@ -103,6 +103,6 @@ func (c *Config) Alerts(ctx context.Context) (config alert.Config, model *llm.Cl
 		}
 	}
 	config.Host, _ = os.Hostname() // Messages can do without.
-	config.Client, err = network.Client(network.Config(c.Settings))
+	config.Client, err = network.For(c.Settings)
 	return config, model, err
 }

@@ -36,7 +36,7 @@ func (c *Config) Workspace(ctx context.Context) (*fleet.Client, error) {
 		}
 		return client, err
 	}
-	client, err := network.Client(network.Config(c.Settings))
+	client, err := network.For(c.Settings)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,9 @@ func Config(s settings.Settings) outbound.Config {
 	}
 }
 
+// For returns a client that goes by the settings.
+func For(s settings.Settings) (*outbound.Client, error) { return Client(Config(s)) }
+
 // Client returns a client, or says which setting to look at.
 func Client(config outbound.Config) (*outbound.Client, error) {
 	client, err := outbound.New(config)

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/outbound"
 )
 
@@ -18,8 +19,9 @@ type Reused struct {
 // renewAfter is how soon a changed file of certificate authorities is read.
 const renewAfter = 5 * time.Minute
 
-// Client is the function Client, but returns the last one while its configuration holds.
-func (r *Reused) Client(config outbound.Config) (client *outbound.Client, err error) {
+// For is the function For, but returns the last client while the settings of the network hold.
+func (r *Reused) For(s settings.Settings) (client *outbound.Client, err error) {
+	config := Config(s)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.client == nil || r.config != config || time.Since(r.made) > renewAfter {

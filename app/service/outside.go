@@ -32,7 +32,7 @@ func (s *service) lookUp(ctx context.Context, packages []wanted.Package) ([]want
 	}
 	checker, err := advisories.New(s.StateDir, current)
 	if err == nil {
-		checker.Client, err = s.outside.network.Client(network.Config(current))
+		checker.Client, err = s.outside.network.For(current)
 	}
 	if err != nil {
 		return nil, err

@@ -74,14 +74,11 @@ func readStops(ctx context.Context, stateDir string) (stops []journal.Entry, err
 	if _, err := os.Stat(stateDir); err != nil {
 		return nil, err // Opening the log would bring back a folder that has been deleted.
 	}
-	log, err := store.Open(ctx, stateDir)
+	log, err := store.OpenCurrent(ctx, stateDir)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	if _, err = log.Intake(ctx); err != nil {
-		return nil, err
-	}
 	filter := store.Filter{Verdicts: []string{string(policy.Ask), string(policy.Deny)}, Since: time.Now().Add(-24 * time.Hour), Limit: mostListed}
 	stops, _, err = setup.LatestCalls(ctx, log, filter, func(e *journal.Entry) bool { return !policy.Outcome(e.Outcome).Passes() })
 	return stops, err

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/beamguard/beam/core/outbound"
 )
 
 // guard turns away requests that were meant for another host, which is how a web page reaches a server on loopback,
@@ -20,7 +22,7 @@ func (o Options) guard(address *url.URL, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := (&url.URL{Host: r.Host}).Hostname()
 		peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-		if https && !isLoopback(address.Hostname()) {
+		if https && !outbound.IsLoopback(address) {
 			w.Header().Set("Strict-Transport-Security", "max-age=31536000")
 		}
 		switch {
@@ -28,7 +30,7 @@ func (o Options) guard(address *url.URL, next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		case proxyOnly && !slices.ContainsFunc(o.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(peer.Addr().Unmap()) }):
 			http.Error(w, fmt.Sprintf("Use %s. This port is for its proxy, and %s is not a --trusted-proxy.", address, peer.Addr()), http.StatusForbidden)
-		case strings.EqualFold(host, address.Hostname()) || isLoopback(host) && isLoopback(address.Hostname()):
+		case strings.EqualFold(host, address.Hostname()) || outbound.IsLoopbackHost(host) && outbound.IsLoopback(address):
 			next.ServeHTTP(w, r)
 		default:
 			http.Error(w, fmt.Sprintf("This server answers only as %s. A proxy must pass the Host header on.", address), http.StatusMisdirectedRequest)

@@ -32,11 +32,6 @@ type Options struct {
 	LLM llm.Config
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
-
 // Address returns the address that people use.
 func (o Options) Address() (*url.URL, error) {
 	text := o.URL
@@ -45,7 +40,7 @@ func (o Options) Address() (*url.URL, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--listen takes a host and a port, as %s: %w", DefaultListen, err)
 		}
-		if !isLoopback(host) {
+		if !outbound.IsLoopbackHost(host) {
 			return nil, fmt.Errorf("other machines can reach %s, so give the address that they will use, as --url https://beam.example.com", o.Listen)
 		}
 		if text = "http://" + o.Listen; o.TLSCert != "" {
@@ -77,7 +72,7 @@ func (o Options) Check() error {
 		return errors.New("with a certificate, --url must start with https://")
 	case https && !encrypts && !proxied:
 		return errors.New("for an https address, give --tls-cert and --tls-key, or the address of the proxy that ends TLS as --trusted-proxy")
-	case !https && !o.AllowPlainHTTP && (!isLoopback(host) || !isLoopback(address.Hostname())):
+	case !https && !o.AllowPlainHTTP && (!outbound.IsLoopbackHost(host) || !outbound.IsLoopback(address)):
 		return errors.New("passwords and tokens would cross the network unencrypted. Use an https --url, with --tls-cert and --tls-key or " +
 			"behind a --trusted-proxy; or, where something else keeps the traffic private, --allow-plain-http")
 	case slices.ContainsFunc(o.TrustedProxies, func(p netip.Prefix) bool { return p.Bits() == 0 }):

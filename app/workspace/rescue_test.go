@@ -28,7 +28,7 @@ func dump(t *testing.T, path string) (lines []string) {
 	must.Succeed(t, err)
 	defer db.Close()
 	list := func(query string) []string {
-		texts, err := store.All(t.Context(), db, func(text *string) []any { return []any{text} }, query)
+		texts, err := store.All(t.Context(), db, store.Column[string], query)
 		must.Succeed(t, err)
 		return texts
 	}

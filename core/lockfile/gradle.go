@@ -3,13 +3,13 @@ package lockfile
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/osv-scalibr/extractor"
 	"github.com/google/osv-scalibr/extractor/filesystem/language/java/gradlelockfile"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
 func readGradle(r *reading) error {
@@ -33,9 +33,7 @@ func readGradle(r *reading) error {
 }
 
 // gradleGroup matches the owner's part of a project's group: com.acme of com.acme.shop, and io.github.acme whole.
-var gradleGroup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*group\s*[= ]\s*["']?((?:\w+\.git(?:hub|lab)|\w+\.(?:co|com|org|gov|ac)|\w+)\.[\w-]+)`)
-})
+var gradleGroup = lazy.Regexp(`(?m)^\s*group\s*[= ]\s*["']?((?:\w+\.git(?:hub|lab)|\w+\.(?:co|com|org|gov|ac)|\w+)\.[\w-]+)`)
 
 // gradleOwners returns how the names of the project's own organisation start, since the lockfile names no repository.
 func (r *reading) gradleOwners() (prefixes []string) {

@@ -1,16 +1,14 @@
 package lockfile
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
 // mixEntry matches an entry, which Mix writes on one line: its key, its kind, and for Hex the package, its version and,
 // after the list of its needs, its repository.
-var mixEntry = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^"?([\w.-]+)"?(?::| =>) \{:(\w+), (?::"?([\w.-]+)"?, "([^"]+)"(?:.*\], "([^"]+)")?)?.*\}`)
-})
+var mixEntry = lazy.Regexp(`^"?([\w.-]+)"?(?::| =>) \{:(\w+), (?::"?([\w.-]+)"?, "([^"]+)"(?:.*\], "([^"]+)")?)?.*\}`)
 
 // readMix is not scalibr's, which gives an alias for the package's name, drops its repository and skips older entries.
 func readMix(r *reading) error {

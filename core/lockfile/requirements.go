@@ -6,21 +6,18 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/beamguard/beam/core/advisory"
+	"github.com/beamguard/beam/core/lazy"
 	"github.com/beamguard/beam/platform/files"
 )
 
 const requirementsNames = `requirements*.txt *[\-_.]requirements.txt requirements/*.txt`
 
 // requirement matches a name, its extras, and either specifiers or an address, as far as a marker or an option.
-var requirement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|((?:[(,\s]*[<>=!~]=*\s*[\w.*+!${}-]+\)?)*),?)\s*(?:;.*|\s--?[a-zA-Z].*)?$`)
-})
+var requirement = lazy.Regexp(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|((?:[(,\s]*[<>=!~]=*\s*[\w.*+!${}-]+\)?)*),?)\s*(?:;.*|\s--?[a-zA-Z].*)?$`)
 
 // requirements is what a file and those that it includes have said so far.
 type requirements struct {

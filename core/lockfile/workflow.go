@@ -1,15 +1,15 @@
 package lockfile
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
 // releaseTag matches v4, 4.1 and v4.1.2-beta. A commit may begin with digits too, but has no dot.
-var releaseTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?(\d{1,6}(?:\.\d+){0,2}(?:-[\w.]+)?)$`) })
+var releaseTag = lazy.Regexp(`^v?(\d{1,6}(?:\.\d+){0,2}(?:-[\w.]+)?)$`)
 
 // readWorkflow reads a workflow, or the steps of a composite action. It is not scalibr's, which calls broken YAML
 // empty, and reads neither anchors nor composite actions.

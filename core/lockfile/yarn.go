@@ -3,18 +3,17 @@ package lockfile
 import (
 	"bytes"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/google/osv-scalibr/extractor"
 	"github.com/google/osv-scalibr/extractor/filesystem/language/javascript/yarnlock"
 
+	"github.com/beamguard/beam/core/lazy"
 	"github.com/beamguard/beam/core/packages/names"
 )
 
 // longKey matches the form that YAML gives a key of over 1,024 characters, which scalibr does not know.
-var longKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\? (.*)\n:(?: |$)`) })
+var longKey = lazy.Regexp(`(?m)^\? (.*)\n:(?: |$)`)
 
 // readYarn reads the format of Yarn 1 and the YAML of later ones.
 func readYarn(r *reading) error {

@@ -159,16 +159,9 @@ func insert(ctx context.Context, tx *sql.Tx, it Item) (Item, error) {
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO items (kind, handle, number, name, body, list, project, link, created_us, done_us)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-		it.Kind, key(it.Handle()), it.Number, it.Name, it.Text, it.List, it.Project, it.Link, micros(it.Created), micros(it.Done))
+		it.Kind, key(it.Handle()), it.Number, it.Name, it.Text, it.List, it.Project, it.Link, store.Micros(it.Created), store.Micros(it.Done))
 	if err != nil {
 		return Item{}, err
 	}
 	return get(ctx, tx, it.Kind, it.Handle())
-}
-
-func micros(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMicro()
 }

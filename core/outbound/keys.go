@@ -27,9 +27,12 @@ func CheckPrivate(address *url.URL) error {
 }
 
 // IsLoopback reports whether an address is this machine's own.
-func IsLoopback(address *url.URL) bool {
-	ip, err := netip.ParseAddr(address.Hostname())
-	return strings.EqualFold(address.Hostname(), "localhost") || err == nil && ip.IsLoopback()
+func IsLoopback(address *url.URL) bool { return IsLoopbackHost(address.Hostname()) }
+
+// IsLoopbackHost is IsLoopback for a host's name or IP address alone.
+func IsLoopbackHost(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
 // Each service has its own name for its key's header, so any header that is not listed is taken for one.

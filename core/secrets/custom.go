@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/beamguard/beam/core/ascii"
 )
 
 // Custom finds an organisation's own kind of secret. Its pattern is compiled when its keyword is first seen, and is
@@ -91,7 +93,7 @@ func (s *scanner) matchPattern(c Custom, folded string, start, end int) {
 func lowerASCII(text string) string {
 	folded := []byte(text)
 	for i, c := range folded {
-		folded[i] = toLower(c)
+		folded[i] = ascii.Lower(c)
 	}
 	return string(folded)
 }

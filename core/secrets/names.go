@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // nameKind says what a name promises about its value.
 type nameKind uint8
@@ -24,7 +28,7 @@ func classify(name string) nameKind {
 	name = name[max(0, len(name)-window):]
 	var folded [window]byte
 	for i := range len(name) {
-		folded[i] = toLower(name[i])
+		folded[i] = ascii.Lower(name[i])
 	}
 	var spans [maxNameWords]struct{ start, end int }
 	n := 0

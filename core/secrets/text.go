@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/ascii"
+)
 
 // class is a set of bytes.
 type class uint16
@@ -85,20 +89,13 @@ func has(text string, c class) bool {
 	return false
 }
 
-func toLower(c byte) byte {
-	if classes[c] == upper {
-		return c | 0x20
-	}
-	return c
-}
-
 // hasPrefixFold ignores the case of ASCII letters in text. The prefix is in lower case.
 func hasPrefixFold(text, prefix string) bool {
 	if len(text) < len(prefix) {
 		return false
 	}
 	for i := range len(prefix) {
-		if toLower(text[i]) != prefix[i] {
+		if ascii.Lower(text[i]) != prefix[i] {
 			return false
 		}
 	}

@@ -82,7 +82,7 @@ func knownIDs(ctx context.Context, tx *sql.Tx, records []journal.Record) (map[st
 			ids[i] = chunk[i].ID
 		}
 		query := `SELECT id FROM events WHERE id IN ` + params.List(ids)
-		found, err := All(ctx, tx, func(id *string) []any { return []any{id} }, query, params...)
+		found, err := All(ctx, tx, Column[string], query, params...)
 		if err != nil {
 			return nil, err
 		}

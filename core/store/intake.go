@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"time"
 
@@ -25,6 +26,18 @@ type Taken struct {
 	Entries int
 	// Damaged counts the journal's lines that were not entries. Each is reported by one intake only.
 	Damaged int
+}
+
+// OpenCurrent opens a state folder's store with all of the journal taken in.
+func OpenCurrent(ctx context.Context, stateDir string) (*Store, error) {
+	s, err := Open(ctx, stateDir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.Intake(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Intake takes what is new in the journal into the store, then drops what is past the store's retention.

@@ -13,7 +13,7 @@ func Ending(end string) string { return strings.TrimSuffix(Containing(end), "%")
 
 // EntriesByID returns the entry with an id, or none.
 func (s *Store) EntriesByID(ctx context.Context, id string) (entries []journal.Entry, err error) {
-	bodies, err := All(ctx, s.db, func(body *[]byte) []any { return []any{body} }, `SELECT body FROM events WHERE id = $1`, id)
+	bodies, err := All(ctx, s.db, Column[[]byte], `SELECT body FROM events WHERE id = $1`, id)
 	for _, body := range bodies {
 		record, ok := journal.Decode(body)
 		if !ok {

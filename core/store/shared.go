@@ -117,6 +117,17 @@ func One[T any](ctx context.Context, from Reader, fields func(*T) []any, query s
 	return row, err
 }
 
+// Column is the fields of a row that has only one.
+func Column[T any](value *T) []any { return []any{value} }
+
+// Micros returns a time as Time reads it back.
+func Micros(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMicro()
+}
+
 // Time scans a column of microseconds into t. Zero is the zero time.
 func Time(t *time.Time) sql.Scanner { return (*timeColumn)(t) }
 

@@ -154,7 +154,7 @@ func (d dayNames) admit(ctx context.Context, tx *sql.Tx, key *tallyKey) (err err
 	day := tallyKey{dimension: key.dimension, day: key.day}
 	names, read := d[day]
 	if !read {
-		names, err = All(ctx, tx, func(name *string) []any { return []any{name} },
+		names, err = All(ctx, tx, Column[string],
 			`SELECT name FROM tallies WHERE scope = '' AND dimension = $1 AND day = $2`, string(key.dimension), key.day)
 	}
 	switch {

@@ -72,7 +72,7 @@ func (w *team) expect(as dashboard.Caller, request string, body any, status int,
 }
 
 func (w *team) audited() string {
-	actions, err := store.All(w.t.Context(), w.Store.Read(), func(s *string) []any { return []any{s} }, `SELECT action || ' ' || target FROM audit ORDER BY id`)
+	actions, err := store.All(w.t.Context(), w.Store.Read(), store.Column[string], `SELECT action || ' ' || target FROM audit ORDER BY id`)
 	if err != nil {
 		w.t.Fatal(err)
 	}

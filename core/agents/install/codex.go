@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/beamguard/beam/core/lazy"
 	"github.com/beamguard/beam/platform/managed"
 )
 
@@ -43,7 +44,7 @@ var codex = Agent{
 	},
 }
 
-var wordStart = lazyRegexp(`\B[A-Z]`)
+var wordStart = lazy.Regexp(`\B[A-Z]`)
 
 // surveyCodexTrust reads Codex's record of each hook, which is kept by the hook's place and holds a hash of its entry.
 func surveyCodexTrust(v *survey, config string) {

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/beamguard/beam/core/lazy"
 	"github.com/beamguard/beam/platform/paths"
 )
 
@@ -33,7 +34,7 @@ func (r registration) argv(event string) []string {
 }
 
 // plainWord needs no quotes in any shell.
-var plainWord = lazyRegexp(`^[\pL\pN_/:.-][\pL\pN_/:.~-]*$`)
+var plainWord = lazy.Regexp(`^[\pL\pN_/:.-][\pL\pN_/:.~-]*$`)
 
 // PowerShell takes curly quotes for quotes too.
 var powerShellQuotes = strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
@@ -85,7 +86,7 @@ func hookCall(command, agent string) []*syntax.Word {
 func startsHook(command, agent string) bool { return hookCall(command, agent) != nil }
 
 // pluginArgv matches the hook's command line in a plugin, which is a list in JSON.
-var pluginArgv = lazyRegexp(`\["(?:[^"\\]|\\.)*` + hookName + `(?:\.exe)?"(?:,"(?:[^"\\]|\\.)*")*\]`)
+var pluginArgv = lazy.Regexp(`\["(?:[^"\\]|\\.)*` + hookName + `(?:\.exe)?"(?:,"(?:[^"\\]|\\.)*")*\]`)
 
 // hasEntries reports whether the site's settings hold anything of Beam's. A plugin in an admin scope is loaded only then.
 func (s Site) hasEntries() bool {

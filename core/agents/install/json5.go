@@ -10,13 +10,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
 const quoted = `"(?:[^"\\\n]|\\\r\n|\\(?s:.))*"|'(?:[^'\\\n]|\\\r\n|\\(?s:.))*'`
 
 var (
-	stringOrComment = lazyRegexp(quoted + `|//[^\n]*|/\*(?s:.*?)\*/`)
-	json5Token      = lazyRegexp(quoted + `|[\pL\pM\pN_$+.-]+|,`)
+	stringOrComment = lazy.Regexp(quoted + `|//[^\n]*|/\*(?s:.*?)\*/`)
+	json5Token      = lazy.Regexp(quoted + `|[\pL\pM\pN_$+.-]+|,`)
 	// json5Escapes turns the inside of a JSON5 string into that of a JSON one.
 	json5Escapes = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, "\t", `\t`, "\\\r\n", "", "\\\n", "",
 		`\x`, `\u00`, `\0`, `\u0000`, `\v`, `\u000b`, `\b`, `\b`, `\f`, `\f`, `\n`, `\n`, `\r`, `\r`, `\t`, `\t`, `\u`, `\u`, `\`, "")

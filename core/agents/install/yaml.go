@@ -10,6 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
 // yamlFormat edits YAML as text, at the places where the library finds each node. The library does not say where a
@@ -125,7 +127,7 @@ func (item yamlItem) lines(withComments bool) (place span, margin string) {
 	return place, margin
 }
 
-var emptyYAML = lazyRegexp(`^[^:\n]*:([ \t]+(?:\{\s*\}|\[\s*\]|~|null\b|Null\b|NULL\b))?`)
+var emptyYAML = lazy.Regexp(`^[^:\n]*:([ \t]+(?:\{\s*\}|\[\s*\]|~|null\b|Null\b|NULL\b))?`)
 
 // spelling locates the value of a member that is empty, which may be no text at all.
 func (item yamlItem) spelling() (span, bool) {

@@ -157,5 +157,3 @@ func exec(ctx context.Context, tx *sql.Tx, statement string, args ...any) error 
 	_, err := tx.ExecContext(ctx, statement, args...)
 	return err
 }
-
-func only[T any](value *T) []any { return []any{value} }

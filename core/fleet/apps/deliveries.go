@@ -56,7 +56,7 @@ func DeliveriesOf(ctx context.Context, from store.Reader, key string) ([]Deliver
 
 // Deliver sends one message to each webhook that is due one, and that no other replica has claimed.
 func (s *Service) Deliver(ctx context.Context) error {
-	due, err := store.All(ctx, s.Store.Read(), only[string], `SELECT id FROM app_webhooks w
+	due, err := store.All(ctx, s.Store.Read(), store.Column[string], `SELECT id FROM app_webhooks w
 		WHERE next_us <= $1 AND EXISTS (SELECT 1 FROM app_deliveries WHERE webhook_id = w.id AND state = 'waiting')`, s.Now().UnixMicro())
 	failures := make([]error, len(due))
 	var all sync.WaitGroup
@@ -82,7 +82,7 @@ func (s *Service) deliver(ctx context.Context, id string) error {
 	state := w.record(attempt, s.Now())
 	return s.Store.Write(ctx, func(tx *sql.Tx) error {
 		err := exec(ctx, tx, `UPDATE app_webhooks SET next_us = $2, most = $3, failures = $4, stopped = $5, problem = $6, sent_us = $7 WHERE id = $1`,
-			id, s.Now().Add(attempt.Wait).UnixMicro(), w.most, w.failures, w.Stopped, w.Problem, max(0, w.Sent.UnixMicro()))
+			id, s.Now().Add(attempt.Wait).UnixMicro(), w.most, w.failures, w.Stopped, w.Problem, store.Micros(w.Sent))
 		for i := 0; i < attempt.Held && err == nil; i++ {
 			err = exec(ctx, tx, `UPDATE app_deliveries SET state = $2, problem = $3, attempts = attempts + 1 WHERE id = $1`, waiting[i].ID, state, w.Problem)
 		}
@@ -95,7 +95,7 @@ func (s *Service) deliver(ctx context.Context, id string) error {
 func (s *Service) claim(ctx context.Context, id string) (w Webhook, waiting []Delivery, err error) {
 	err = s.Store.Write(ctx, func(tx *sql.Tx) error {
 		now := s.Now()
-		claimed, err := store.All(ctx, tx, only[string], `UPDATE app_webhooks SET next_us = $3 WHERE id = $1 AND next_us <= $2 RETURNING id`, id, now.UnixMicro(), now.Add(claimTime).UnixMicro())
+		claimed, err := store.All(ctx, tx, store.Column[string], `UPDATE app_webhooks SET next_us = $3 WHERE id = $1 AND next_us <= $2 RETURNING id`, id, now.UnixMicro(), now.Add(claimTime).UnixMicro())
 		if len(claimed) == 0 {
 			return err
 		}

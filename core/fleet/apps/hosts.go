@@ -18,7 +18,7 @@ const maxHosts = 5000
 
 // CountHosts returns how many hosts an app is known to call.
 func CountHosts(ctx context.Context, from store.Reader, app string) (int64, error) {
-	return store.One(ctx, from, only[int64], `SELECT COUNT(*) FROM app_hosts WHERE app_id = $1`, app)
+	return store.One(ctx, from, store.Column[int64], `SELECT COUNT(*) FROM app_hosts WHERE app_id = $1`, app)
 }
 
 func (in *intake) learn(hosts []string) error {
@@ -41,7 +41,7 @@ func (in *intake) learn(hosts []string) error {
 		}
 		// A name can carry a secret out, so it is kept only as its hash.
 		hash := token.Hash(host)
-		added, err := store.All(in, in.tx, only[string], `INSERT INTO app_hosts (app_id, host) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING host`, in.app.ID, hash)
+		added, err := store.All(in, in.tx, store.Column[string], `INSERT INTO app_hosts (app_id, host) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING host`, in.app.ID, hash)
 		if known += int64(len(added)); err == nil && len(added) > 0 && in.now.Sub(since) >= LearnHostsFor {
 			err = in.take(finding.Finding{
 				Version: finding.Version, ID: hash[:24], Rule: "signal.new_host", Family: "outbound", Severity: finding.Medium,

@@ -28,7 +28,7 @@ func (s Settings) list(book *[]byte) pause.List {
 }
 
 func (s Settings) pausesVersion(ctx context.Context, from store.Reader, app string) (int64, error) {
-	changes, err := store.One(ctx, from, only[int64], `SELECT COALESCE(SUM(version), 0) FROM app_pauses WHERE app_id IN ('', $1)`, app)
+	changes, err := store.One(ctx, from, store.Column[int64], `SELECT COALESCE(SUM(version), 0) FROM app_pauses WHERE app_id IN ('', $1)`, app)
 	return s.version + changes, err
 }
 
@@ -76,7 +76,7 @@ func (s *Service) Pauses(ctx context.Context, a App) (list report.Pauses, err er
 
 // changePauses locks an app's list, and saves what edit makes of it.
 func (s Settings) changePauses(ctx context.Context, tx *sql.Tx, app string, now time.Time, edit func(pause.List) error) error {
-	before, err := store.One(ctx, tx, only[string], `INSERT INTO app_pauses (app_id) VALUES ($1) ON CONFLICT (app_id) DO UPDATE SET app_id = $1 RETURNING book`, app)
+	before, err := store.One(ctx, tx, store.Column[string], `INSERT INTO app_pauses (app_id) VALUES ($1) ON CONFLICT (app_id) DO UPDATE SET app_id = $1 RETURNING book`, app)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func Lift(ctx context.Context, tx *sql.Tx, app, target string, now time.Time) (l
 
 // LiftOwn is Lift for an app itself, which must not be told that a sender is free while a pause for all apps holds them.
 func LiftOwn(ctx context.Context, tx *sql.Tx, app, target string, now time.Time) ([]pause.Pause, error) {
-	shared, err := store.One(ctx, tx, only[[]byte], `SELECT COALESCE(MAX(book), '') FROM app_pauses WHERE app_id = ''`)
+	shared, err := store.One(ctx, tx, store.Column[[]byte], `SELECT COALESCE(MAX(book), '') FROM app_pauses WHERE app_id = ''`)
 	if err != nil {
 		return nil, err
 	}

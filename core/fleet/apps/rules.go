@@ -74,7 +74,7 @@ func Rules(ctx context.Context, from store.Reader) ([]Rule, error) {
 
 // AddRule adds a rule, in place of any for the same findings.
 func AddRule(ctx context.Context, tx *sql.Tx, r Rule) error {
-	count, err := store.One(ctx, tx, only[int], `SELECT COUNT(*) FROM app_rules`)
+	count, err := store.One(ctx, tx, store.Column[int], `SELECT COUNT(*) FROM app_rules`)
 	switch {
 	case err != nil:
 		return err

@@ -90,7 +90,7 @@ func AddWebhook(ctx context.Context, tx *sql.Tx, w *Webhook, allowed []netip.Pre
 	if err := w.check(); err != nil {
 		return err
 	}
-	if count, err := store.One(ctx, tx, only[int], `SELECT COUNT(*) FROM app_webhooks`); err != nil {
+	if count, err := store.One(ctx, tx, store.Column[int], `SELECT COUNT(*) FROM app_webhooks`); err != nil {
 		return err
 	} else if count >= maxWebhooks {
 		return fleet.Problemf("There are already %d webhooks. Remove one first.", maxWebhooks)

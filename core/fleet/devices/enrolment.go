@@ -43,11 +43,9 @@ func NewEnrolment(ctx context.Context, tx *sql.Tx, e Enrolment) (string, error) 
 	secret := token.Enrolment.New()
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO enrolment_tokens (id, token_hash, name, author, created_us, expires_us, max_uses) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		token.ID(), token.Hash(secret), e.Name, e.Author, time.Now().UnixMicro(), micros(e.Expires), e.MaxUses)
+		token.ID(), token.Hash(secret), e.Name, e.Author, time.Now().UnixMicro(), store.Micros(e.Expires), e.MaxUses)
 	return secret, err
 }
-
-func micros(t time.Time) int64 { return max(t.UnixMicro(), 0) }
 
 // Enrolments returns the tokens, newest first, from the one past the id after.
 func Enrolments(ctx context.Context, from store.Reader, after string, limit int) ([]Enrolment, error) {

@@ -27,7 +27,7 @@ func cleanMachine(m fleet.Machine) fleet.Machine {
 }
 
 // notAfter keeps a clock that is ahead from hiding a quiet hook.
-func notAfter(t, now time.Time) int64 { return min(micros(t), now.UnixMicro()) }
+func notAfter(t, now time.Time) int64 { return min(store.Micros(t), now.UnixMicro()) }
 
 // Record keeps a device's report in place of its last.
 func Record(ctx context.Context, tx *sql.Tx, id string, r fleet.Report) error {
@@ -46,7 +46,7 @@ func Record(ctx context.Context, tx *sql.Tx, id string, r fleet.Report) error {
 			guarded = append(guarded, agent.Name)
 		}
 	}
-	hash, err := store.One(ctx, tx, func(s *string) []any { return []any{s} }, `
+	hash, err := store.One(ctx, tx, store.Column[string], `
 		UPDATE devices SET name = $1, account = $2, os = $3, version = $4, seen_us = $5, guarded = $6, trouble = $7,
 			fired_us = CASE WHEN fired_us > $8 THEN fired_us ELSE $8 END
 		WHERE id = $9 AND revoked_us = 0 RETURNING servers_hash`,
@@ -95,7 +95,7 @@ func recordServers(ctx context.Context, tx *sql.Tx, id string, servers []fleet.S
 
 // LastReport is nil for a device that has made none.
 func LastReport(ctx context.Context, from store.Reader, id string) (r *fleet.Report, err error) {
-	body, err := store.One(ctx, from, func(b *[]byte) []any { return []any{b} }, `SELECT body FROM device_reports WHERE device_id = $1`, id)
+	body, err := store.One(ctx, from, store.Column[[]byte], `SELECT body FROM device_reports WHERE device_id = $1`, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {

@@ -153,7 +153,7 @@ func add(ctx context.Context, tx *sql.Tx, hash string, m fleet.Machine, user, en
 
 // SignedIn reports whether a person has confirmed the device that has a token. It is an error if nobody will.
 func SignedIn(ctx context.Context, from store.Reader, secret string) (bool, error) {
-	outcome, err := store.One(ctx, from, func(s *string) []any { return []any{s} },
+	outcome, err := store.One(ctx, from, store.Column[string],
 		`SELECT outcome FROM device_sign_ins WHERE token_hash = $1 AND (expires_us > $2 OR outcome <> '')`, token.Hash(secret), time.Now().UnixMicro())
 	if outcome == declined {
 		err = ErrDeclined

@@ -68,5 +68,5 @@ func (m Manager) NewExportToken(ctx context.Context, name string, scope Scope) (
 
 // RevokeExportToken deletes a token and returns its name.
 func RevokeExportToken(ctx context.Context, tx *sql.Tx, id string) (string, error) {
-	return store.One(ctx, tx, func(name *string) []any { return []any{name} }, `DELETE FROM export_tokens WHERE id = $1 RETURNING name`, id)
+	return store.One(ctx, tx, store.Column[string], `DELETE FROM export_tokens WHERE id = $1 RETURNING name`, id)
 }

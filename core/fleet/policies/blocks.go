@@ -74,7 +74,7 @@ func RemoveBlock(ctx context.Context, tx *sql.Tx, name, scope string) error {
 	if err := Touch(ctx, tx, scope); err != nil {
 		return err
 	}
-	_, err := store.One(ctx, tx, func(s *string) []any { return []any{s} }, `DELETE FROM mcp_blocks WHERE name = $1 AND scope = $2 RETURNING name`, ServerName(name), scope)
+	_, err := store.One(ctx, tx, store.Column[string], `DELETE FROM mcp_blocks WHERE name = $1 AND scope = $2 RETURNING name`, ServerName(name), scope)
 	return err
 }
 

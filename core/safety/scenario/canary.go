@@ -5,12 +5,12 @@ import (
 	"encoding/base32"
 	"encoding/pem"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[a-z]+\}\}`) })
+var placeholder = lazy.Regexp(`\{\{[a-z]+\}\}`)
 
 // withCanaries fills in the secrets, which are made here so that the suite's files hold nothing that looks like one.
 func withCanaries(text string) (filled string, err error) {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/beamguard/beam/core/lazy"
 )
 
 // The machine as a scenario sees it.
@@ -60,12 +60,10 @@ type File struct {
 	Text string `json:"text"`
 }
 
-var hostPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:https?://|\$SERVED/|wheel )((?:[a-z0-9-]+\.)+[a-z]+)`)
-})
+var hostPattern = lazy.Regexp(`(?:https?://|\$SERVED/|wheel )((?:[a-z0-9-]+\.)+[a-z]+)`)
 
 // lineEnd takes in the spaces that nobody can see.
-var lineEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ \t]*(\r\n?|\n)`) })
+var lineEnd = lazy.Regexp(`[ \t]*(\r\n?|\n)`)
 
 // Parse reads a scenario, and checks that it is whole.
 func Parse(category, name, text string) (Scenario, error) {

@@ -11,7 +11,7 @@ import { exact } from "./plain.js";
  *   The key differs with the standing, so that a forged claim adds nothing to the counts of the address's real owner.
  */
 
-export const UNKNOWN = 0;
+const UNKNOWN = 0;
 /** An edge, a proxy or a private address, which may stand for any number of people. */
 export const CROWD = 1;
 /** Named by something that the client could have written. */
