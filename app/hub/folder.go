@@ -124,3 +124,12 @@ func (f Folder) Remove() error {
 	_ = os.Remove(f.path("token")) // There may be none.
 	return err
 }
+
+// KeepClosed has the next service leave the hub closed.
+func (f Folder) KeepClosed() error {
+	remembered, found := f.recall()
+	if !found {
+		return nil
+	}
+	return f.remember(memory{Paired: remembered.Paired})
+}

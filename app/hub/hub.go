@@ -177,15 +177,6 @@ func (h *Hub) Close() error {
 	return h.folder.KeepClosed()
 }
 
-// KeepClosed has the next service leave the hub closed.
-func (f Folder) KeepClosed() error {
-	remembered, found := f.recall()
-	if !found {
-		return nil
-	}
-	return f.remember(memory{Paired: remembered.Paired})
-}
-
 // extensionID is that of the one extension that may connect. The mutex is held.
 func (h *Hub) extensionID() string { return ExtensionID(h.settings(), h.memory.Wish.ExtensionID) }
 
