@@ -15,7 +15,7 @@ Installs Beam $version, or replaces the version that is there.
 
 Usage: sh install.sh [--from ADDRESS] [--prefix DIR] [--tray | --no-tray]
 
-  --from ADDRESS   the web address or folder that holds the release's files${from:+ (default $from)}
+  --from ADDRESS   the web address or folder that holds the release's files (default ${from:-the folder of this script})
   --prefix DIR     install into DIR/bin (default ~/.local)
   --tray           install the tray app even if there is no desktop now
   --no-tray        do not add the tray app
@@ -115,8 +115,9 @@ wants_tray() {
 main() {
 	read_arguments "$@"
 	[ -n "$version" ] || fail "this copy belongs to no release. Use the install.sh beside a release's files, or 'make setup' in a checkout."
-	[ -n "$from" ] || fail "say where the release's files are, with --from ADDRESS or --from FOLDER."
 	choose_archive
+	if [ -z "$from" ] && [ -f "$0" ] && [ -f "$(dirname -- "$0")/$archive" ]; then from=$(dirname -- "$0"); fi
+	[ -n "$from" ] || fail "say where the release's files are, with --from ADDRESS or --from FOLDER."
 
 	# On the same disk as the programs, so that each can be renamed into place.
 	{ mkdir -p "$bin" && stage=$(mktemp -d "$bin/.beam-install.XXXXXX"); } || fail "cannot write to $bin; choose another --prefix."

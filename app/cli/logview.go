@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/policy"
 )
@@ -18,8 +19,9 @@ type logView struct {
 	out  *bufio.Writer
 	json bool
 
-	shown   int
-	heading string
+	shown       int
+	heading     string
+	afterSample bool
 }
 
 func (v *logView) print(record journal.Record) error {
@@ -76,6 +78,14 @@ const subjectColumn = len("  15:04:05  redact Write  ")
 // printForTerminal puts entries under a heading for their day, agent and project. A call that was stopped is shown
 // whole, with its receipt; any other is cut to one line.
 func (v *logView) printForTerminal(entry journal.Entry) error {
+	// Setup and doctor send one for each agent, every time.
+	sample := entry.Session == guard.SampleSession
+	if sample && v.afterSample {
+		return nil
+	}
+	if v.afterSample = sample; sample {
+		entry.Agent, entry.Project, entry.Tool = "samples from setup and doctor", "", ""
+	}
 	at, verdict := entry.Time.Local(), policy.Verdict(entry.Verdict)
 	heading := v.paint(bold, at.Format("Mon 2 Jan 2006")) + "  " + v.paint(faint, entry.Agent)
 	if entry.Project != "" {

@@ -96,6 +96,7 @@ func (a *app) runSetup(ctx context.Context, opts setupOptions) error {
 		}
 		a.describeMCP(&page, m)
 		a.describeSample(&page, answer, len(steps) > 0)
+		a.describeLeftToDo(&page, m, steps)
 	}
 	return a.finishSetup(&page, steps)
 }
@@ -210,6 +211,22 @@ func (a *app) describeSample(out io.Writer, answer install.Answer, registered bo
 		fmt.Fprint(out, "The hook applies to new sessions; `beam doctor` checks it. ")
 	}
 	fmt.Fprintln(out, "See every decision with `beam log`.")
+}
+
+// describeLeftToDo ends the page with what still keeps an agent from being guarded, as the top has scrolled away by then.
+func (a *app) describeLeftToDo(out io.Writer, m setup.Machine, steps []setup.Step) {
+	var rows bytes.Buffer
+	for _, s := range steps {
+		if s.Err != nil {
+			continue
+		}
+		for _, problem := range s.Site.Status(m.Host).Problems {
+			a.field(&rows, "  "+s.Site.Agent.Name, normal, problem.Fix)
+		}
+	}
+	if rows.Len() > 0 {
+		fmt.Fprintf(out, "\n%s\n%s", a.paint(yellow, "Left for you to do, before these agents are guarded"), &rows)
+	}
 }
 
 const samplePasses = "not stopped, as the policy only observes or has switched the rule off; see `beam policy show`"

@@ -133,8 +133,12 @@ func checkWorkspace(checks *checkups, stateDir string) {
 	s, err := device.StatusOf(stateDir)
 	switch {
 	case errors.Is(err, device.ErrNotConnected):
+		fix := "run `beam connect`"
+		if it.Token != "" && s.Failure == "" {
+			fix = "run `beam service start`; the service joins by itself"
+		}
 		if it.URL != "" {
-			checks.fail(subject, "not connected to "+it.URL+", which IT has set"+withCause(s.Failure), "run `beam connect`")
+			checks.fail(subject, "not connected to "+it.URL+", which IT has set"+withCause(s.Failure), fix)
 		}
 		return
 	case err != nil:
@@ -149,7 +153,7 @@ func checkWorkspace(checks *checkups, stateDir string) {
 		heard = humanize.Time(s.At)
 	}
 	checks.pass(subject, fmt.Sprintf("connected to %s as %s; last report: %s; %s of the journal waits",
-		s.URL, cmp.Or(s.User, "a device of nobody's"), heard, amount.Size(s.Waiting)))
+		s.URL, cmp.Or(s.User, "a device that has no user yet"), heard, amount.Size(s.Waiting)))
 	switch {
 	case s.Serial == 0:
 		checks.fail(subject, "there is no verified policy from it"+withCause(cmp.Or(s.Untaken, s.Failure)), "run `beam sync`")

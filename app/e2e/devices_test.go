@@ -105,7 +105,7 @@ func TestTheServiceEnrolsByItselfAndStaysUntilRevoked(t *testing.T) {
 		write(t, managedFile, `{"workspace.url": "`+w.URL+`", "workspace.enrolmentToken": "`+owner.text("#token")+`", "agents.autoSetup": "off"}`)
 		// Managed settings are trusted only where they are root's.
 		beam := func(args string) string { return asRoot(t, "", "beam "+args+"; echo exit $?") }
-		wantContains(t, beam("doctor"), "not connected to "+w.URL)
+		wantEach(t, beam("doctor"), "not connected to "+w.URL, "the service joins by itself")
 		wantContains(t, beam("connect https://beam.example.com"), "cannot join another")
 
 		backup := t.TempDir() + "/beam.db"

@@ -59,6 +59,8 @@ func TestInstallScript(t *testing.T) {
 		whileHooksFire(t, ownBin+"/beam-hook", func() { install(0, from) })
 		wantHarmStopped(t)
 
+		devRunsCommand(t, "sh", release+"/install.sh", "--prefix", home+"/beside")
+		wantInstalled(home+"/beside/bin", "beam beam-hook beam-mdconv")
 		install(0, "--from "+release+" --tray --prefix '~/my tools'")
 		wantInstalled(home+"/my tools/bin", "beam beam-hook beam-mdconv beam-tray")
 

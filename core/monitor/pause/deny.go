@@ -3,6 +3,8 @@ package pause
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,7 +60,11 @@ func (d DenyFile) Write(pauses []Pause) (changed bool, err error) {
 	case !onlyAddresses(string(old)):
 		return false, fmt.Errorf("%s holds more than paused addresses, so it was left alone: give Beam a deny file of its own", d.Path)
 	}
-	if err := files.Replace(d.Path, content, 0o644); err != nil {
+	// The web server, which may be another user, must reach the file.
+	if err = os.MkdirAll(filepath.Dir(d.Path), 0o755); err == nil {
+		err = files.Replace(d.Path, content, 0o644)
+	}
+	if err != nil {
 		return false, fmt.Errorf("write the deny file %s: %w", d.Path, err)
 	}
 	return true, nil
