@@ -257,3 +257,19 @@ func TestProductionAndDetectors(t *testing.T) {
 		t.Error("a project's names took a change out of the organisation's rule")
 	}
 }
+
+func TestAReplayKeepsEachProjectsPathsApart(t *testing.T) {
+	p, replay := sound(t, source(User, rule(Deny, `{"path": ["./infra", "~/notes"]}`))), new(Replay)
+	for range 2 {
+		for _, who := range []string{"/home/a", "/home/b"} {
+			for _, whose := range []string{"/home/a", "/home/b"} {
+				call := Call{Home: native(who), Project: native(who + "/app")}
+				for _, path := range []string{"/app/infra/main.tf", "/notes/todo"} {
+					if d := replay.Decide(p, call, []fx.Effect{on(fx.Read, whose+path, 0)}); (d.Verdict == Deny) != (who == whose) {
+						t.Errorf("a call in %s that reads %s gets %s", who, whose+path, d.Verdict)
+					}
+				}
+			}
+		}
+	}
+}

@@ -18,6 +18,8 @@ type Result struct {
 	Calls   int          `json:"calls"`
 	Changed int          `json:"changed"`
 	Groups  []*Change    `json:"groups"`
+
+	replay policy.Replay
 }
 
 // Change is the calls that would go from one verdict to another by the same rule.
@@ -43,7 +45,7 @@ type Call struct {
 // have changed since. home is the home folder of whoever made it.
 func (r *Result) Add(entry journal.Entry, home string, today, draft *policy.Policy) {
 	call := policy.Call{Agent: entry.Agent, Project: entry.Project, Home: home, Server: entry.Server, Tool: cmp.Or(entry.Method, entry.Tool), Now: time.Now()}
-	before, after := rejudge(today, call, entry.Effects), rejudge(draft, call, entry.Effects)
+	before, after := r.rejudge(today, call, entry.Effects), r.rejudge(draft, call, entry.Effects)
 	if r.Calls++; before.Verdict == after.Verdict {
 		return
 	}
@@ -63,7 +65,7 @@ func (r *Result) Add(entry journal.Entry, home string, today, draft *policy.Poli
 }
 
 // rejudge gives the verdict that a call would get if it were enforced.
-func rejudge(p *policy.Policy, call policy.Call, recorded []journal.Effect) policy.Decision {
+func (r *Result) rejudge(p *policy.Policy, call policy.Call, recorded []journal.Effect) policy.Decision {
 	list := make([]effects.Effect, len(recorded))
 	for i, e := range recorded {
 		list[i] = effects.Effect{Kind: effects.Kind(e.Kind), Target: e.Target, Program: e.Program, System: effects.System(e.System), Traits: effects.Traits(e.Traits)}
@@ -71,7 +73,7 @@ func rejudge(p *policy.Policy, call policy.Call, recorded []journal.Effect) poli
 			list[i].Traits = list[i].Traits&^effects.Throwaway | effects.Production
 		}
 	}
-	decision := p.Decide(call, list)
+	decision := r.replay.Decide(p, call, list)
 	decision.Verdict = cmp.Or(decision.Would, decision.Verdict)
 	return decision
 }
