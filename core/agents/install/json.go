@@ -29,9 +29,14 @@ func (d jsonDialect) parse(text string) (*jsonTree, error) {
 	if strings.Trim(text, blanks) == "" {
 		text = "{}" + newlineOf(text) + text
 	}
-	t := &jsonTree{bracketed: bracketed{text, d.blankComments(text)}}
-	t.translation = d.translate(t.code)
+	// Most files are strict JSON, and some are megabytes of it, which take a hundred times as long to translate as to check.
+	t := &jsonTree{bracketed: bracketed{text, text}, translation: translation{strict: text}}
 	err := t.check()
+	if err != nil && d != strictJSON {
+		t.code = d.blankComments(text)
+		t.translation = d.translate(t.code)
+		err = t.check()
+	}
 	if err == nil {
 		t.root, err = hujson.Parse([]byte(t.strict))
 	}
