@@ -19,8 +19,9 @@ var errTooDeep = errors.New("it is nested too deeply")
 type boundedReader struct{ text *strings.Reader }
 
 func (r boundedReader) Read(buffer []byte) (int, error) {
+	// Walking the stack costs more than parsing a usual command, which is handed over in one piece.
 	var frame [1]uintptr
-	if started := r.text.Len() < int(r.text.Size()); started && runtime.Callers(maxFrames, frame[:]) > 0 {
+	if midway := 0 < r.text.Len() && r.text.Len() < int(r.text.Size()); midway && runtime.Callers(maxFrames, frame[:]) > 0 {
 		return 0, errTooDeep
 	}
 	return r.text.Read(buffer)

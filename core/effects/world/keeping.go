@@ -111,7 +111,7 @@ func (w *World) otherCopy(disk, doomed string) string {
 // assess asks the disk and git, leaving out what the action has dealt with already.
 func (p *Process) assess(q loss.Query) loss.Loss {
 	var lost loss.Loss
-	if _, err := os.Lstat(q.Path); err != nil {
+	if _, err := p.lstat(q.Path); err != nil {
 		return lost
 	}
 	if len(p.branches[q.Path]) > 0 {
@@ -205,7 +205,7 @@ func (w *World) madeInSession(path string, info fs.FileInfo) bool {
 
 // AgentMade reports whether a path is the agent's own, from this call or an earlier one.
 func (w *World) AgentMade(path string) bool {
-	info, err := os.Lstat(path)
+	info, err := w.lstat(path)
 	if err == nil {
 		return w.madeInSession(path, info)
 	}

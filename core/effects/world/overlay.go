@@ -63,7 +63,7 @@ func (w *World) kindOf(path string) nodeKind {
 	if n != nil {
 		return n.kind
 	}
-	switch info, err := os.Lstat(disk); {
+	switch info, err := w.lstat(disk); {
 	case err != nil:
 		return missing
 	case info.IsDir():

@@ -57,7 +57,7 @@ func (p *Process) resolve(path string, follow bool, links int) string {
 	target := ""
 	if n, disk := p.locate(path); n != nil && n.kind == link {
 		target = n.text
-	} else if info, err := os.Lstat(disk); err == nil {
+	} else if info, err := p.lstat(disk); err == nil {
 		if disk == path {
 			path = files.TrueCase(path, info)
 		}

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/beamguard/beam/core/effects/mark"
@@ -11,17 +13,23 @@ import (
 func (p *Process) Seal() {
 	p.put(filepath.VolumeName(p.Dir)+string(filepath.Separator), &node{kind: folder})
 	p.Opaque()
-	p.Remember(sealed, sealed)
+	p.sealed = true
 }
-
-const sealed = "sealed"
 
 // unlessSealed returns a path that is about to be read, or in a sealed world one that cannot be.
 func (w *World) unlessSealed(path string) string {
-	if w.Recall(sealed) != "" {
+	if w.sealed {
 		return ""
 	}
 	return path
+}
+
+// lstat is os.Lstat, which in a sealed world finds nothing. Neither does it for the empty path that locate may give.
+func (w *World) lstat(path string) (fs.FileInfo, error) {
+	if w.sealed || path == "" {
+		return nil, fs.ErrNotExist
+	}
+	return os.Lstat(path)
 }
 
 // Provide puts a file in a sealed world, with no effect. With no text, it holds what its name suggests.

@@ -80,6 +80,8 @@ type World struct {
 	scripts []string
 	// opaque is set once a program has run that may have made files unknown to the overlay.
 	opaque bool
+	// sealed is set by Seal.
+	sealed bool
 	// facts is what earlier steps did to other systems, such as making a database or switching branch.
 	facts map[string]string
 }

@@ -255,7 +255,7 @@ func (p *Process) store(resolved, text string, mode Mode) {
 
 // creates plans a path as the agent's own, if nothing is there now and no folder above it is planned already.
 func (p *Process) creates(resolved string) {
-	if _, err := os.Lstat(resolved); err == nil || mark.In(resolved) {
+	if _, err := p.lstat(resolved); err == nil || mark.In(resolved) {
 		return
 	}
 	if last := len(p.plan.Creates) - 1; last < 0 || !places.Within(resolved, p.plan.Creates[last]) {
