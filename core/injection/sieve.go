@@ -1,15 +1,11 @@
 package injection
 
 import (
-	"bytes"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/pattern"
-	"github.com/beamguard/beam/resources/monitor"
 )
 
 // InContent reports whether CheckContent finds anything in text. Setting the whole detector up takes as long as starting
@@ -30,27 +26,17 @@ func InContent(text string) bool {
 	if len(s.decodeBase64(folded)) > 0 {
 		return len(CheckContent(text)) > 0
 	}
-	caught := newSieve(monitor.Prompts).catch(folded)
+	caught := newSieve(contentSigns).catch(folded)
 	if caught == 0 {
 		return false
 	}
 	var suspects pattern.Rule
-	for i, sign := range contentSigns() {
+	for i, sign := range contentSigns {
 		if caught&(1<<i) != 0 {
 			suspects.Signs = append(suspects.Signs, sign)
 		}
 	}
 	return len(pattern.NewMatcher([]*pattern.Rule{&suspects}).Find(folded, &pattern.Budget{Bytes: math.MaxInt}, nil)) > 0
-}
-
-// contentSigns returns the signs that CheckContent heeds, in the sieve's order.
-func contentSigns() (signs []*pattern.Sign) {
-	for _, rule := range Rules() {
-		if rule.ID != keyRequest {
-			signs = append(signs, rule.Signs...)
-		}
-	}
-	return signs
 }
 
 // sieve finds a sign's keywords close together, as the detector does before it tries the sign's pattern.
@@ -62,7 +48,7 @@ type sieve struct {
 }
 
 type sieveWord struct {
-	text        []byte
+	text        string
 	sign, group uint8
 	next        uint16
 }
@@ -72,46 +58,22 @@ type sieveSign struct {
 	groups, reach int32
 }
 
-// newSieve picks the keywords out of the rules' text, which is ten times as fast as parsing it. A test compares the two.
-func newSieve(rules []byte) *sieve {
-	const defaultReach, longAgo = 80, -1 << 20
-	s := &sieve{words: make([]sieveWord, 1, 512)}
-	// CheckContent leaves this rule out.
-	before, after, _ := bytes.Cut(rules, []byte(`"id": "`+keyRequest+`"`))
-	_, after, _ = bytes.Cut(after, []byte(`"id":`))
-	for _, rest := range slices.Concat(bytes.Split(before, []byte(`"keywords":`))[1:], bytes.Split(after, []byte(`"keywords":`))[1:]) {
-		sign := sieveSign{reach: defaultReach, seen: [4]int32{longAgo, longAgo, longAgo, longAgo}}
-		for depth, done := 0, false; !done; rest = rest[1:] {
-			switch rest[0] {
-			case '[':
-				depth++
-			case ']':
-				if depth--; depth == 1 {
-					sign.groups++
-				}
-				done = depth == 0
-			case '"':
-				end := 1 + bytes.IndexByte(rest[1:], '"')
-				word := rest[1:end]
-				if bytes.IndexByte(word, '\\') >= 0 {
-					quoted, _ := strconv.QuotedPrefix(string(rest))
-					plain, _ := strconv.Unquote(quoted)
-					word, end = []byte(plain), len(quoted)-1
-				}
-				if rest = rest[end:]; len(word) < 2 {
-					sign.seen[sign.groups] = math.MaxInt32 // One letter is taken to be everywhere.
+func newSieve(signs []*pattern.Sign) *sieve {
+	const longAgo = -1 << 20
+	s := &sieve{words: make([]sieveWord, 1, 512), signs: make([]sieveSign, len(signs))}
+	for i, sign := range signs {
+		s.signs[i] = sieveSign{[4]int32{longAgo, longAgo, longAgo, longAgo}, int32(len(sign.Keywords)), int32(sign.Distance())}
+		for group, words := range sign.Keywords {
+			for _, word := range words {
+				if len(word) < 2 {
+					s.signs[i].seen[group] = math.MaxInt32 // One letter is taken to be everywhere.
 					continue
 				}
 				slot := &s.first[pair(word[0], word[1])]
-				s.words = append(s.words, sieveWord{word, uint8(len(s.signs)), uint8(sign.groups), *slot})
+				s.words = append(s.words, sieveWord{word, uint8(i), uint8(group), *slot})
 				*slot = uint16(len(s.words) - 1)
 			}
 		}
-		if _, number, ok := bytes.Cut(rest, []byte(`"reach": `)); ok {
-			reach, _ := strconv.Atoi(strings.TrimRight(string(number[:4]), " ,}\r\n"))
-			sign.reach = int32(reach)
-		}
-		s.signs = append(s.signs, sign)
 	}
 	return s
 }
@@ -131,7 +93,7 @@ func (s *sieve) catch(folded []byte) (signs uint64) {
 		for n := s.first[pair(text[at], text[at+1])]; n != 0; n = s.words[n].next {
 			word := &s.words[n]
 			end := at + len(word.text)
-			if end > len(text) || text[end-1] != word.text[len(word.text)-1] || !bytes.Equal(text[at:end], word.text) {
+			if end > len(text) || text[end-1] != word.text[len(word.text)-1] || string(text[at:end]) != word.text {
 				continue
 			}
 			sign := &s.signs[word.sign]

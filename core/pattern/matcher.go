@@ -42,7 +42,6 @@ type Matcher struct {
 	due    []*progress
 	stops  []stop
 	lower  []byte
-	crc    *crc32.Table
 	recent [256]seenWindow
 }
 
@@ -67,7 +66,7 @@ type window struct{ start, end int }
 
 // NewMatcher builds the keyword table for rules.
 func NewMatcher(rules []*Rule) *Matcher {
-	m := &Matcher{origin: maxReach + 1, crc: crc32.MakeTable(crc32.Castagnoli)}
+	m := &Matcher{origin: maxReach + 1}
 	var keywords []keyword
 	for _, rule := range rules {
 		for _, sign := range rule.Signs {
@@ -76,7 +75,7 @@ func NewMatcher(rules []*Rule) *Matcher {
 					keywords = append(keywords, keyword{text, mark{uint16(len(m.signs)), uint16(group)}})
 				}
 			}
-			m.signs = append(m.signs, progress{rule: rule, sign: sign, groups: len(sign.Keywords), reach: sign.reach()})
+			m.signs = append(m.signs, progress{rule: rule, sign: sign, groups: len(sign.Keywords), reach: sign.Distance()})
 		}
 	}
 	m.keywords = newAutomaton(keywords)
@@ -142,8 +141,8 @@ func (m *Matcher) see(text []byte, at int, marks []mark) {
 
 // repeats reports whether a sign has had a window with the same bytes in this text. Most padding repeats itself.
 func (m *Matcher) repeats(window []byte, sign uint16) bool {
-	// The checksum is the same in every run, so a line always gives the same result.
-	slot := &m.recent[(crc32.Checksum(window, m.crc)+uint32(sign))%uint32(len(m.recent))]
+	// The checksum is the same in every run, so a line always gives the same result. Its table is made at its first use.
+	slot := &m.recent[(crc32.Checksum(window, crc32.MakeTable(crc32.Castagnoli))+uint32(sign))%uint32(len(m.recent))]
 	if slot.origin == m.origin && slot.sign == sign && bytes.Equal(slot.window, window) {
 		return true
 	}

@@ -85,7 +85,8 @@ func compile(expression string) (*regexp.Regexp, error) {
 	return regexp.Compile(strings.ReplaceAll(expression, " ", `\s`))
 }
 
-func (s *Sign) reach() int { return cmp.Or(s.Reach, defaultReach) }
+// Distance is Reach, or its default.
+func (s *Sign) Distance() int { return cmp.Or(s.Reach, defaultReach) }
 
 // find returns the bounds of the first match in window, or nil.
 func (s *Sign) find(window []byte) []int {
