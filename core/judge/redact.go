@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/core/judge/opinion"
 	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/words"
+	"github.com/beamguard/beam/platform/jsonc"
 )
 
 const (
@@ -33,9 +34,9 @@ func Read(r io.Reader) (c opinion.Case, err error) {
 		return c, opinion.ErrTooLarge
 	}
 	// The library's errors may quote the file, which is not yet redacted.
-	err = json.Unmarshal(data, &c, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
+	err = json.Unmarshal(jsonc.Standard(data), &c, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return c, fmt.Errorf("line %d is not valid JSON", 1+strings.Count(string(data[:min(int(syntax.ByteOffset), len(data))]), "\n"))
+		return c, fmt.Errorf("line %d is not valid JSON", jsonc.Line(data, syntax.ByteOffset))
 	}
 	if err != nil || len(c.Action) == 0 {
 		return c, errors.New(`it must hold an object "action", and may hold a string "context", as in {"action": {"tool": "Bash", "command": "ls"}}`)

@@ -40,7 +40,12 @@ func extract(reader newExtractor, text []byte) ([]*extractor.Package, error) {
 // extractLines is for a format with an entry to a line, where scalibr passes over what it does not understand.
 // It calls visit for each line in turn, with the package that starts there if one does, and stops at a line that visit refuses.
 func extractLines(reader newExtractor, text []byte, visit func(lines []string, p *extractor.Package) bool) error {
-	packages, err := extract(reader, text)
+	// scalibr's patterns allow no blank at the end of a line.
+	lines := strings.Split(string(text), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	packages, err := extract(reader, []byte(strings.Join(lines, "\n")))
 	if err != nil {
 		return err
 	}
@@ -48,7 +53,6 @@ func extractLines(reader newExtractor, text []byte, visit func(lines []string, p
 	for _, p := range packages {
 		at[p.Location.Descriptor.File.LineNumber] = p
 	}
-	lines := strings.Split(string(text), "\n")
 	for i, line := range lines {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !visit(lines[i:], at[i+1]) {
 			return lineError(i + 1)
@@ -85,7 +89,11 @@ func field(lines []string, key string) string {
 			break
 		}
 		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t\""), key); ok && strings.IndexAny(rest, `" :=`) == 0 {
-			return strings.Trim(rest, "\"' \t:=")
+			value := strings.TrimLeft(strings.TrimPrefix(rest, `"`), " \t:=")
+			if hasPrefix(value, `"`, "'") {
+				value, _, _ = strings.Cut(value[1:], value[:1]) // A comment may follow.
+			}
+			return strings.TrimSpace(value)
 		}
 	}
 	return ""

@@ -254,7 +254,14 @@ jobs:
 func TestFormats(t *testing.T) {
 	for _, s := range append(written(t), samples...) {
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s.text)
-		for form, text := range map[string]string{"plain": s.text, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(s.text, "\n", "\r\n"), "UTF-16": wide, "blank lines": "\n" + s.text + "\n\n"} {
+		forms := map[string]string{"plain": s.text, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(s.text, "\n", "\r\n"), "UTF-16": wide, "blank lines": "\n" + s.text + "\n\n"}
+		if !strings.Contains(s.text, "\\\n") { // A blank after it ends what a backslash would join.
+			forms["blanks at the ends of lines"] = strings.ReplaceAll(s.text, "\n", "  \n")
+		}
+		if strings.Contains(s.text, "[[package]]") {
+			forms["comments"] = strings.ReplaceAll(s.text, "\"\n", "\" # checked\n")
+		}
+		for form, text := range forms {
 			if got := describe(readOne(t, s.name, text)); got != s.want {
 				t.Errorf("%s, %s:\n got %s\nwant %s", s.name, form, got, s.want)
 			}
