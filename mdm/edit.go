@@ -90,7 +90,7 @@ func (t Table) edit(ctx context.Context, in Folders, layer Layer, file File, cha
 		d, err = t.parse(data, file.prefix())
 	}
 	if err != nil {
-		return "", fmt.Errorf("%s was left alone: %w", path, err)
+		return "", fmt.Errorf("%s was left alone: %w; correct it, or move it aside", path, err)
 	}
 	if data, err = change(d, data); err != nil || data == nil {
 		return "", err

@@ -95,18 +95,14 @@ func (s *Session) export(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	file, _, err := files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	err = files.Create(path, data, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists already; name a new file", path)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot export: %w", err)
 	}
-	size, err := file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	s.tellExported(path, count, int64(size))
+	s.tellExported(path, count, int64(len(data)))
 	for _, script := range scripts {
 		if len(secrets.Find(script.Text)) > 0 {
 			s.tellMaskedInExport(script)

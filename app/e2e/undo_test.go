@@ -252,12 +252,17 @@ func TestUndoSparesTheEndOfTheDisk(t *testing.T) {
 			printf '{"cwd": "%s", "permission_mode": "default", "tool_name": "Bash", "tool_input": {"command": "rm %s.csv"}}' "$PWD" $name | beam-hook claude
 		done
 		beam undo list; echo; cat a.csv b.csv c.csv > all.csv
-		printf '{"cwd": "%s", "permission_mode": "default", "tool_name": "Bash", "tool_input": {"command": "rm all.csv"}}' "$PWD" | beam-hook claude`
+		printf '{"cwd": "%s", "permission_mode": "default", "tool_name": "Bash", "tool_input": {"command": "rm all.csv"}}' "$PWD" | beam-hook claude
+		echo; echo Afterwards; cp b.csv d.csv
+		printf '{"cwd": "%s", "permission_mode": "default", "tool_name": "Bash", "tool_input": {"command": "rm all.csv d.csv"}}' "$PWD" | beam-hook claude >/dev/null
+		beam undo list`
 		out := run(t, "bwrap", "--dev-bind", "/", "/", "--size", "10000000", "--tmpfs", home+"/.beam", "sh", "-c", script)
 		if strings.Count(out, "Saved for") != 3 || strings.Contains(out, "\trm a.csv") || !strings.Contains(out, "\trm b.csv") {
 			t.Errorf("the oldest did not make room:\n%s", out)
 		}
 		wantContains(t, out, "does not cover all.csv (11.4 MB), as the disk is nearly full")
+		_, afterwards, _ := strings.Cut(out, "Afterwards")
+		wantContains(t, afterwards, "\trm b.csv") // It does not give way to a part of a call.
 	})
 }
 

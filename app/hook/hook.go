@@ -25,6 +25,7 @@ import (
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/platform/account"
+	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/paths"
 	"github.com/beamguard/beam/platform/process"
 	"github.com/beamguard/beam/platform/sandbox/supervisor"
@@ -250,7 +251,7 @@ func (h *hook) reply(event action.Event, answer agents.Answer, problem error) {
 			_, _ = h.stdout.Write(reply)
 		}
 		if problem != nil {
-			fmt.Fprintln(h.stderr, "beam-hook: this call was not recorded:", plain.Line(problem.Error()))
+			fmt.Fprintln(h.stderr, "beam-hook: this call was not recorded:", plain.Line(files.Advise(problem.Error())))
 		}
 	})
 }

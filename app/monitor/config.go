@@ -56,6 +56,8 @@ func Load(in mdm.Input) (*Config, error) {
 			c.Warnings = append(c.Warnings, problem.String())
 		} else if problem.Layer == mdm.Flags {
 			mistakes = append(mistakes, errors.New(problem.Message))
+		} else if problem.Line == 0 && filepath.IsAbs(problem.Origin) {
+			mistakes = append(mistakes, fmt.Errorf("%s; correct that file, or move it aside", problem))
 		} else {
 			mistakes = append(mistakes, errors.New(problem.String()))
 		}

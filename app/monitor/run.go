@@ -290,7 +290,7 @@ func (r *run) finish(ctx context.Context, stopReporting func()) error {
 func (r *run) trouble(part string, err error) {
 	if err != nil {
 		if told, _ := r.troubles.Swap(part, err.Error()); told != err.Error() {
-			r.Notice(part, err.Error())
+			r.Notice(part, files.Advise(err.Error()))
 		}
 	} else if _, was := r.troubles.LoadAndDelete(part); was {
 		r.Notice(part, "works again")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/beamguard/beam/core/amount"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/platform/files"
 )
 
 var backquoted = regexp.MustCompile("`([^`]*)`")
@@ -26,7 +27,7 @@ func Capital(text string) string {
 
 // Sentence makes one of a message that was written for a terminal. A key or a file's name at its start keeps its spelling.
 func Sentence(text string) string {
-	text = backquoted.ReplaceAllString(plain.Line(ShortPaths(text)), "“$1”")
+	text = backquoted.ReplaceAllString(plain.Line(ShortPaths(files.Advise(text))), "“$1”")
 	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, `./\-`) {
 		text = Capital(text)
 	}

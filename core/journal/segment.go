@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -50,11 +51,8 @@ func listSegments(dir string) ([]segment, error) {
 			list = append(list, found)
 		}
 	}
-	slices.SortFunc(list, func(a, b segment) int {
-		if a.day != b.day {
-			return strings.Compare(a.day, b.day)
-		}
-		return a.part - b.part
+	sort.SliceStable(list, func(a, b int) bool {
+		return list[a].day < list[b].day || list[a].day == list[b].day && list[a].part < list[b].part
 	})
 	return list, err
 }

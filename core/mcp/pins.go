@@ -132,6 +132,9 @@ func (p *Pins) loadFile(path string) (Record, error) {
 	if err == nil && record.Version != pinsVersion {
 		err = errors.New("it has no version")
 	}
+	if err != nil && data != nil {
+		err = fmt.Errorf("%w; run `beam mcp review` to accept the server's tools anew", err)
+	}
 	if err != nil {
 		return Record{}, fmt.Errorf("read the pins in %s: %w", path, err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/beamguard/beam/core/agents"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/secrets"
+	"github.com/beamguard/beam/platform/files"
 )
 
 // Upstream is the way to a server.
@@ -175,7 +176,7 @@ func quotable(text string) string {
 	return plain.Line(plain.Shorten(secrets.Redact(plain.Shorten(text, 16*maxQuoted)), maxQuoted))
 }
 
-func (p *Proxy) note(text string) { fmt.Fprintln(p.Log, "beam:", quotable(text)) }
+func (p *Proxy) note(text string) { fmt.Fprintln(p.Log, "beam:", quotable(files.Advise(text))) }
 
 func (p *Proxy) blame(why error) string {
 	return "the MCP server " + p.Server.Name + " " + quotable(why.Error())

@@ -71,13 +71,8 @@ func (n *Notebook) addScript(it Item) (Item, error) {
 	if err := os.MkdirAll(n.scripts, 0o700); err != nil {
 		return Item{}, err
 	}
-	file, _, err := files.OpenFile(filepath.Join(n.scripts, it.Name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
-	if err != nil {
+	if err := files.Create(filepath.Join(n.scripts, it.Name), []byte(strings.TrimSuffix(it.Text, "\n")+"\n"), 0o700); err != nil {
 		return Item{}, err
-	}
-	_, err = file.WriteString(strings.TrimSuffix(it.Text, "\n") + "\n")
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return Item{}, errors.Join(err, os.Remove(file.Name()))
 	}
 	return n.script(it.Name)
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	fx "github.com/beamguard/beam/core/effects"
@@ -32,7 +33,9 @@ func (r *reader) match(builtinsOnly bool) (match Match) {
 		}
 		match = append(match, c)
 	}
-	slices.SortFunc(match, func(a, b Condition) int { return slices.Index(matchKeys, a.Key) - slices.Index(matchKeys, b.Key) })
+	sort.SliceStable(match, func(a, b int) bool {
+		return slices.Index(matchKeys, match[a].Key) < slices.Index(matchKeys, match[b].Key)
+	})
 	switch {
 	case r.mistakes > mistakes:
 	case len(match) == 0:

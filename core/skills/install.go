@@ -2,7 +2,6 @@ package skills
 
 import (
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -172,8 +171,9 @@ func replace(place Place, content Content, state State) (backup string, err erro
 		return "", err
 	}
 	defer root.Close()
-	work := filepath.Join(filepath.Dir(place.Name), ".beam-"+rand.Text())
-	defer func() { err = errors.Join(err, root.RemoveAll(work)) }()
+	files.RemoveAbandoned(filepath.Dir(place.Path()))
+	work := filepath.Join(filepath.Dir(place.Name), files.TempName())
+	defer func() { err = cmp.Or(err, root.RemoveAll(work)) }()
 	fresh, old := filepath.Join(work, "new"), filepath.Join(work, "old")
 	for _, file := range content {
 		name, mode := filepath.Join(fresh, file.Path), fs.FileMode(0o644)
@@ -188,13 +188,47 @@ func replace(place Place, content Content, state State) (backup string, err erro
 		old = filepath.Join(place.Backups, filepath.Base(place.Name)+time.Now().Format(".20060102-150405.000"))
 		backup, err = filepath.Join(place.Root, old), root.MkdirAll(filepath.Dir(old), 0o755)
 	}
-	if state != Missing {
-		if err = cmp.Or(err, root.Rename(place.Name, old)); err != nil {
-			return "", err
-		}
+	if err != nil {
+		return "", err
+	} else if state == Missing {
+		return "", root.Rename(fresh, place.Name)
 	}
-	if err = root.Rename(fresh, place.Name); err != nil && state != Missing {
-		err = errors.Join(err, root.Rename(old, place.Name))
+	if err = swap(root, fresh, place.Name, old); err != nil {
+		return "", err
 	}
-	return backup, err
+	return backup, nil
+}
+
+// swap moves what has a name to old, and fresh to that name. Where the disk can, the name is never without either.
+func swap(root *os.Root, fresh, name, old string) error {
+	if err := root.Rename(fresh, old); err != nil {
+		return err
+	}
+	if exchange(root, old, name) == nil {
+		return nil
+	}
+	if err := root.Rename(old, fresh); err != nil {
+		return err
+	}
+	if err := root.Rename(name, old); err != nil {
+		return err
+	}
+	if err := root.Rename(fresh, name); err != nil {
+		return errors.Join(err, root.Rename(old, name))
+	}
+	return nil
+}
+
+func exchange(root *os.Root, name, other string) error {
+	dir, err := root.Open(filepath.Dir(name))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	otherDir, err := root.Open(filepath.Dir(other))
+	if err != nil {
+		return err
+	}
+	defer otherDir.Close()
+	return files.Exchange(dir, filepath.Base(name), otherDir, filepath.Base(other))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/beamguard/beam/platform/files"
 )
@@ -34,6 +35,9 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 			err = useSQLite(ctx, dir, func(to *Store) error { return to.fillFromPostgres(ctx, s) })
 		} else if err = os.WriteFile(Path(dir), nil, 0o600); err == nil {
 			_, err = s.db.ExecContext(ctx, `VACUUM INTO $1`, Path(dir))
+		}
+		if hasCode(err, sqlite3.SQLITE_FULL) {
+			err = fmt.Errorf("%w; free some space on that disk", err)
 		}
 		if err != nil {
 			return fmt.Errorf("back up to %s: %w", path, err)
@@ -75,8 +79,9 @@ func Restore(ctx context.Context, backup, dir, address string, finish func(*sql.
 }
 
 func inScratch(parent string, work func(dir string) error) error {
-	dir, err := os.MkdirTemp(parent, ".beam-partial-")
-	if err != nil {
+	files.RemoveAbandoned(parent)
+	dir := filepath.Join(parent, files.TempName())
+	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
 	return errors.Join(work(dir), os.RemoveAll(dir))

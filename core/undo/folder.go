@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -49,28 +51,39 @@ func (f Folder) scan() (calls []Call, others []fs.DirEntry, err error) {
 			_ = r.Close() // It only read.
 		}
 	}
-	slices.SortFunc(calls, func(a, b Call) int { return b.Time.Compare(a.Time) })
+	sort.SliceStable(calls, func(a, b int) bool { return calls[a].Compare(calls[b]) > 0 })
 	return calls, slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return owned[e.Name()] }), err
 }
 
-// Newer returns an error if List passes over a call that a newer Beam saved after that time.
-func (f Folder) Newer(since time.Time) error {
+// Unreadable returns an error if List passes over a call that was saved after that time: one that is damaged, or is a
+// newer Beam's. Given no time, it also tells of a save that was never finished.
+func (f Folder) Unreadable(since time.Time) error {
 	_, others, _ := f.scan() // List reports it.
-	return f.newerAmong(others, since)
-}
-
-func (f Folder) newerAmong(others []fs.DirEntry, since time.Time) error {
 	for _, entry := range others {
 		if info, err := entry.Info(); err != nil || !info.ModTime().After(since) {
 			continue
 		}
-		if r, err := f.open(entry.Name(), os.O_RDONLY); err == nil {
-			_ = r.Close() // It was still being written a moment ago.
-		} else if versioned.IsNewer(err) {
+		if err := f.whyUnread(entry); versioned.IsNewer(err) {
 			return err
+		} else if path := filepath.Join(string(f), entry.Name()); errors.Is(err, ErrDamaged) && (since.IsZero() || hasHead(path)) {
+			return fmt.Errorf("%w; delete that file", err)
 		}
 	}
 	return nil
+}
+
+// whyUnread is nil for a record that was still being written a moment ago.
+func (f Folder) whyUnread(entry fs.DirEntry) error {
+	r, err := f.open(entry.Name(), os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	return r.Close()
+}
+
+func hasHead(path string) bool {
+	start, _ := files.ReadStart(path, headSize)
+	return len(bytes.Trim(start, "\x00")) > 0
 }
 
 // Find returns the call whose id is, or starts with, the text.
@@ -178,6 +191,9 @@ func (f Folder) count(bytes int64) (used int64, current bool) {
 		used += number(i)
 	}
 	age := time.Since(time.Unix(0, number(1)))
+	if info.ModTime().After(time.Now()) {
+		return used, false // The clock has been set back.
+	}
 	return used, n > 16 && n <= maxTally && n%8 == 0 && number(0) == tallyVersion && age >= 0 && age < tidyEvery
 }
 
@@ -206,11 +222,15 @@ func used(calls []Call) (bytes int64) {
 	return bytes
 }
 
+func usedByPrecious(calls []Call) int64 {
+	return used(slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return !c.precious }))
+}
+
 // reserve makes room for a save.
-func (f Folder) reserve(bytes, capacity int64, limits Limits) {
-	if used, current := f.count(bytes); !current || used > capacity || capacity < limits.MaxBytes {
+func (f Folder) reserve(p promise, limits Limits) {
+	if used, current := f.count(p.bytes); !current || used > p.capacity || p.capacity < limits.MaxBytes {
 		_ = os.MkdirAll(string(f), 0o700)
-		_ = f.tidy(capacity, limits.Keep, bytes) // What cannot be dropped is no reason not to save.
+		_ = f.tidy(p, limits.Keep) // What cannot be dropped is no reason not to save.
 	}
 }
 
@@ -220,7 +240,7 @@ func (f Folder) Tidy(limits Limits) error {
 		return nil // Nothing was ever saved.
 	}
 	// That something else has filled the disk since is no reason to give up what was promised.
-	return f.tidy(limits.MaxBytes, limits.Keep, 0)
+	return f.tidy(promise{capacity: limits.MaxBytes}, limits.Keep)
 }
 
 // TidyIfDue is Tidy, unless the folder was gone through lately, which takes one look to tell.
@@ -234,12 +254,13 @@ func (f Folder) TidyIfDue(limits Limits) error {
 	return f.Tidy(limits)
 }
 
-func (f Folder) tidy(capacity int64, keep time.Duration, coming int64) error {
+func (f Folder) tidy(coming promise, keep time.Duration) error {
 	calls, others, err := f.scan()
-	total := used(calls) + coming
+	err = errors.Join(err, f.rewind(calls))
+	total, capacity := used(calls)+coming.bytes, coming.capacity
 	// A newer Beam's copies are kept as long as any, with whatever lies beside them, as that may be theirs.
 	patience := tidyEvery
-	if f.newerAmong(others, time.Time{}) != nil {
+	if slices.ContainsFunc(others, func(e fs.DirEntry) bool { return versioned.IsNewer(f.whyUnread(e)) }) {
 		patience = keep
 	}
 	for _, entry := range others {
@@ -255,12 +276,12 @@ func (f Folder) tidy(capacity int64, keep time.Duration, coming int64) error {
 	// A call that still has not run was most likely refused at the agent's own prompt.
 	refused := func(c Call) bool { return c.Ran.IsZero() && time.Since(c.Time) > 24*time.Hour }
 	// A long session's edits must not push out someone's only copy.
-	routine := used(slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return c.precious }))
+	routine := used(calls) - usedByPrecious(calls)
 	for _, doomed := range []func(Call) bool{
 		func(c Call) bool { return time.Since(c.Time) > keep },
 		func(c Call) bool { return total > capacity && refused(c) },
 		func(c Call) bool { return total > capacity && !c.precious && routine > capacity/4 },
-		func(Call) bool { return total > capacity },
+		func(c Call) bool { return total > capacity && !(c.precious && coming.yields) },
 	} {
 		for i, call := range slices.Backward(calls) {
 			if call.name != "" && doomed(call) {

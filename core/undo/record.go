@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strconv"
 	"time"
 
@@ -126,15 +127,50 @@ func (r *Record) Read(c Copy, w io.Writer) error {
 
 // MarkUndone notes that a call from List has been undone, or with false that its work is back.
 func (f Folder) MarkUndone(call Call, undone bool) error {
+	return f.changeHead(call, func(h *head) {
+		if h.undone = 0; undone {
+			h.undone = time.Now().UnixNano()
+		}
+	})
+}
+
+func (f Folder) changeHead(call Call, change func(*head)) error {
 	r, err := f.reopen(call)
 	if err != nil {
 		return err
 	}
-	if r.head.undone = 0; undone {
-		r.head.undone = time.Now().UnixNano()
-	}
+	change(&r.head)
 	_, err = r.file.WriteAt(r.head.bytes(), 0)
 	return errors.Join(err, r.Close())
+}
+
+// rewind brings to the present the calls that ran at a time which is still to come. The clock has been set back, and
+// the next call would seem to have run before them.
+func (f Folder) rewind(calls []Call) (err error) {
+	now := time.Now()
+	ahead := slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return !c.Ran.After(now) })
+	for i, call := range InOrderRun(ahead) {
+		err = errors.Join(err, f.changeHead(call, func(h *head) { h.ran = now.UnixNano() - int64(i) }))
+	}
+	return err
+}
+
+// Compare orders calls by when they were saved.
+func (c Call) Compare(other Call) int {
+	saved := func(c Call) time.Time {
+		if !c.Ran.IsZero() && c.Ran.Before(c.Time) {
+			return c.Ran // It has been rewound.
+		}
+		return c.Time
+	}
+	return saved(c).Compare(saved(other))
+}
+
+// InOrderRun sorts calls from List so that the one that ran last is first. A call that waited at the agent's prompt was
+// saved before others that ran first.
+func InOrderRun(calls []Call) []Call {
+	sort.SliceStable(calls, func(a, b int) bool { return calls[a].Ran.After(calls[b].Ran) })
+	return calls
 }
 
 // maxChecked bounds the list of files that is gone through after a call, which is some 50,000.

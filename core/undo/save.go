@@ -35,6 +35,8 @@ type promise struct {
 	nothing bool
 	// capacity is what all copies together may take.
 	capacity int64
+	// yields is true when no older call's only copy may be dropped for it.
+	yields bool
 	// id is that of the saved call, once there is one.
 	id string
 }
@@ -47,6 +49,11 @@ func (f Folder) promise(s *Survey, limits Limits) promise {
 	var why string
 	p.capacity, why = f.capacity(limits, p.bytes)
 	room := p.capacity
+	// On a disk that is nearly full, an only copy gives way to nothing less than another, saved whole.
+	if p.yields = room < limits.MaxBytes && (!s.Precious || p.bytes > room); p.yields {
+		calls, _ := f.List()
+		room = max(room-usedByPrecious(calls), 0)
+	}
 	if routine := limits.RoutineRoom(); !s.Precious && routine < room {
 		room, why = routine, "a routine call may take "+amount.Size(routine)
 	}
@@ -102,10 +109,10 @@ func (f Folder) Save(key string, call Call, s *Survey, limits Limits) (Coverage,
 	if p.nothing {
 		return s.coverage(p, ""), nil
 	}
-	f.reserve(p.bytes, p.capacity, limits)
+	f.reserve(p, limits)
 	call, err := f.write(keyName(key), call, s, p)
 	if p.id, p.gap = call.ID, call.NotCovered; err != nil {
-		p.id, p.nothing, p.gap = "", true, "this, as saving failed ("+err.Error()+")"
+		p.id, p.nothing, p.gap = "", true, "this, as saving failed ("+files.Advise(err.Error())+")"
 	}
 	return s.coverage(p, "is saved"), err
 }
@@ -113,7 +120,10 @@ func (f Folder) Save(key string, call Call, s *Survey, limits Limits) (Coverage,
 // SaveReplaced copies all that an undo is about to write over, or fails. It drops no other call.
 func (f Folder) SaveReplaced(key string, call Call, s *Survey) (Call, error) {
 	s.Precious, call.ByUndo = true, true
-	f.count(s.content + s.table)
+	if _, current := f.count(s.content + s.table); !current {
+		calls, _ := f.List()
+		_ = f.rewind(calls) // At worst a call must be undone by its id.
+	}
 	call, err := f.write(keyName(key), call, s, promise{gap: s.gap})
 	if err == nil && call.NotCovered != "" {
 		err = errors.Join(errors.New("could not copy "+call.NotCovered), f.remove(call))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/beamguard/beam/core/loss"
@@ -150,7 +151,8 @@ func (s *Survey) noteIndex(assessor *loss.Assessor, index loss.Index) {
 
 // mergeShelves sorts the shelves and leaves one for each folder, with each item once.
 func (s *Survey) mergeShelves() {
-	slices.SortStableFunc(s.shelves, func(a, b loss.Shelf) int { return strings.Compare(a.Dir, b.Dir) })
+	// Package slices would add 15 KB to the hook for each type that it sorts.
+	sort.SliceStable(s.shelves, func(a, b int) bool { return s.shelves[a].Dir < s.shelves[b].Dir })
 	var merged []loss.Shelf
 	var known map[string]int
 	for _, shelf := range s.shelves {

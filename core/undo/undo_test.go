@@ -225,3 +225,33 @@ func FuzzRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestCallsKeepTheirOrderWhenTheClockIsSetBack(t *testing.T) {
+	r := newRig(t)
+	r.Write("a", "a\n", "b", "b\n", "c", "c\n")
+	for i, name := range []string{"a", "b"} {
+		r.save(name)
+		then, record := time.Now().Add(time.Duration(1+i)*time.Minute), r.latest()
+		r.Must(errors.Join(record.Close(), r.folder.changeHead(record.Call, func(h *head) { h.ran = then.UnixNano() })))
+	}
+	r.Must(os.Chtimes(filepath.Join(string(r.folder), tallyName), time.Time{}, time.Now().Add(2*time.Minute)))
+	r.save("c")
+	r.Must(r.folder.MarkRan("c"))
+	calls, err := r.folder.List()
+	if InOrderRun(calls); err != nil || calls[0].Subject+calls[1].Subject+calls[2].Subject != "cba" {
+		t.Errorf("%+v, %v", calls, err)
+	}
+}
+
+func TestARecordThatCannotBeReadIsToldOf(t *testing.T) {
+	for content, wasSaved := range map[string]bool{"garbage": true, firstLine + "cut": true, "": false, strings.Repeat("\x00", 200): false} {
+		r := newRig(t)
+		r.Write("../.beam/undo/record", content)
+		if err := r.folder.Unreadable(time.Now().Add(-time.Hour)); errors.Is(err, ErrDamaged) != wasSaved {
+			t.Errorf("%q, since an hour: %v", content, err)
+		}
+		if err := r.folder.Unreadable(time.Time{}); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "record") {
+			t.Errorf("%q, ever: %v", content, err)
+		}
+	}
+}

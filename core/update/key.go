@@ -36,14 +36,11 @@ func MakeKey(file, password string) (minisign.PublicKey, error) {
 }
 
 func writeNew(name string, line []byte, perm fs.FileMode) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	err := files.Create(name, append(line, '\n'), perm)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists already, and a key is never overwritten", name)
-	} else if err != nil {
-		return err
 	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Sync(), file.Close())
+	return err
 }
 
 // ReadSecretKey reads a minisign secret key. It asks for the password only if there is one.

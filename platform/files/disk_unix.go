@@ -4,6 +4,12 @@ package files
 
 import "golang.org/x/sys/unix"
 
+// The errors for a write that the disk refuses.
+var (
+	errsFull               = []error{unix.ENOSPC, unix.EDQUOT}
+	errReadOnly, errDenied = unix.EROFS, unix.EACCES
+)
+
 // Space returns how many bytes this user may still write to the disk that holds a folder, and the disk's size.
 func Space(dir string) (free, total int64, err error) {
 	var st unix.Statfs_t

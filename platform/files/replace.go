@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,9 +15,27 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 	return replace(path, data, perm, true)
 }
 
-// ReplaceUnsynced is Replace without the wait for the disk. After a power cut the file may be empty.
+// ReplaceUnsynced is Replace without the wait for the disk. After a power cut the file may be empty. It also spares
+// itself the look through the folder, so whoever tidies that calls RemoveAbandoned.
 func ReplaceUnsynced(path string, data []byte, perm fs.FileMode) error {
 	return replace(path, data, perm, false)
+}
+
+// Create makes a file that appears whole or not at all. If the name is taken, the error is fs.ErrExist.
+func Create(path string, data []byte, perm fs.FileMode) error {
+	if _, err := os.Lstat(path); err == nil {
+		return &fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}
+	}
+	temp, err := writeBeside(path, data, perm, nil, true)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp)
+	// Unlike a rename, a link does not replace what has taken the name meanwhile. Some disks have no links.
+	if err = os.Link(temp, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return os.Rename(temp, path)
+	}
+	return err
 }
 
 func replace(path string, data []byte, perm fs.FileMode, sync bool) error {
@@ -30,9 +49,25 @@ func replace(path string, data []byte, perm fs.FileMode, sync bool) error {
 		}
 		perm = old.Mode().Perm()
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".beam-*.tmp")
+	temp, err := writeBeside(path, data, perm, old, sync)
 	if err != nil {
 		return err
+	}
+	if err = os.Rename(temp, path); err != nil {
+		_ = os.Remove(temp) // Or else RemoveAbandoned does.
+	}
+	return err
+}
+
+// writeBeside makes a temporary file in path's folder, with the owner of old if there is one.
+func writeBeside(path string, data []byte, perm fs.FileMode, old fs.FileInfo, sync bool) (string, error) {
+	dir := filepath.Dir(path)
+	if sync {
+		RemoveAbandoned(dir)
+	}
+	temp, err := os.OpenFile(filepath.Join(dir, TempName()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return "", WriteError(path, err)
 	}
 	_, err = temp.Write(data)
 	if err == nil && old != nil {
@@ -44,13 +79,19 @@ func replace(path string, data []byte, perm fs.FileMode, sync bool) error {
 	if err == nil && sync {
 		err = temp.Sync()
 	}
-	if err = errors.Join(err, temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+	if err = cmp.Or(err, temp.Close()); err != nil {
+		_ = os.Remove(temp.Name()) // Or else RemoveAbandoned does.
+		return "", WriteError(path, err)
 	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
+	return temp.Name(), nil
+}
+
+// WriteError has an error name the file that was meant, where it names a temporary one that nobody has heard of.
+func WriteError(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && isTemp(filepath.Base(failure.Path)) {
+		return &fs.PathError{Op: "write", Path: path, Err: failure.Err}
 	}
-	return nil
+	return err
 }
 
 // maxLinks is how many symlinks in a row Linux follows.

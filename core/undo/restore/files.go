@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -249,7 +248,11 @@ func (j *job) write(it *item) error {
 	if err := j.makeFolder(dir); err != nil {
 		return err
 	}
-	temp := filepath.Join(dir, ".beam-"+strconv.FormatUint(rand.Uint64(), 36)+".tmp")
+	if !j.swept[dir] {
+		j.swept[dir] = true
+		files.RemoveAbandoned(dir)
+	}
+	temp := filepath.Join(dir, files.TempName())
 	sum, err := j.create(it, temp)
 	if err == nil && it.state == byFolder {
 		err = j.setAside(it.Path)
@@ -262,7 +265,7 @@ func (j *job) write(it *item) error {
 	}
 	if err != nil {
 		_ = os.Remove(temp) // It may never have been made.
-		return err
+		return files.WriteError(it.Path, err)
 	}
 	if !bytes.Equal(sum, sumOf(it.Path)) && it.Mode&0o400 != 0 {
 		return errReadBack

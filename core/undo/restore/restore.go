@@ -80,18 +80,16 @@ func Latest(folder undo.Folder, dir string) (undo.Call, error) {
 	if err != nil {
 		return undo.Call{}, err
 	}
-	// A call that waited at the agent's prompt was saved before others that ran first.
-	slices.SortStableFunc(calls, func(a, b undo.Call) int { return b.Ran.Compare(a.Ran) })
-	for _, call := range Here(calls, dir) {
+	for _, call := range Here(undo.InOrderRun(calls), dir) {
 		if undoable(folder, call, absent(call.Worktree)) {
 			// What the person means may be a later call, which this Beam cannot read.
-			if err := folder.Newer(call.Ran); err != nil {
+			if err := folder.Unreadable(call.Ran); err != nil {
 				return undo.Call{}, fmt.Errorf("%w, or name the call to undo", err)
 			}
 			return call, nil
 		}
 	}
-	return undo.Call{}, cmp.Or(folder.Newer(time.Time{}), ErrNothing)
+	return undo.Call{}, cmp.Or(folder.Unreadable(time.Time{}), ErrNothing)
 }
 
 // Session returns the ids of the calls that Latest could give, in turn, from the session and worktree of one call.
@@ -153,7 +151,8 @@ func Calls(ctx context.Context, folder undo.Folder, ids ...string) (Outcome, err
 	if err != nil {
 		return Outcome{}, err
 	}
-	j := &job{ctx: ctx, folder: folder, all: calls, wanted: map[string]*item{}, spared: map[string]bool{}, folders: map[string]standing{}, gits: map[string]*git{}}
+	j := &job{ctx: ctx, folder: folder, all: calls, wanted: map[string]*item{}, spared: map[string]bool{}, swept: map[string]bool{},
+		folders: map[string]standing{}, gits: map[string]*git{}}
 	defer j.close()
 	for _, id := range ids {
 		call, err := undo.Find(calls, id)
@@ -169,7 +168,7 @@ func Calls(ctx context.Context, folder undo.Folder, ids ...string) (Outcome, err
 	if len(j.records) == 0 {
 		return Outcome{}, ErrNothing
 	}
-	slices.SortFunc(j.records, func(a, b *undo.Record) int { return a.Time.Compare(b.Time) })
+	slices.SortFunc(j.records, func(a, b *undo.Record) int { return a.Compare(b.Call) })
 	err = j.run()
 	return j.Outcome, err
 }
@@ -187,6 +186,8 @@ type job struct {
 	// spared are the paths that a call named and then left alone.
 	spared  map[string]bool
 	folders map[string]standing
+	// swept are the folders that have been cleared of what a killed undo left.
+	swept map[string]bool
 	// made are the folders that this undo has made.
 	made  []string
 	repos []*repository
@@ -381,7 +382,9 @@ func (j *job) note(format string, args ...any) {
 	j.Notes = append(j.Notes, fmt.Sprintf(format, args...))
 }
 
-func (j *job) fail(what string, err error) { j.Failed = append(j.Failed, what+": "+err.Error()) }
+func (j *job) fail(what string, err error) {
+	j.Failed = append(j.Failed, what+": "+files.Advise(err.Error()))
+}
 
 // name returns a path as it is written from the worktree.
 func (j *job) name(path string) string { return j.Calls[0].Name(path) }
