@@ -1,6 +1,6 @@
 // Package guard is the gate: every action goes through it to a decision and a record. It needs no service or
 // network: package lookups and outside judges can only add to what it finds.
-// A ledger that fails costs the record and the session's memory, never the decision.
+// A ledger that fails costs the record and the session's memory, and a copy of a secret is then asked about.
 package guard
 
 import (
@@ -82,13 +82,18 @@ func (g *Gate) Check(a action.Action) (policy.Decision, error) { return g.CheckO
 func (g *Gate) CheckOwn(a action.Action, terms Terms) (policy.Decision, error) {
 	c := consultation{gate: g, limit: time.Now().Add(cmp.Or(a.MaxWait, MaxWait))}
 	o := &outside{gate: g}
+	var untraced []effects.Effect
 	// While the person thinks, the disk may change, so each answer is followed by a new look.
 	for {
 		v := g.visit(a)
-		h := v.hearWith(o)
+		h := v.hearWith(o, untraced...)
 		if h.impose(terms); c.settle(h) {
-			defer v.close()
-			return h.told(), errors.Join(h.problem, h.record())
+			err := h.record(untraced == nil)
+			if !errors.Is(err, errUntraced) {
+				defer v.close()
+				return h.told(), errors.Join(h.problem, err)
+			}
+			untraced = []effects.Effect{{Kind: effects.Unchecked, Text: "Not checked: " + err.Error()}}
 		}
 		v.close()
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/core/session"
 	"github.com/beamguard/beam/core/undo"
+	"github.com/beamguard/beam/platform/files"
 )
 
 // hearing is one look at a proposed call: its decision, and what undo would keep of it.
@@ -47,7 +48,8 @@ type outside struct {
 // hear judges by what this machine knows.
 func (v *visit) hear() *hearing { return v.hearWith(nil) }
 
-func (v *visit) hearWith(o *outside) (h *hearing) {
+// hearWith also takes outside opinions, and effects that an earlier hearing has found.
+func (v *visit) hearWith(o *outside, earlier ...effects.Effect) (h *hearing) {
 	h = &hearing{visit: v, rescue: &rescue{}}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -60,7 +62,7 @@ func (v *visit) hearWith(o *outside) (h *hearing) {
 	v.scene.Sieve = sieves.For
 	var found []effects.Effect
 	found, h.plan = tools.Effects(v.scene, v.action)
-	found = append(found, sieves.Unchecked()...)
+	found = append(append(found, sieves.Unchecked()...), earlier...)
 	if h.decision = h.decideWithInstalls(found, o); h.decision.Verdict != policy.Deny {
 		h.rescue = v.planRescue(h.decision, h.plan)
 		h.cover = h.rescue.coverage()
@@ -118,9 +120,12 @@ func (h *hearing) told() policy.Decision {
 	return d
 }
 
-// record writes the decision to the journal, and what the call would do to the session.
-func (h *hearing) record() error {
-	h.relay()
+// errUntraced is for a secret's copy that could not be noted, and so could be sent later with no question.
+var errUntraced = errors.New("it copies a secret, and Beam cannot keep track of the copy")
+
+// record writes the decision to the journal, and what the call would do to the session. If it may, it stops at
+// errUntraced instead.
+func (h *hearing) record(mayStop bool) error {
 	d := h.told()
 	// A call that is left to the agent's prompt runs only if the person says so.
 	agreed := d.Verdict == policy.Ask && (d.Outcome == "" || d.Outcome == policy.Approved || d.Outcome == policy.Granted)
@@ -135,5 +140,9 @@ func (h *hearing) record() error {
 		h.planExposure()
 		err = h.leaveTraces(d.Verdict == policy.Ask && d.Outcome == "")
 	}
+	if err != nil && mayStop && !d.Verdict.Stops() && slices.ContainsFunc(h.plan.Traces, func(t session.Trace) bool { return t.Kind == session.SecretCopy }) {
+		return fmt.Errorf("%w (%s)", errUntraced, files.Advise(err.Error()))
+	}
+	h.relay()
 	return errors.Join(err, h.keep(session.Proposed(h.callID(), time.Now(), h.plan), h.decisionEntry(d)))
 }

@@ -30,7 +30,7 @@ func (v *visit) recall() {
 	}
 }
 
-func (v *visit) isIdle(key string) bool { return time.Since(v.ledger.LastEvent(key)) > liveFor }
+func (v *visit) isIdle(key string) bool { return time.Since(v.ledger.LastEvent(key)).Abs() > liveFor }
 
 // leaveTraces adds to the trail what a call that may go ahead would leave.
 func (h *hearing) leaveTraces(asked bool) error {

@@ -115,13 +115,26 @@ func TestFlagIsAsGoodAsAScan(t *testing.T) {
 }
 
 func TestAnIdleSessionIsNotLive(t *testing.T) {
-	p := newPlayer(t)
-	p.play(theirEdit)
-	paths, _ := sessionFiles(p)
-	for _, path := range paths {
-		p.Home.Must(os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
+	for _, since := range []time.Duration{time.Hour, -time.Hour} { // The clock may have been set back.
+		p := newPlayer(t)
+		p.play(theirEdit)
+		paths, _ := sessionFiles(p)
+		for _, path := range paths {
+			p.Home.Must(os.Chtimes(path, time.Time{}, time.Now().Add(-since)))
+		}
+		if d := p.play(rewrites("README.md", "# mine\n")); d.Verdict.Stops() {
+			t.Error(d.Receipt)
+		}
 	}
-	if d := p.play(rewrites("README.md", "# mine\n")); d.Verdict.Stops() {
-		t.Error(d.Receipt)
+}
+
+func TestACopyThatCannotBeRememberedIsAskedAbout(t *testing.T) {
+	p := newPlayer(t)
+	p.Home.Write(".beam/sessions", "a file where the folder belongs")
+	for command, asks := range map[string]bool{"cp .env a.txt": true, "cp README.md a.txt": false} {
+		d, err := p.Gate().Check(action.Action{Agent: "claude", Session: "session", Kind: action.Shell, Command: command, Dir: p.Dir})
+		if err == nil || d.Verdict.Stops() != asks || strings.Contains(d.Receipt, "cannot keep track") != asks {
+			t.Errorf("%s: %s, %q, %v", command, d.Verdict, d.Receipt, err)
+		}
 	}
 }
