@@ -199,3 +199,13 @@ func FuzzRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestAnIndexFromBeforeTheClockWasSetBackIsNotFresh(t *testing.T) {
+	c, _ := serve(t, record{ID: "NEW-1", Ecosystem: NPM, Name: "a"})
+	must.Succeed(t, os.MkdirAll(c.Dir, 0o700))
+	_, err := writeIndex(c.Dir, NPM, nil, time.Now().AddDate(1, 0, 0), time.Now())
+	must.Succeed(t, err)
+	if result, err := c.Check(t.Context(), []Package{npm("a 1.0.0")}); err != nil || ids(result) != "NEW-1" {
+		t.Errorf("%s, %v", ids(result), err)
+	}
+}

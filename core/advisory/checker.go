@@ -61,7 +61,7 @@ func (c *Checker) Check(ctx context.Context, packages []Package) (Result, error)
 			run.fail(wanted, describeIndexError(ecosystem, err))
 			continue
 		}
-		if c.Offline || err == nil && time.Since(local.Updated) < freshFor {
+		if c.Offline || err == nil && time.Since(local.Updated).Abs() < freshFor {
 			run.matchLocally(local, wanted)
 			continue
 		}

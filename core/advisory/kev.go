@@ -64,7 +64,7 @@ func (c *Checker) catalogue(ctx context.Context) (local catalogue, err error) {
 	}
 	age := time.Since(local.Updated)
 	err = errors.New("there is no recent local copy; run `beam cve update`")
-	if !c.Offline && age >= freshFor {
+	if !c.Offline && age.Abs() >= freshFor {
 		var fresh catalogue
 		if fresh, err = c.downloadCatalogue(ctx); err == nil {
 			_ = c.saveCatalogue(fresh) // The next check downloads it again.

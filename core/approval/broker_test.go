@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -260,5 +261,23 @@ func TestWaitingRequestsAreBounded(t *testing.T) {
 	}
 	if err := f.Leave(request("0")); err != nil {
 		t.Errorf("a request that waits already: %v", err)
+	}
+}
+
+func TestSettingTheClockBackDoesNotProlongAPause(t *testing.T) {
+	for back, lasts := range map[time.Duration]bool{time.Minute: true, time.Hour: false, 400 * 24 * time.Hour: false} {
+		f, then := Folder(t.TempDir()), time.Now().Add(back)
+		if err := put(f, marks, pauseID(), then, then.Add(time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+		path := f.path(marks, pauseID())
+		data, _ := os.ReadFile(path)
+		data = regexp.MustCompile(`"written":"[^"]+"`).ReplaceAll(data, []byte(`"written":"`+then.Format(time.RFC3339)+`"`))
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, paused := f.PausedUntil(); paused != lasts {
+			t.Errorf("set back by %v, it lasts: %v", back, paused)
+		}
 	}
 }

@@ -39,7 +39,16 @@ type stored[T any] struct {
 	Version int `json:"v"`
 	// Expires is zero for what lasts until it is removed.
 	Expires time.Time `json:"expires,omitzero"`
+	// Written goes with Expires.
+	Written time.Time `json:"written,omitzero"`
 	Value   T         `json:"value"`
+}
+
+// clockSlack is how far the clock may be set back without ending what was given for a time.
+const clockSlack = 5 * time.Minute
+
+func (s stored[T]) expired() bool {
+	return !s.Expires.IsZero() && (time.Now().After(s.Expires) || time.Until(s.Written) > clockSlack)
 }
 
 func (f Folder) dir(s shelf) string { return filepath.Join(string(f), "approvals", string(s)) }
@@ -57,7 +66,11 @@ func put[T any](f Folder, s shelf, id string, value T, expires time.Time) error 
 	if path == "" {
 		return fmt.Errorf("there is no place in the state folder for %q", id)
 	}
-	data, err := json.Marshal(stored[T]{Version, expires, value}, jsontext.AllowInvalidUTF8(true))
+	file := stored[T]{Version: Version, Expires: expires, Value: value}
+	if !expires.IsZero() {
+		file.Written = time.Now()
+	}
+	data, err := json.Marshal(file, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
@@ -67,6 +80,7 @@ func put[T any](f Folder, s shelf, id string, value T, expires time.Time) error 
 	if err := os.MkdirAll(f.dir(s), 0o700); err != nil {
 		return err
 	}
+	files.RemoveAbandoned(f.dir(s))
 	return files.ReplaceUnsynced(path, data, 0o600)
 }
 
@@ -84,7 +98,7 @@ func get[T any](f Folder, s shelf, id string) (value T, ok bool) {
 	if err != nil || file.Version != Version {
 		return value, false
 	}
-	if !file.Expires.IsZero() && time.Now().After(file.Expires) {
+	if file.expired() {
 		f.remove(s, id)
 		return value, false
 	}

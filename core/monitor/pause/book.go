@@ -73,11 +73,20 @@ func (l List) read(now time.Time) (*book, error) {
 		_, bad := parseTarget(p.Target)
 		err = cmp.Or(err, bad, p.Scope.check())
 	}
+	if err != nil && data != nil && !versioned.IsNewer(err) {
+		err = fmt.Errorf("%w; move that file aside, which ends its pauses", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read the pauses in %s: %w", l.Path, err)
 	}
-	b.Pauses = slices.DeleteFunc(b.Pauses, func(p Pause) bool { return p.Manual && !p.Until.After(now) || now.Sub(p.Until) >= day })
-	b.Lifted = slices.DeleteFunc(b.Lifted, func(l lift) bool { return now.Sub(l.At) >= day })
+	// What begins a day from now is from before the clock was set back, and would last that much too long.
+	b.Pauses = slices.DeleteFunc(b.Pauses, func(p Pause) bool {
+		return p.Manual && !p.Until.After(now) || now.Sub(p.Until) >= day || p.Since.Sub(now) >= day
+	})
+	b.Lifted = slices.DeleteFunc(b.Lifted, func(l lift) bool { return now.Sub(l.At).Abs() >= day })
+	if b.StoppedUntil.Sub(now) >= day {
+		b.StoppedUntil = time.Time{}
+	}
 	return &b, nil
 }
 

@@ -214,3 +214,12 @@ func FuzzTarget(f *testing.F) {
 		}
 	})
 }
+
+func TestSettingTheClockBackDoesNotProlongAPause(t *testing.T) {
+	f := newFixture(t, On)
+	f.auto(attacker, All)
+	f.now = f.now.Add(-time.Minute)
+	f.wantDenied(All, attacker)
+	f.now = f.now.AddDate(-1, 0, 0)
+	f.wantDenied(All, "")
+}
