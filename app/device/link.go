@@ -26,8 +26,11 @@ func Open(ctx context.Context, stateDir, version string) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, err := tokenFor(ctx, stateDir, c.URL)
-	return &Link{Connection: c, stateDir: stateDir, version: version, token: token, folder: folder(stateDir)}, err
+	l := &Link{Connection: c, stateDir: stateDir, version: version, folder: folder(stateDir)}
+	// Damaged settings take their safe values, by which a token in a file may not be read. FetchPolicy reports a failure.
+	_ = l.change(ctx, func() error { return l.folder.unpack(l.folder.cached(l.Member)) })
+	l.token, err = tokenFor(ctx, stateDir, c.URL)
+	return l, err
 }
 
 func (l *Link) post(ctx context.Context, path string, in, out any) error {

@@ -163,3 +163,10 @@ func TestDevicesFollowARotatedKeyAndThenRefuseTheOldOne(t *testing.T) {
 		}
 	}
 }
+
+func TestDamagedSettingsDoNotShutOutTheSyncThatMendsThem(t *testing.T) {
+	r := newRig(t)
+	link := r.enrolled()
+	write(t, link.folder.path("settings.json"), `{"version": 1, "keych`)
+	r.sync(r.open(link.stateDir))
+}
