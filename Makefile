@@ -1,6 +1,7 @@
 PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 FUZZTIME ?= 5s
+FUZZ_PACKAGES ?= ./...
 
 # The hook comes first, so that an installed beam always has a hook beside it.
 PROGRAMS := beam-hook beam-mdconv beam
@@ -47,7 +48,7 @@ export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE := true
 
-.PHONY: build tray windows-tray install setup test e2e lint lint-js bench safety fuzz
+.PHONY: build tray windows-tray install setup test e2e lint lint-js bench safety stress fuzz
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
 
@@ -115,12 +116,22 @@ safety: build cc-safety-net
 	bin/safety-bench run --out build/safety --tools .tools/cc-safety-net \
 		--guard none --guard 'cc-safety-net hook --coding-cli' --guard beam --guard beam-run $(SAFETY_FLAGS)
 
+# docs/reliability.md has the method. STRESS_FLAGS can narrow it, or draw other points.
+stress:
+	@command -v bwrap >/dev/null || { echo 'make stress needs Linux and bubblewrap: install the package "bubblewrap".' >&2; exit 1; }
+	@rm -f build/stress/report.md
+	go test -tags stress -count=1 -timeout 1h ./app/stress $(STRESS_FLAGS)
+
 # Go fuzzes one target at a time. It lists a package's targets, then the package.
 fuzz:
-	@set -e; listed=$$(go test -list '^Fuzz' ./...); \
-	echo "$$listed" | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
-	while read -r package target; do \
-		echo "$$package $$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "$$package"; \
-	done
+	@listed=$$(go test -list '^Fuzz' $(FUZZ_PACKAGES)) || { echo "$$listed"; exit 1; }; \
+	echo "$$listed" | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | { \
+		failed=; \
+		while read -r package target; do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "$$package" || failed="$$failed $$package $$target"; \
+		done; \
+		[ -z "$$failed" ] || { printf '\nThese targets failed:\n'; printf '  %s %s\n' $$failed; exit 1; } >&2; \
+	}
 
 include installer/dist.mk

@@ -84,6 +84,29 @@ jobs:
           tag=$(git ls-remote --tags origin "refs/tags/v$version")
           if [ -z "$tag" ]; then echo "untagged=$version" >>"$GITHUB_OUTPUT"; fi
 
+  stress:
+    needs: version
+    if: needs.version.outputs.untagged
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+        with: {persist-credentials: false}
+      - uses: actions/setup-go@v6
+        with: {go-version: "1.26", check-latest: true, cache: false}
+      - run: |
+          sudo apt-get update -q && sudo apt-get install -qy bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make stress
+      - name: Keep the report, of a failure too
+        if: ${{ !cancelled() }}
+        env:
+          RELEASE: ${{ needs.version.outputs.untagged }}
+        run: tee "beam-stress_$RELEASE.md" <build/stress/report.md >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with: {name: stress, path: beam-stress_*, if-no-files-found: error}
+
   # Each Linux tray is built on its own architecture, and on an old C library so that it runs on more systems.
   build-linux:
     needs: [version, test-linux, test-desktops]
@@ -192,7 +215,7 @@ jobs:
           test ! -e '/c/Program Files/Beam/beam-hook.exe'
 
   publish:
-    needs: [version, build-linux, build-macos, try-msi]
+    needs: [version, stress, build-linux, build-macos, try-msi]
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:
