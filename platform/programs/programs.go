@@ -1,7 +1,7 @@
 // Package programs swaps the programs in a folder for another version, while agents go on starting them.
 //
 // Installers put plain files there, and may do so again at any time. The hook's name is never missing, whenever the
-// process is killed. docs/updates.md draws the layout.
+// process is killed. docs/packaging.md draws the layout.
 package programs
 
 import (
