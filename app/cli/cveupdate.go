@@ -109,7 +109,7 @@ func (a *app) runCVEUpdate(ctx context.Context, o cveUpdateOptions) error {
 		err = printJSON(a.Out, all)
 	}
 	for _, problem := range all.Errors {
-		a.note("Problem: %s.", problem)
+		a.note("Problem: %s.", files.Advise(problem))
 	}
 	if err == nil && all.Errors != nil {
 		err = errors.New("the update is incomplete")

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/typo"
 )
 
@@ -86,16 +87,12 @@ func withNextStep(err error) string {
 			return text + "; check the path, which starts from " + dir
 		}
 		return text + "; check the path"
-	case isPath && ends(fs.ErrPermission):
-		return text + "; check its owner and mode, and those of the folders above it"
 	case ends(syscall.EISDIR):
 		return text + "; name a file"
-	case ends(syscall.ENOSPC):
-		return text + "; free some room, and try again"
 	case ends(syscall.EADDRINUSE):
 		return text + "; stop the program that has the port, or choose another"
 	case ends(syscall.ECONNREFUSED):
 		return text + "; check the address, and that its server is running"
 	}
-	return text
+	return files.Advise(text)
 }

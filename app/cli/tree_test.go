@@ -189,8 +189,8 @@ func TestTheSystemsErrorsGetANextStep(t *testing.T) {
 	for err, ending := range map[error]string{
 		fmt.Errorf("read the policy: %w", missing):                               "; check the path, which starts from " + dir,
 		fmt.Errorf("%w; run setup", missing):                                     "; run setup",
-		&os.PathError{Op: "open", Path: "/x", Err: syscall.EACCES}:               "the folders above it",
-		&os.PathError{Op: "write", Path: "/x", Err: syscall.ENOSPC}:              "and try again",
+		&os.PathError{Op: "open", Path: "/x", Err: syscall.EACCES}:               "that file and its folder",
+		&os.PathError{Op: "write", Path: "/x", Err: syscall.ENOSPC}:              "on that disk",
 		fmt.Errorf("listen: %w", os.NewSyscallError("bind", syscall.EADDRINUSE)): "or choose another",
 	} {
 		if got := withNextStep(err); !strings.HasPrefix(got, err.Error()) || !strings.HasSuffix(got, ending) {

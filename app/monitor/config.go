@@ -113,7 +113,8 @@ func (c *Config) resolve(key, path string) string {
 func (c *Config) readStack() error {
 	c.Stack = strings.ToLower(strings.TrimSpace(c.text(mdm.MonitorStack)))
 	if c.Stack != "" && !slices.Contains(rules.Stacks(), c.Stack) {
-		return fmt.Errorf("%s must be one of %s, not %.60q", mdm.MonitorStack, strings.Join(rules.Stacks(), ", "), c.Stack)
+		return fmt.Errorf("%s must be one of %s, not %.60q; it is set by %s",
+			mdm.MonitorStack, strings.Join(rules.Stacks(), ", "), c.Stack, c.Entry(mdm.MonitorStack).From)
 	}
 	if app := c.text(mdm.MonitorApp); app != "" && c.Stack == "" {
 		app = c.resolve(mdm.MonitorApp, app)
