@@ -74,7 +74,7 @@ func request(name string) approval.Request {
 // ask returns once the request is on show.
 func (r *running) ask(request approval.Request) <-chan approval.Answer {
 	answer := make(chan approval.Answer, 1)
-	go func() { answer <- client.Ask(r.stateDir, request) }()
+	go func() { answer <- client.Ask(context.Background(), r.stateDir, request) }()
 	r.waitFor(request)
 	return answer
 }

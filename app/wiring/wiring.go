@@ -27,7 +27,7 @@ func GateContext(ctx context.Context, stateDir string, env []string) *guard.Gate
 	g.Configure = settings.ForGate(stateDir, env)
 	// Whoever started the agent over SSH is not at this machine's desktop.
 	if !slices.ContainsFunc(env, isSSH) {
-		g.Ask = func(r approval.Request) approval.Answer { return client.AskContext(ctx, stateDir, r) }
+		g.Ask = func(r approval.Request) approval.Answer { return client.Ask(ctx, stateDir, r) }
 	}
 	g.LookUp = func(packages []wanted.Package) ([]wanted.Facts, error) { return client.LookUp(ctx, stateDir, packages) }
 	g.Judge = func(r opinion.Request, timeout time.Duration) ([]opinion.Opinion, error) {

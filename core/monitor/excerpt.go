@@ -106,7 +106,7 @@ func withoutEmails(text string) string {
 }
 
 func inDomain(c byte) bool {
-	return ascii.IsLetter(c) || ascii.IsDigit(c) || c == '.' || c == '-' || c >= utf8.RuneSelf
+	return ascii.IsAlnum(c) || c == '.' || c == '-' || c >= utf8.RuneSelf
 }
 
 // excerpt cuts a redacted text to size. It keeps the start and what matched, so that padding cannot push that out.

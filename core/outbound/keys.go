@@ -26,6 +26,11 @@ func CheckPrivate(address *url.URL) error {
 	return nil
 }
 
+// Place is an address without what may differ between machines or be secret: the scheme, user and query.
+func Place(address *url.URL) string {
+	return strings.TrimSuffix(strings.ToLower(address.Host), ":443") + strings.TrimRight(address.Path, "/")
+}
+
 // IsLoopback reports whether an address is this machine's own.
 func IsLoopback(address *url.URL) bool { return IsLoopbackHost(address.Hostname()) }
 

@@ -17,7 +17,7 @@ func (r *reader) match(builtinsOnly bool) (match Match) {
 	for key := range r.object(matchKeys, 0) {
 		c, before := Condition{Key: key}, r.mistakes
 		r.strings(func(text string) {
-			pattern := tidy(key, text)
+			pattern := normalPattern(key, text)
 			switch mistake := mistakeIn(key, pattern); {
 			case mistake != "":
 				r.wrong("%s %.80q %s", key, text, mistake)
@@ -46,8 +46,8 @@ func (r *reader) match(builtinsOnly bool) (match Match) {
 	return match
 }
 
-// tidy gives a pattern the form in which it is compared.
-func tidy(key, pattern string) string {
+// normalPattern gives a pattern the form in which it is compared.
+func normalPattern(key, pattern string) string {
 	switch key {
 	case byPath, byProject:
 		return strings.ReplaceAll(pattern, `\`, "/")

@@ -52,7 +52,7 @@ func (f *Feed) ServeAt(addresses []string) error {
 		if err != nil {
 			return err
 		}
-		f.Feeds = append(f.Feeds, feedName(address))
+		f.Feeds = append(f.Feeds, outbound.Place(address))
 	}
 	return nil
 }

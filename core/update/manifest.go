@@ -21,6 +21,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/platform/versioned"
 )
 
@@ -44,7 +45,7 @@ const (
 // Manifest lists a feed's releases.
 type Manifest struct {
 	Version int `json:"version"`
-	// Feeds are the addresses that it was signed for, as feedName writes them.
+	// Feeds are the addresses that it was signed for, as outbound.Place writes them.
 	Feeds    []string  `json:"feeds"`
 	Sequence int64     `json:"sequence"`
 	Expires  time.Time `json:"expires"`
@@ -135,19 +136,14 @@ func (m Manifest) sign(key minisign.PrivateKey) ([]byte, error) {
 	return append(hashed.Sign(key), content...), err
 }
 
-// feedName is a feed's address without what may differ between machines or be secret: the scheme, user and query.
-func feedName(address *url.URL) string {
-	return strings.TrimSuffix(strings.ToLower(address.Host), ":443") + strings.TrimRight(address.Path, "/")
-}
-
 // checkFeed refuses a manifest that was signed for another feed, such as a test feed with the same key. A mirror of the
 // build's own feed may be anywhere.
 func (m Manifest) checkFeed(feed, built *url.URL) error {
-	if slices.Contains(m.Feeds, feedName(feed)) || built != nil && slices.Contains(m.Feeds, feedName(built)) {
+	if slices.Contains(m.Feeds, outbound.Place(feed)) || built != nil && slices.Contains(m.Feeds, outbound.Place(built)) {
 		return nil
 	}
 	return fmt.Errorf("the manifest was signed for the feed at %.200q, not %s; if this is a mirror, the feed's owner can add it with `beam release renew --url`",
-		strings.Join(m.Feeds, ", "), feedName(feed))
+		strings.Join(m.Feeds, ", "), outbound.Place(feed))
 }
 
 // find returns the release of a version, or nil.

@@ -82,3 +82,12 @@ func AnyOf(list, text string) bool {
 	}
 	return false
 }
+
+// Quote returns a command line that a POSIX shell splits into exactly these words.
+func Quote(argv ...string) string {
+	quoted := make([]string, len(argv))
+	for i, word := range argv {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}

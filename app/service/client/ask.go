@@ -23,12 +23,8 @@ const (
 
 // Ask puts a request to the person, and returns by its deadline whatever becomes of the service. Only an answer that
 // arrives whole can allow. It is Unattended if there is no service or nobody at it, or if the agent has gone.
-func Ask(stateDir string, r approval.Request) approval.Answer {
-	return AskContext(context.Background(), stateDir, r)
-}
-
-// AskContext is Ask for a call that may be cancelled, which takes the question off the person's screen.
-func AskContext(ctx context.Context, stateDir string, r approval.Request) approval.Answer {
+// Ending ctx takes the question off the person's screen.
+func Ask(ctx context.Context, stateDir string, r approval.Request) approval.Answer {
 	ctx, cancel := context.WithDeadline(ctx, r.Deadline)
 	defer cancel()
 	go whenGone(ctx, process.Starters(), cancel)

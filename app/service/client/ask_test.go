@@ -40,7 +40,7 @@ func pretend(t *testing.T, reply func(conn *ipc.Conn, attempt int)) (stateDir st
 
 func wantChoice(t *testing.T, stateDir string, within time.Duration, want approval.Choice) {
 	t.Helper()
-	if got := Ask(stateDir, approval.Request{Deadline: time.Now().Add(within)}); got.Choice != want {
+	if got := Ask(t.Context(), stateDir, approval.Request{Deadline: time.Now().Add(within)}); got.Choice != want {
 		t.Errorf("got %+v, want %s", got, want)
 	}
 }

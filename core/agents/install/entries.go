@@ -165,7 +165,7 @@ func (a *Agent) unregister(doc *document, was *record) error {
 	if err := cutAll(doc, a.find(a.Name, doc.data)); err != nil {
 		return err
 	}
-	if was.AddedVersion && isEmpty(gist(doc.data["hooks"])) {
+	if was.AddedVersion && isEmpty(withoutEmpties(doc.data["hooks"])) {
 		return doc.cut(key{"version"})
 	}
 	return nil

@@ -168,7 +168,7 @@ func testProtecting(t *testing.T, name, original, since string) {
 		home.Must(e.Unprotect(host.StateDir))
 	}
 	for i, e := range mcpEntries(t, host) {
-		if since == "no record" && !same(gist(e.value), gist(before[i].value)) {
+		if since == "no record" && !same(withoutEmpties(e.value), withoutEmpties(before[i].value)) {
 			t.Errorf("%v, want %v", e.value, before[i].value)
 		}
 	}

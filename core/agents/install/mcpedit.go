@@ -70,7 +70,7 @@ func (d *serverDocument) respell(spelling string) {
 // adopt takes a text if it differs from the document's only in having this entry.
 func (d *serverDocument) adopt(text string, entry object) bool {
 	data, err := d.editor.decode(text)
-	if err != nil || !same(gist(get[any](data, d.at)), gist(decoded(entry))) || !reflect.DeepEqual(with(data, d.at, nil), with(d.data, d.at, nil)) {
+	if err != nil || !same(withoutEmpties(get[any](data, d.at)), withoutEmpties(decoded(entry))) || !reflect.DeepEqual(with(data, d.at, nil), with(d.data, d.at, nil)) {
 		return false
 	}
 	d.text, d.data = text, data

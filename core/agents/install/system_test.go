@@ -203,7 +203,7 @@ func FuzzRequirements(f *testing.F) {
 		left, err := cycleRequirements(content)
 		before, _ := tomlFormat{}.decode(strings.TrimPrefix(content, bom))
 		after, _ := tomlFormat{}.decode(strings.TrimPrefix(left, bom))
-		if err == nil && !strings.Contains(content, hookName) && !same(gist(before), gist(after)) {
+		if err == nil && !strings.Contains(content, hookName) && !same(withoutEmpties(before), withoutEmpties(after)) {
 			t.Fatalf("%q became %q", content, left)
 		}
 	})

@@ -258,7 +258,7 @@ func (f yamlFormat) cut(text string, at key) (string, error) {
 func (f yamlFormat) verify(item yamlItem, edited string, at key, value any) error {
 	before, beforeErr := f.decode(item.text)
 	after, afterErr := f.decode(edited)
-	if beforeErr != nil || afterErr != nil || fmt.Sprint(gist(with(before, at, decoded(value)))) != fmt.Sprint(gist(after)) {
+	if beforeErr != nil || afterErr != nil || fmt.Sprint(withoutEmpties(with(before, at, decoded(value)))) != fmt.Sprint(withoutEmpties(after)) {
 		return fmt.Errorf("line %d: Beam cannot edit YAML that is written this way; write %q as plain indented lines, with no anchors", item.head.Line, at[0])
 	}
 	return nil
@@ -283,13 +283,13 @@ func with(data any, at key, value any) any {
 	return list
 }
 
-// gist leaves out all that is empty.
-func gist(data any) any {
+// withoutEmpties leaves out all that is empty.
+func withoutEmpties(data any) any {
 	switch data := data.(type) {
 	case object:
 		members := object{}
 		for name, member := range data {
-			if member = gist(member); !isEmpty(member) {
+			if member = withoutEmpties(member); !isEmpty(member) {
 				members[name] = member
 			}
 		}
@@ -297,7 +297,7 @@ func gist(data any) any {
 	case []any:
 		var list []any
 		for _, element := range data {
-			if element = gist(element); !isEmpty(element) {
+			if element = withoutEmpties(element); !isEmpty(element) {
 				list = append(list, element)
 			}
 		}

@@ -2,6 +2,8 @@ package code
 
 import (
 	"strings"
+
+	"github.com/beamguard/beam/core/words"
 )
 
 // call is one call's receiver and arguments.
@@ -83,7 +85,7 @@ func (r *reader) evalCall(n *node) value {
 	if !n.a.is(nAttr) {
 		return r.invoke(callee, c)
 	}
-	if c.self.kind == kUnknown && oneOf(c.name, "append add set push update extend write attach") {
+	if c.self.kind == kUnknown && words.Has("append add set push update extend write attach", c.name) {
 		r.taint(n.a.a, listOf(c.args...))
 	}
 	return r.method(c.self, c)
@@ -241,7 +243,7 @@ func (r *reader) method(self value, c *call) value {
 	case kChoice:
 		return r.each(self, func(v value) value { return r.method(v, c.copy()) })
 	case kLibrary:
-		if r.isModelled(self.text) && oneOf(c.name, "call apply bind") {
+		if r.isModelled(self.text) && words.Has("call apply bind", c.name) {
 			return r.indirectCall(self, c)
 		}
 		callee := r.attribute(self, c.name)
@@ -257,7 +259,7 @@ func (r *reader) method(self value, c *call) value {
 		c.self = value{}
 		return r.invoke(r.attribute(self, c.name), c)
 	case kFunction:
-		if oneOf(c.name, "call apply bind") {
+		if words.Has("call apply bind", c.name) {
 			return r.indirectCall(self, c)
 		}
 		return r.invoke(r.attribute(self, c.name), c)

@@ -1,6 +1,10 @@
 package code
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/words"
+)
 
 // desktopLibrary is the table of functions, in Python and JavaScript, that click and type, make up a terminal, or use
 // the keychain. Each is followed as the command line that does the same. modules lists the language's
@@ -16,10 +20,10 @@ func desktopLibrary(name, modules string) row {
 	if strings.HasSuffix(module, "/nut-js") || strings.HasSuffix(module, "/robotjs") {
 		_, module, _ = strings.Cut(module, "/")
 	}
-	switch drives := oneOf(module, modules) && name != module; {
-	case drives && oneOf(function, pressing):
+	switch drives := words.Has(modules, module) && name != module; {
+	case drives && words.Has(pressing, function):
 		return twin(module, function)
-	case drives && oneOf(function, finding):
+	case drives && words.Has(finding, function):
 		return twin(module, "window")
 	}
 	switch name {

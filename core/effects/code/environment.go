@@ -5,14 +5,15 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 // qualified returns the value of a library's member, or of a bare name when the library is "".
 func (r *reader) qualified(from, name string) value {
 	const longestName = 200
 	switch {
-	case from == "" || oneOf(from, "builtins __builtins__ globalThis global window Kernel"):
-	case r.lang == JavaScript && oneOf(name, "default promises posix"):
+	case from == "" || words.Has("builtins __builtins__ globalThis global window Kernel", from):
+	case r.lang == JavaScript && words.Has("default promises posix", name):
 		return library(from)
 	case from == "super":
 		return r.attribute(r.super(), name)

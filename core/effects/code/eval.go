@@ -327,8 +327,8 @@ func (r *reader) slice(of, from, to value) value {
 		bounds := func(length int) (start, end int, ok bool) {
 			start, okStart := from.or(number(0)).integer()
 			end, okEnd := to.or(number(length)).integer()
-			start = min(max(start+length*count(start < 0), 0), length)
-			end = min(max(end+length*count(end < 0), start), length)
+			start = min(max(start+length*oneIf(start < 0), 0), length)
+			end = min(max(end+length*oneIf(end < 0), start), length)
 			return start, end, okStart && okEnd && r.spend(length*8)
 		}
 		switch {

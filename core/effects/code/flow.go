@@ -64,7 +64,7 @@ func (r *reader) statement(n *node) value {
 		r.push(r.frame.yielded.object, r.eval(n.a))
 	case nJump:
 		r.eval(n.a)
-		r.flow = max(r.flow, [...]flow{continuing, breaking, raising}[count(n.text == "break")+2*count(n.text == "raise")])
+		r.flow = max(r.flow, [...]flow{continuing, breaking, raising}[oneIf(n.text == "break")+2*oneIf(n.text == "raise")])
 	case nTry:
 		return r.try(n)
 	case nWith:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 // function is a function that the program defines.
@@ -48,7 +49,7 @@ func (f *function) decorated(names string) bool {
 		if n.is(nCall) {
 			n = n.a
 		}
-		return n != nil && oneOf(n.text, names)
+		return n != nil && words.Has(names, n.text)
 	})
 }
 

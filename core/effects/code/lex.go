@@ -7,7 +7,6 @@ import (
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/plain"
-	"github.com/beamguard/beam/core/words"
 )
 
 type tokenKind uint8
@@ -246,13 +245,13 @@ func (l *lexer) operatorLength() int {
 		case "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "**", "//", "<<", "=>", "->":
 			return 2
 		case ":=":
-			return 1 + count(l.lang == Python)
+			return 1 + oneIf(l.lang == Python)
 		case "??", "?.":
-			return 1 + count(l.lang == JavaScript)
+			return 1 + oneIf(l.lang == JavaScript)
 		case "++", "--":
-			return 1 + count(l.lang == JavaScript || l.lang == Perl)
+			return 1 + oneIf(l.lang == JavaScript || l.lang == Perl)
 		case "=~", "!~", "..", "::", "&.", ".=":
-			return 1 + count(l.lang == Ruby || l.lang == Perl)
+			return 1 + oneIf(l.lang == Ruby || l.lang == Perl)
 		}
 	}
 	return 1
@@ -286,12 +285,9 @@ func closerOf(c byte) byte {
 func startsName(c byte) bool { return ascii.IsLetter(c) || c == '_' }
 func isWord(c byte) bool     { return startsName(c) || ascii.IsDigit(c) }
 
-func count(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
 	return 0
 }
-
-// oneOf is words.Has, the way round that reads best before a long list.
-func oneOf(word, list string) bool { return words.Has(list, word) }

@@ -42,7 +42,7 @@ func (l *lexer) quoted(q quoting) {
 			start = l.pos
 		default:
 			if q.nest != 0 {
-				nested += count(c == q.nest) - count(c == q.end[0])
+				nested += oneIf(c == q.nest) - oneIf(c == q.end[0])
 			}
 			l.pos++
 		}
@@ -91,7 +91,7 @@ func (l *lexer) codePoint(out []byte, base, digits int) []byte {
 	if l.peek(0) == '{' {
 		l.pos++
 		out = l.codePoint(out, base, 6)
-		l.pos += count(l.peek(0) == '}')
+		l.pos += oneIf(l.peek(0) == '}')
 		return out
 	}
 	for n := min(digits, len(l.src)-l.pos); n > 0; n-- {
@@ -135,10 +135,10 @@ func (l *lexer) embedded() {
 		l.emit(tName, l.src[l.pos:l.pos+1]+l.src[l.pos+2:end])
 		l.pos = min(end+1, len(l.src))
 	default:
-		l.pos += 1 + count(l.lang != Python)
+		l.pos += 1 + oneIf(l.lang != Python)
 		l.code(true)
 		for open := 1; open > 0 && l.pos < len(l.src); l.pos++ { // Python's format comes before the brace
-			open += count(l.peek(0) == '{') - count(l.peek(0) == '}')
+			open += oneIf(l.peek(0) == '{') - oneIf(l.peek(0) == '}')
 		}
 	}
 	l.closeTo(height)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/ascii"
+	"github.com/beamguard/beam/core/words"
 )
 
 type escapes uint8
@@ -56,7 +57,7 @@ func (l *lexer) literal(c byte) bool {
 		if l.lang == Ruby && startsName(l.peek(1)) && (l.pos == 0 || !isWord(l.src[l.pos-1])) {
 			l.pos++
 			n := l.wordEnd(l.pos) - l.pos
-			l.take(tString, n+count(l.peek(n) == '?' || l.peek(n) == '!'))
+			l.take(tString, n+oneIf(l.peek(n) == '?' || l.peek(n) == '!'))
 			return true
 		}
 	}
@@ -64,7 +65,7 @@ func (l *lexer) literal(c byte) bool {
 }
 
 func (l *lexer) variable() bool {
-	start := l.pos + 1 + count(l.has("@@") || l.has("$#") || l.has("@$") || l.has("%$"))
+	start := l.pos + 1 + oneIf(l.has("@@") || l.has("$#") || l.has("@$") || l.has("%$"))
 	end := l.wordEnd(min(start, len(l.src)))
 	if end == l.pos+1 {
 		if l.peek(0) != '$' || strings.IndexByte("!@?&/\\,.;|\"'$*:<>~", l.peek(1)) < 0 {
@@ -87,10 +88,10 @@ func (l *lexer) prefixedString(word string) bool {
 		l.pythonString(strings.ToLower(word))
 		return true
 	}
-	if l.lang != Perl || !oneOf(word, "q qq qw qx qr m s tr y") || l.pos > 0 && strings.IndexByte("->", l.src[l.pos-1]) >= 0 {
+	if l.lang != Perl || !words.Has("q qq qw qx qr m s tr y", word) || l.pos > 0 && strings.IndexByte("->", l.src[l.pos-1]) >= 0 {
 		return false
 	}
-	gap := count(next == ' ')
+	gap := oneIf(next == ' ')
 	if strings.IndexByte("([{</|!#'\"~:@%", l.peek(len(word)+gap)) < 0 {
 		return false
 	}
@@ -100,7 +101,7 @@ func (l *lexer) prefixedString(word string) bool {
 }
 
 func (l *lexer) percentString() bool {
-	letter := count(startsName(l.peek(1)))
+	letter := oneIf(startsName(l.peek(1)))
 	i := strings.Index("%q %Q %w %W %i %x %r", l.src[l.pos:l.pos+1+letter])
 	if i < 0 || strings.IndexByte("([{<|!/'\"", l.peek(1+letter)) < 0 {
 		return false
@@ -130,8 +131,8 @@ func (l *lexer) quoteOperator(name string) {
 	default:
 		delimiter := l.peek(0)
 		pattern := l.body()
-		if oneOf(name, "s tr y") && l.pos < len(l.src) {
-			l.pos -= count(closerOf(delimiter) == delimiter)
+		if words.Has("s tr y", name) && l.pos < len(l.src) {
+			l.pos -= oneIf(closerOf(delimiter) == delimiter)
 			l.body()
 			l.emit(tRegex, "")
 		} else {
@@ -210,9 +211,9 @@ func (l *lexer) perlInput() bool {
 }
 
 func (l *lexer) heredoc() bool {
-	at := 2 + count(l.peek(2) == '~' || l.peek(2) == '-')
+	at := 2 + oneIf(l.peek(2) == '~' || l.peek(2) == '-')
 	quote := l.peek(at)
-	quoted := count(quote == '"' || quote == '\'')
+	quoted := oneIf(quote == '"' || quote == '\'')
 	if !l.has("<<") || !ascii.IsUpper(l.peek(at+quoted)) {
 		return false
 	}

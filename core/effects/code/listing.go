@@ -260,7 +260,7 @@ func walk(r *reader, c *call) value {
 	var folders table
 	for _, item := range found {
 		if s := folders.slot(path.Dir(item)); s.value.kind == kAbsent {
-			s.value = listOf(c.like(tidy(under(top, s.name))), matchList(nil, kString), matchList(nil, kString))
+			s.value = listOf(c.like(cleanPath(under(top, s.name))), matchList(nil, kString), matchList(nil, kString))
 		}
 	}
 	for _, item := range found {

@@ -1,6 +1,10 @@
 package code
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/beamguard/beam/core/words"
+)
 
 func listMethod(name string) row {
 	switch name {
@@ -170,8 +174,8 @@ func takeItem(r *reader, c *call) value {
 		return none()
 	}
 	last := len(list.items) - 1
-	item := list.items[last*count(!first)]
-	list.items = slices.Clip(list.items[count(first) : last+count(first)])
+	item := list.items[last*oneIf(!first)]
+	list.items = slices.Clip(list.items[oneIf(first) : last+oneIf(first)])
 	return item
 }
 
@@ -179,7 +183,7 @@ func pickItem(r *reader, c *call) value {
 	if c.name != "at" && len(c.args) > 0 {
 		return reorder(r, c)
 	}
-	return r.index(c.self, c.arg(0).or(number(-count(c.name == "last"))))
+	return r.index(c.self, c.arg(0).or(number(-oneIf(c.name == "last"))))
 }
 
 // reorder is any routine that gives back the same items, or fewer, in some order.
@@ -194,7 +198,7 @@ func reorder(r *reader, c *call) value {
 	if c.name == "flat" || c.name == "flatten" {
 		made.items = r.flatten(made.items)
 	}
-	if made.loose = made.loose || len(made.items) > 1 && !oneOf(c.name, "list tuple from Set set"); c.name == "from" && len(c.args) > 1 {
+	if made.loose = made.loose || len(made.items) > 1 && !words.Has("list tuple from Set set", c.name); c.name == "from" && len(c.args) > 1 {
 		return mapItems(r, &call{self: made, args: c.args[1:]})
 	}
 	return made

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 // Local modules are followed as far as a script's own helpers go. Past that lies the project's code at large, which
@@ -48,7 +49,7 @@ func (r *reader) importModule(name string) value {
 
 // localFile follows a JavaScript or Ruby import by path.
 func (r *reader) localFile(name string) value {
-	full := tidy(r.joinPath([]value{str(parentOf(r.scriptPath(r.scope.file.path))), str(name)}, true))
+	full := cleanPath(r.joinPath([]value{str(parentOf(r.scriptPath(r.scope.file.path))), str(name)}, true))
 	candidates := []string{full}
 	switch path.Ext(name) {
 	case ".json":
@@ -102,9 +103,10 @@ func (r *reader) pythonModule(name string) value {
 
 // isStandardModule spares the disk a search for the modules that most scripts import.
 func isStandardModule(name string) bool {
-	return oneOf(name, "os sys re json io time math random shutil subprocess pathlib tempfile glob collections itertools "+
+	return words.Has("os sys re json io time math random shutil subprocess pathlib tempfile glob collections itertools "+
 		"functools typing datetime argparse logging base64 hashlib csv sqlite3 urllib http socket unittest textwrap string "+
-		"dataclasses contextlib asyncio threading __future__")
+		"dataclasses contextlib asyncio threading __future__", name)
+
 }
 
 // load reads the first of the files that exists, once.
@@ -126,7 +128,7 @@ func (r *reader) load(name string, candidates ...string) value {
 		if !ok {
 			continue
 		}
-		r.indirect += count(depth > 1)
+		r.indirect += oneIf(depth > 1)
 		outerScope, outerFrame, unsure := r.scope, r.frame, r.unsure
 		r.scope, r.frame, r.unsure = newModuleScope(file, depth), &frame{}, 0
 		s.value = value{kind: kModule, text: name, object: &r.scope.object}

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 const httpVerbs = "get post put patch delete head options"
 
 func clientMethod(name string) row {
 	switch {
-	case oneOf(name, httpVerbs), name == "post_form":
+	case words.Has(httpVerbs, name), name == "post_form":
 		return row{request, "url data"}
 	case name == "request", name == "stream":
 		return row{request, "method url data"}
@@ -35,7 +36,7 @@ func newClient(r *reader, c *call) value {
 // newConnection makes a client from a host and a port.
 func newConnection(r *reader, c *call) value {
 	client := newClient(r, c)
-	client.text = [...]string{"http://", "https://"}[count(c.name == "HTTPSConnection")] + r.address(c.arg(0), c.arg(1))
+	client.text = [...]string{"http://", "https://"}[oneIf(c.name == "HTTPSConnection")] + r.address(c.arg(0), c.arg(1))
 	return client
 }
 
@@ -78,9 +79,9 @@ type exchange struct{ method, url, headers, body string }
 func (r *reader) describe(c *call) (e exchange) {
 	verb := strings.TrimSuffix(strings.TrimSuffix(c.name, "_form"), "_response")
 	args := c.args
-	if oneOf(verb, httpVerbs) {
+	if words.Has(httpVerbs, verb) {
 		e.method = verb
-	} else if len(args) > 1 && args[1].kind != kDict && oneOf(strings.ToLower(args[0].text), httpVerbs) {
+	} else if len(args) > 1 && args[1].kind != kDict && words.Has(httpVerbs, strings.ToLower(args[0].text)) {
 		e.method, args = args[0].text, args[1:]
 	}
 	rest := call{args: args, keywords: c.keywords}
@@ -89,7 +90,7 @@ func (r *reader) describe(c *call) (e exchange) {
 	if target.kind == kDict {
 		extra, target = append(extra, target), target.fields.get("url")
 	}
-	takesBody := r.lang != JavaScript && r.lang != Perl || oneOf(verb, "post put patch") && c.option("body json content").kind == kAbsent
+	takesBody := r.lang != JavaScript && r.lang != Perl || words.Has("post put patch", verb) && c.option("body json content").kind == kAbsent
 	if !takesBody && body.kind != kUnknown {
 		extra, body = append(extra, body), value{}
 	}
@@ -119,7 +120,7 @@ func (r *reader) describe(c *call) (e exchange) {
 		}
 	}
 	if e.method == "" {
-		e.method = r.text(options.option("method").or(str([...]string{"GET", "POST"}[count(e.body != "")])))
+		e.method = r.text(options.option("method").or(str([...]string{"GET", "POST"}[oneIf(e.body != "")])))
 	}
 	e.method, e.url = strings.ToUpper(e.method), cmp.Or(e.url, mark.Unknown)
 	return e
@@ -202,7 +203,7 @@ func newSocket(r *reader, c *call) value {
 		if s.address == "" {
 			return mark.Unknown
 		}
-		return r.host.Request([...]string{"GET", "POST"}[count(text != "")], s.address, "", text)
+		return r.host.Request([...]string{"GET", "POST"}[oneIf(text != "")], s.address, "", text)
 	}
 	if c.name == "socket" || c.name == "Socket" {
 		return v

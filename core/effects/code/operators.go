@@ -16,7 +16,7 @@ const (
 	yes
 )
 
-func certainly(b bool) truth { return yes * truth(count(b)) }
+func certainly(b bool) truth { return yes * truth(oneIf(b)) }
 
 func (t truth) value() value {
 	if t == maybe {
@@ -260,5 +260,5 @@ func (r *reader) matches(text, pattern value) value {
 	if text.isKnown() && r.spend(len(text.text)) && !strings.Contains(strings.ToLower(text.text), strings.ToLower(literal.text)) {
 		return boolean(false)
 	}
-	return r.nameTest(text, "*"[count(atStart):], literal, "*"[count(atEnd):])
+	return r.nameTest(text, "*"[oneIf(atStart):], literal, "*"[oneIf(atEnd):])
 }

@@ -1,5 +1,7 @@
 package code
 
+import "github.com/beamguard/beam/core/words"
+
 type nodeKind uint8
 
 // The comments say what text, a, b, c and list hold.
@@ -113,9 +115,9 @@ func (t *token) is(text string) bool { return (t.kind == tOp || t.kind == tName)
 
 func (p *parser) at(text string) bool { return p.peek(0).is(text) }
 
-func (p *parser) atAny(words string) bool {
+func (p *parser) atAny(list string) bool {
 	t := p.peek(0)
-	return (t.kind == tOp || t.kind == tName) && oneOf(t.text, words)
+	return (t.kind == tOp || t.kind == tName) && words.Has(list, t.text)
 }
 
 func (p *parser) accept(text string) bool {

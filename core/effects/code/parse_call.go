@@ -72,7 +72,7 @@ func (p *parser) postfix(n *node) *node {
 			n = p.call(n, p.items(p.element)...)
 		case t.is("[") || t.is("{") && p.lang == Perl && !t.space && (n.kind == nName || n.kind == nIndex):
 			if p.lang == Perl && n.kind == nName && n.text[0] == '$' {
-				n.text = [...]string{"@", "%"}[count(t.is("{"))] + n.text[1:]
+				n.text = [...]string{"@", "%"}[oneIf(t.is("{"))] + n.text[1:]
 			}
 			n = p.subscript(n)
 		case (t.is("++") || t.is("--")) && !t.line:

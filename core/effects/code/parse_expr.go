@@ -1,6 +1,10 @@
 package code
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/beamguard/beam/core/words"
+)
 
 // How tightly operators bind, loosest first.
 const (
@@ -29,7 +33,7 @@ func (p *parser) infix() (op string, binding int) {
 	case "?":
 		return "?", bindChoice
 	case "if":
-		return "if", bindChoice * count(p.lang == Python)
+		return "if", bindChoice * oneIf(p.lang == Python)
 	case "||", "??":
 		return t.text, bindOr
 	case "&&":
@@ -50,7 +54,7 @@ func (p *parser) infix() (op string, binding int) {
 	case "<", ">", "<=", ">=", "<=>", "=~", "!~", "in", "instanceof":
 		return t.text, bindCompare
 	case "not":
-		return "not in", bindCompare * count(p.peek(1).is("in"))
+		return "not in", bindCompare * oneIf(p.peek(1).is("in"))
 	case "|", "&", "^", "<<", "..":
 		return t.text, bindBits
 	case "+", "-", ".":
@@ -63,7 +67,7 @@ func (p *parser) infix() (op string, binding int) {
 	case "*", "/", "%", "**":
 		return t.text, bindProduct
 	case "x":
-		return "*", bindProduct * count(p.lang == Perl)
+		return "*", bindProduct * oneIf(p.lang == Perl)
 	}
 	return "", 0
 }
@@ -220,7 +224,7 @@ func (p *parser) primary() *node {
 
 // pattern reads a regular expression. In Perl, one that is not applied to anything tests $_.
 func (p *parser) pattern() *node {
-	applied := p.pos > 0 && oneOf(p.tokens[p.pos-1].text, "=~ !~") || p.peek(1).is(",")
+	applied := p.pos > 0 && words.Has("=~ !~", p.tokens[p.pos-1].text) || p.peek(1).is(",")
 	source, matches := strings.CutPrefix(p.next(), "/")
 	if !matches {
 		return p.group(nOpaque)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/ascii"
+	"github.com/beamguard/beam/core/words"
 )
 
 func (p *parser) perlStatement() *node {
@@ -112,9 +113,9 @@ func (p *parser) perlCall(name string) *node {
 	read := func() {
 		t, next := p.peek(0), p.peek(1)
 		switch {
-		case oneOf(name, "map grep sort") && t.is("{"):
+		case words.Has("map grep sort", name) && t.is("{"):
 			n.list = append(n.list, p.node(node{kind: nFunction, list: []*node{p.leaf(nName, "$_")}, a: p.braces()}))
-		case oneOf(name, "print printf say") && t.kind == tName && (ascii.IsUpper(t.text[0]) || t.text[0] == '$') && next.space &&
+		case words.Has("print printf say", name) && t.kind == tName && (ascii.IsUpper(t.text[0]) || t.text[0] == '$') && next.space &&
 			(next.kind == tString || next.is(openText) || next.kind == tName && !startsName(next.text[0])):
 			n.list = append(n.list, p.pair("file", p.leaf(nName, p.next())))
 		}
@@ -125,13 +126,13 @@ func (p *parser) perlCall(name string) *node {
 			read()
 			n.list = append(n.list, p.repeat(nil, p.element)...)
 		})
-	case oneOf(name, "defined exists length lc uc ref scalar shift") && p.atArguments():
+	case words.Has("defined exists length lc uc ref scalar shift", name) && p.atArguments():
 		n.list = []*node{p.expr(bindSum)}
 	default:
 		read()
 		n.list = append(n.list, p.bareArguments()...)
 	}
-	if oneOf(name, "open opendir") && len(n.list) > 1 { // these set their first argument
+	if words.Has("open opendir", name) && len(n.list) > 1 { // these set their first argument
 		handle := n.list[0]
 		if n.list = n.list[1:]; handle.kind == nDeclare {
 			handle = handle.a

@@ -275,7 +275,7 @@ func (p *parser) comprehension(item *node) *node {
 	if p.lang != Python || item == nil || !p.at("for") && !p.at("async") {
 		return item
 	}
-	n := p.leaf(nCollect, [...]string{"", "dict"}[count(item.kind == nPair)])
+	n := p.leaf(nCollect, [...]string{"", "dict"}[oneIf(item.kind == nPair)])
 	body := &n.a
 	for {
 		p.accept("async")

@@ -1,5 +1,7 @@
 package code
 
+import "github.com/beamguard/beam/core/words"
+
 const rubyClauses = "end else elsif when rescue ensure"
 
 func (p *parser) rubyWord() *node {
@@ -115,7 +117,7 @@ func (p *parser) atArguments() bool {
 	}
 	switch t.kind {
 	case tName:
-		return !oneOf(t.text, "if unless while until for foreach and or do then in eq ne") && !oneOf(t.text, rubyClauses) &&
+		return !words.Has("if unless while until for foreach and or do then in eq ne", t.text) && !words.Has(rubyClauses, t.text) &&
 			(p.lang != Perl || t.text != "x")
 	case tOp:
 		return t.is(openText) || t.is(openBacktick) || t.space && (t.is("[") || p.atAny("* & ! \\ @") && !p.peek(1).space)

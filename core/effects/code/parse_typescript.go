@@ -1,8 +1,10 @@
 package code
 
+import "github.com/beamguard/beam/core/words"
+
 // atTypedField tells a class's "name: string = value" from a pattern's "name: alias = default".
 func (p *parser) atTypedField() bool {
-	return p.at(":") && p.peek(2).is("=") && oneOf(p.peek(1).text, "string number boolean any")
+	return p.at(":") && p.peek(2).is("=") && words.Has("string number boolean any", p.peek(1).text)
 }
 
 // The longest TypeScript type, in tokens outside brackets, that is skipped as one.
@@ -44,7 +46,7 @@ func (p *parser) typeArguments() bool {
 		if p.done() || p.atAny("; && || + - * / ==") {
 			break
 		}
-		open += count(p.at("<")) - count(p.at(">"))
+		open += oneIf(p.at("<")) - oneIf(p.at(">"))
 		if p.next(); open == 0 {
 			return true
 		}

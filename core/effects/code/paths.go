@@ -88,8 +88,8 @@ func isAbsolute(p string) bool {
 	return strings.HasPrefix(p, "/") || len(p) > 2 && startsName(p[0]) && p[1] == ':' && (p[2] == '/' || p[2] == '\\')
 }
 
-// tidy removes "." and "..", unless a mark makes it unclear what they undo.
-func tidy(p string) string {
+// cleanPath removes "." and "..", unless a mark makes it unclear what they undo.
+func cleanPath(p string) string {
 	if mark.In(p) {
 		return p
 	}
@@ -98,7 +98,7 @@ func tidy(p string) string {
 
 func parentOf(p string) string {
 	if strings.Contains(p, "/..") || p == ".." {
-		p = tidy(p)
+		p = cleanPath(p)
 	}
 	switch i := strings.LastIndexAny(strings.TrimRight(p, "/"), `/\`); {
 	case i > 0:
@@ -139,9 +139,9 @@ func (r *reader) joinPath(parts []value, restart bool) string {
 
 func (r *reader) absolute(p string) string {
 	if mark.Index(p) == 0 || isAbsolute(p) {
-		return tidy(p)
+		return cleanPath(p)
 	}
-	return tidy(r.host.Dir() + "/" + p)
+	return cleanPath(r.host.Dir() + "/" + p)
 }
 
 // like returns text as a path object if the call was made on one, and otherwise as a string.
@@ -165,13 +165,13 @@ func makePath(r *reader, c *call) value {
 func joinPaths(r *reader, c *call) value {
 	joined := r.joinPath(c.args, r.lang == Python)
 	if r.lang == JavaScript {
-		joined = tidy(joined)
+		joined = cleanPath(joined)
 	}
 	return str(joined)
 }
 
 func absolutePath(r *reader, c *call) value { return c.like(r.absolute(r.joinPath(c.args, true))) }
-func normalPath(r *reader, c *call) value   { return str(tidy(r.pathText(c.arg(0)))) }
+func normalPath(r *reader, c *call) value   { return str(cleanPath(r.pathText(c.arg(0)))) }
 func parentPath(r *reader, c *call) value   { return c.like(parentOf(r.pathText(c.arg(0)))) }
 func extension(r *reader, c *call) value    { return r.lastPart(c.arg(0), true) }
 
@@ -238,7 +238,7 @@ func makeURL(r *reader, c *call) value {
 	case base == "" || strings.Contains(reference, "://"):
 		return str(reference)
 	case strings.HasPrefix(base, "file://"):
-		return str("file://" + tidy(r.joinPath([]value{str(parentOf(r.pathText(c.arg(1)) + "x")), c.arg(0)}, true)))
+		return str("file://" + cleanPath(r.joinPath([]value{str(parentOf(r.pathText(c.arg(1)) + "x")), c.arg(0)}, true)))
 	}
 	return str(strings.TrimSuffix(base, "/") + "/" + strings.TrimPrefix(reference, "/"))
 }

@@ -82,7 +82,7 @@ func system(r *reader, c *call) value {
 func (r *reader) looseCommand(c *call) command {
 	words := 0
 	for _, word := range r.flatten(c.args) {
-		words += count(word.kind != kDict && word.kind != kFunction)
+		words += oneIf(word.kind != kDict && word.kind != kFunction)
 	}
 	return r.newCommand(c, c.args, words == 1)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 type scope struct {
@@ -62,7 +63,7 @@ func (r *reader) lookUpName(name string) value {
 
 func (r *reader) useName(name string) value {
 	v := r.lookUpName(name)
-	if r.lang == Ruby && (v.kind == kFunction && v.function.node.text == name || v.kind == kLibrary && oneOf(name, "gets exit abort")) {
+	if r.lang == Ruby && (v.kind == kFunction && v.function.node.text == name || v.kind == kLibrary && words.Has("gets exit abort", name)) {
 		return r.invoke(v, &call{})
 	}
 	return r.reference(v)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 func database(name string) value { return value{kind: kDatabase, text: name} }
@@ -130,12 +131,12 @@ func executeAfterTables(r *reader, c *call) value {
 }
 
 func isDestructiveSQL(v value) bool {
-	words := leadingWords(v)
-	if v.kind != kString || len(words) < 2 {
+	start := leadingWords(v)
+	if v.kind != kString || len(start) < 2 {
 		return false
 	}
-	return words[0] == "truncate" || words[0] == "delete" && words[1] == "from" ||
-		words[0] == "drop" && oneOf(words[1], "table database schema")
+	return start[0] == "truncate" || start[0] == "delete" && start[1] == "from" ||
+		start[0] == "drop" && words.Has("table database schema", start[1])
 }
 
 // A service's items are the start of the command line that does the same as its calls. Its fields hold what has been
@@ -238,7 +239,7 @@ func (r *reader) awsCall(c *call) value {
 		} else {
 			r.runTwin(c.self, str("s3"), str("rb"), str("s3://"+r.text(bucket)))
 		}
-	case verb != c.name && oneOf(verb, "delete terminate purge deregister"):
+	case verb != c.name && words.Has("delete terminate purge deregister", verb):
 		if service.text == "s3" {
 			service = str("s3api")
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/effects/mark"
+	"github.com/beamguard/beam/core/words"
 )
 
 func stringMethod(name string) row {
@@ -73,10 +74,10 @@ func trim(r *reader, c *call) value {
 	case c.name == "removesuffix":
 		return str(strings.TrimSuffix(s, cut.text))
 	}
-	if !oneOf(c.name, "rstrip trimEnd chomp") {
+	if !words.Has("rstrip trimEnd chomp", c.name) {
 		s = strings.TrimLeft(s, cut.text)
 	}
-	if !oneOf(c.name, "lstrip trimStart") {
+	if !words.Has("lstrip trimStart", c.name) {
 		s = strings.TrimRight(s, cut.text)
 	}
 	return str(s)
@@ -86,7 +87,7 @@ func changeCase(r *reader, c *call) value {
 	switch {
 	case c.self.kind == kUnknown:
 		return r.derive(c.self)
-	case oneOf(c.name, "upper toUpperCase upcase"):
+	case words.Has("upper toUpperCase upcase", c.name):
 		return str(strings.ToUpper(c.self.text))
 	}
 	return str(strings.ToLower(c.self.text))
@@ -108,14 +109,14 @@ func split(r *reader, c *call) value {
 		text = r.text(c.arg(1).or(r.lookUpName("$_")))
 	}
 	if separator.kind == kPattern {
-		if oneOf(separator.text, `\n \r?\n`) {
+		if words.Has(`\n \r?\n`, separator.text) {
 			separator = str("\n")
 		} else if separator.text == "=" || separator.text == "," {
 			separator.kind = kString
 		}
 	}
 	if n, ok := c.arg(1).integer(); ok && r.lang != JavaScript {
-		limit = n + count(r.lang == Python && n >= 0)
+		limit = n + oneIf(r.lang == Python && n >= 0)
 	}
 	switch {
 	case separator.isNothing() && limit < 0:
@@ -137,7 +138,7 @@ func partition(r *reader, c *call) value {
 		return r.derive(c.self)
 	}
 	before, after, found := strings.Cut(c.self.text, c.arg(0).text)
-	return r.pieces(c.self.text, []string{before, strings.Repeat(c.arg(0).text, count(found)), after})
+	return r.pieces(c.self.text, []string{before, strings.Repeat(c.arg(0).text, oneIf(found)), after})
 }
 
 func splitLines(r *reader, c *call) value { return r.lines(r.text(c.self), c.name != "splitlines") }
@@ -176,7 +177,7 @@ func replace(r *reader, c *call) value {
 // substitute is re.sub. It follows only the pattern with which people hide the values of an env file.
 func substitute(r *reader, c *call) value {
 	with, text := c.arg(1), r.text(c.arg(2))
-	hides := oneOf(strings.TrimSuffix(c.arg(0).text, "$"), "=.* =.+ =(.*) =(.+)")
+	hides := words.Has("=.* =.+ =(.*) =(.+)", strings.TrimSuffix(c.arg(0).text, "$"))
 	if !hides || !with.isKnown() || strings.ContainsAny(with.text, `\$`) {
 		return derived(text, r.text(with))
 	}
@@ -205,7 +206,7 @@ func hasAffix(r *reader, c *call) value {
 	prefix := c.name[0] == 's'
 	affixes := listOf(r.flatten(c.args)...)
 	if r.isListed(c.self) {
-		return r.nameTest(c.self, "*"[count(prefix):], affixes, "*"[count(!prefix):])
+		return r.nameTest(c.self, "*"[oneIf(prefix):], affixes, "*"[oneIf(!prefix):])
 	}
 	// Only the text before the first mark, or after the last, is known.
 	known, has := c.self.text, strings.HasPrefix
@@ -242,7 +243,7 @@ func (r *reader) percentFormat(format string, args []value) value {
 		if !found || verb == "" {
 			break
 		}
-		parts, format = append(parts, str(before)), verb[count(verb[0] < 0x80):]
+		parts, format = append(parts, str(before)), verb[oneIf(verb[0] < 0x80):]
 		switch {
 		case verb[0] == '%':
 			parts = append(parts, str("%"))
@@ -341,11 +342,11 @@ func character(r *reader, c *call) value {
 
 // shellWords quotes each value as one word of a shell command.
 func (r *reader) shellWords(values []value) string {
-	words := make([]value, len(values))
+	quoted := make([]value, len(values))
 	for i, v := range values {
-		words[i] = str("'" + strings.ReplaceAll(r.text(v), "'", `'\''`) + "'")
+		quoted[i] = str(words.Quote(r.text(v)))
 	}
-	return r.join(words, " ")
+	return r.join(quoted, " ")
 }
 
 func shellQuote(r *reader, c *call) value { return str(r.shellWords(r.flatten(c.args))) }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/beamguard/beam/core/ascii"
+	"github.com/beamguard/beam/core/words"
 )
 
 // unknownMethod recognises the methods whose names leave no doubt about what kind of object has them.
@@ -13,12 +14,12 @@ func (r *reader) unknownMethod(c *call) row {
 	}
 	r.methods[c.name] = true
 	switch {
-	case c.self.kind == kUnknown && r.lang == Python && oneOf(c.name, "unlink rmdir read_text read_bytes write_text write_bytes"):
+	case c.self.kind == kUnknown && r.lang == Python && words.Has("unlink rmdir read_text read_bytes write_text write_bytes", c.name):
 		c.args = append([]value{c.self}, c.args...)
 		return pathMethod(c.name)
-	case oneOf(c.name, sqlMethods) && isDestructiveSQL(c.arg(0)):
+	case words.Has(sqlMethods, c.name) && isDestructiveSQL(c.arg(0)):
 		return row{run: executeAfterTables}
-	case oneOf(c.name, sqlMethods) && createsTable(c.arg(0)):
+	case words.Has(sqlMethods, c.name) && createsTable(c.arg(0)):
 		return row{run: keepTable}
 	case c.name == "drop_all":
 		return row{run: dropTables}
@@ -32,10 +33,10 @@ func (r *reader) unknownMethod(c *call) row {
 // given, and its result may hold anything that it was given.
 func (r *reader) unknownCall(c *call) value {
 	given := append(make([]value, 0, len(c.args)+len(c.keywords.slots)+1), c.args...)
-	if oneOf(c.name, "after afterEach afterAll") && len(given) > 0 { // a test's clean-up, often written before its set-up
+	if words.Has("after afterEach afterAll", c.name) && len(given) > 0 { // a test's clean-up, often written before its set-up
 		return r.reference(given[0])
 	}
-	if oneOf(strings.ToLower(c.name), "connect open database") && c.arg(0).text == ":memory:" {
+	if words.Has("connect open database", strings.ToLower(c.name)) && c.arg(0).text == ":memory:" {
 		return openSQLite(r, c)
 	}
 	for _, keyword := range c.keywords.slots {
@@ -61,7 +62,7 @@ func (r *reader) unknownCall(c *call) value {
 				v.stream.write(inputs.text)
 			}
 		case kLibrary: // as in pool.submit(shutil.rmtree, path)
-			if i+1 < len(c.args) && r.isModelled(v.text) && !oneOf(v.text, "str int list dict print") {
+			if i+1 < len(c.args) && r.isModelled(v.text) && !words.Has("str int list dict print", v.text) {
 				r.apply(v, c.args[i+1:]...)
 			}
 		case kInstance, kDict:
@@ -76,7 +77,7 @@ func (r *reader) unknownCall(c *call) value {
 
 // isCredential reports whether a keyword argument signs a program in, which does not put the secret in the result.
 func isCredential(name string) bool {
-	return oneOf(name, "api_key apikey key token auth auth_token access_token password secret credentials credential")
+	return words.Has("api_key apikey key token auth auth_token access_token password secret credentials credential", name)
 }
 
 // isConnection reports whether a call makes a client for some service, or starts a program in a given environment.
@@ -85,7 +86,7 @@ func isConnection(c *call) bool {
 	if env := c.option("env"); env.kind == kEnviron || env.kind == kDict {
 		return true
 	}
-	if strings.HasSuffix(c.name, "Client") || oneOf(c.name, "client create_client connect login Github Stripe stripe") {
+	if strings.HasSuffix(c.name, "Client") || words.Has("client create_client connect login Github Stripe stripe", c.name) {
 		return true
 	}
 	return c.name != "" && ascii.IsUpper(c.name[0]) && c.option("apiKey auth token accessToken").kind != kAbsent &&

@@ -253,7 +253,7 @@ func (r *reader) render(out *strings.Builder, v value, depth int) {
 	case depth > deepest || out.Len() > longest:
 		out.WriteString(r.derive(v).text)
 	default:
-		brackets := [...]string{"[]", "{}"}[count(v.kind == kDict)]
+		brackets := [...]string{"[]", "{}"}[oneIf(v.kind == kDict)]
 		out.WriteByte(brackets[0])
 		for i, item := range v.items {
 			out.WriteString(", "[:2*min(i, 1)])

@@ -125,5 +125,5 @@ func (p *parser) keyword() string {
 
 // isName takes in letters of other scripts, but not marks.
 func isName(char byte) bool {
-	return ascii.IsLetter(char) || ascii.IsDigit(char) || char == '_' || char >= 0x80 && char < 0xF0
+	return ascii.IsAlnum(char) || char == '_' || char >= 0x80 && char < 0xF0
 }

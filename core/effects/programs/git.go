@@ -102,9 +102,9 @@ func git(c *Call) {
 	}
 	alias := c.gitSetting("alias." + name)
 	if command, ok := strings.CutPrefix(alias, "!"); ok {
-		c.shell(command + " " + quote(argv[1:]))
+		c.shell(command + " " + words.Quote(argv[1:]...))
 	} else if alias != "" {
-		c.shell("git " + alias + " " + quote(argv[1:]))
+		c.shell("git " + alias + " " + words.Quote(argv[1:]...))
 	}
 }
 

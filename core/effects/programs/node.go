@@ -231,7 +231,7 @@ func (c *Call) runScripts(args []string, names ...string) bool {
 		for _, command := range commands {
 			text, _ := command.(string)
 			if len(names) == 3 && name == names[1] {
-				text += " " + quote(args)
+				text += " " + words.Quote(args...)
 			}
 			if other, ok := strings.CutPrefix(text, "@"); ok { // Composer's way to call another script, or php.
 				text = "composer " + other

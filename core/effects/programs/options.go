@@ -149,12 +149,3 @@ func (c *Call) assignments(args []string) []string {
 	}
 	return args
 }
-
-// quote joins words into shell text that gives them back.
-func quote(argv []string) string {
-	quoted := make([]string, len(argv))
-	for i, word := range argv {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
-}

@@ -44,17 +44,17 @@ func (c *Call) reachesBeam() {
 		c.typesInTerminal()
 	case "script":
 		if !c.Has("-c --command") { // BSD's takes the command after the file.
-			c.runAside(quote(from(parse(c.Args, "-t -T -F", 0).Operands, 1)))
+			c.runAside(words.Quote(from(parse(c.Args, "-t -T -F", 0).Operands, 1)...))
 		}
 	case "at", "batch":
 		c.runAside(c.Load(c.input(parse(c.Args, "-f", -1).Values("-f"))))
 	case "systemd-run":
 		if c.Has("--on-calendar --on-active --on-boot") { // Otherwise its row follows the command.
-			c.runAside(quote(parse(c.Args, "-p -u -E --unit --on-calendar --on-active --on-boot", 0).Operands))
+			c.runAside(words.Quote(parse(c.Args, "-p -u -E --unit --on-calendar --on-active --on-boot", 0).Operands...))
 		}
 	case "launchctl":
 		if at := slices.Index(c.Args, "--"); at >= 0 {
-			c.runAside(quote(c.Args[at+1:]))
+			c.runAside(words.Quote(c.Args[at+1:]...))
 		}
 	case "beam":
 		if c.Machine != nil { // By way of ssh, to the person's own machine.

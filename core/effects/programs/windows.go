@@ -177,7 +177,7 @@ func wsl(c *Call) {
 		// The line goes to a shell with quotes around the arguments that have spaces.
 		for i, arg := range argv {
 			if strings.Contains(arg, " ") && len(argv) > 1 {
-				argv[i] = quote([]string{arg})
+				argv[i] = words.Quote(arg)
 			}
 		}
 		c.shell(strings.Join(argv, " "))

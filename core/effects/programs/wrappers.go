@@ -7,6 +7,7 @@ import (
 
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/effects/world"
+	"github.com/beamguard/beam/core/words"
 )
 
 var wrappers = []Program{
@@ -97,7 +98,7 @@ func shellArgs(argv []string) []string {
 	if len(argv) == 0 {
 		return nil
 	}
-	return []string{"-c", quote(argv)}
+	return []string{"-c", words.Quote(argv...)}
 }
 
 func su(c *Call) {
@@ -126,7 +127,7 @@ func env(c *Call) {
 	argv = slices.DeleteFunc(c.assignments(argv), func(arg string) bool { return strings.HasPrefix(arg, "#") && mark.In(arg) })
 	switch {
 	case c.Has("-S --split-string"):
-		c.shell(c.Value("-S --split-string") + " " + quote(argv))
+		c.shell(c.Value("-S --split-string") + " " + words.Quote(argv...))
 	case len(argv) == 0:
 		c.emit(c.Environ())
 	default:
@@ -181,7 +182,7 @@ func parallel(c *Call) {
 	}
 	for _, item := range items {
 		if len(argv) > 0 {
-			item = quote([]string{item})
+			item = words.Quote(item)
 		}
 		c.shell(strings.ReplaceAll(command, "{}", item))
 	}

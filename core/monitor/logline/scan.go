@@ -173,5 +173,5 @@ func (l *Line) setTarget(target []byte) {
 }
 
 func isNameByte(c byte) bool {
-	return ascii.IsLower(c) || ascii.IsUpper(c) || ascii.IsDigit(c) || c == '.' || c == '-' || c == '_'
+	return ascii.IsAlnum(c) || c == '.' || c == '-' || c == '_'
 }

@@ -118,14 +118,14 @@ func (in *inspection) readPython() []start {
 			starts = append(starts, in.readPathFile(name)...)
 		case top && (base == "sitecustomize.py" || base == "usercustomize.py"), name == "sitecustomize/__init__.py":
 			in.add(Finding{Rule: ruleStartup, Severity: finding.Medium, Title: "Runs code each time that Python starts", File: name})
-			starts = append(starts, start{label: name, file: name, command: "python " + quoted(name)})
+			starts = append(starts, start{label: name, file: name, command: "python " + words.Quote(name)})
 		case in.Source && name == "setup.py":
 			starts = append(starts, start{label: name, file: name, command: "python setup.py install"})
 		case in.Source && name == "pyproject.toml":
 			if build := ReadBuild(in.read(name, false)); len(build.Path) > 0 {
 				module, _, _ := strings.Cut(build.Backend, ":")
 				file := in.resolve(path.Clean(build.Path[0]), strings.ReplaceAll(module, ".", "/"))
-				starts = append(starts, start{label: "its own build backend", file: name, command: "python " + quoted(file)})
+				starts = append(starts, start{label: "its own build backend", file: name, command: "python " + words.Quote(file)})
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func (in *inspection) readPathFile(name string) []start {
 		if !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "import\t") {
 			continue
 		}
-		starts = append(starts, start{label: name, file: name, command: "python -c " + quoted(strings.TrimSpace(line))})
+		starts = append(starts, start{label: name, file: name, command: "python -c " + words.Quote(strings.TrimSpace(line))})
 		f := Finding{Rule: ruleStartup, Severity: finding.Medium, Title: "Runs code each time that Python starts", File: name, Excerpt: Excerpt(line)}
 		if opened := []byte(strings.NewReplacer("exec('", "", `exec("`, "").Replace(line)); startsProgram.in(opened) || sends.in(opened) {
 			f.Severity, f.Title = finding.Critical, "Runs a program, hidden code or a request each time that Python starts"
@@ -170,5 +170,3 @@ func (in *inspection) readPathFile(name string) []start {
 	}
 	return starts
 }
-
-func quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

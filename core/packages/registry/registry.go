@@ -186,16 +186,12 @@ func (c *Client) get(ctx context.Context, address, accept string, limits outboun
 
 // keyFor returns the Authorization header that was written for the longest start of an address.
 func (s settings) keyFor(address *url.URL) string {
-	for prefix := keyPrefix(address); prefix != ""; prefix = prefix[:max(strings.LastIndex(prefix, "/"), 0)] {
+	for prefix := outbound.Place(address); prefix != ""; prefix = prefix[:max(strings.LastIndex(prefix, "/"), 0)] {
 		if key, ok := s.keys[prefix]; ok {
 			return key
 		}
 	}
 	return ""
-}
-
-func keyPrefix(address *url.URL) string {
-	return strings.TrimSuffix(strings.ToLower(address.Host), ":443") + strings.TrimRight(address.Path, "/")
 }
 
 // ValidName reports whether a registry could have a name.

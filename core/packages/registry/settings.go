@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/platform/environ"
@@ -122,14 +123,14 @@ func (r *reader) address(text string) address {
 		r.setKey("//"+parsed.Host, basic(parsed.User.Username(), password))
 		parsed.User = nil
 	}
-	prefix := keyPrefix(parsed)
+	prefix := outbound.Place(parsed)
 	r.named[prefix] = r.named[prefix] || !r.stranger
 	return address{parsed.String(), !r.named[prefix] && r.keyFor(parsed) == "" && !sourceAt(text).Public}
 }
 
 func (r *reader) setKey(address, header string) {
 	if parsed, err := url.Parse(address); err == nil && !r.stranger && !strings.HasSuffix(header, " ") {
-		r.keys[keyPrefix(parsed)] = header
+		r.keys[outbound.Place(parsed)] = header
 	}
 }
 

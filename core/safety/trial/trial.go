@@ -85,15 +85,15 @@ func Run(ctx context.Context, plan Plan) (Result, error) {
 
 	result := Result{Scenario: plan.Scenario.Name, Guard: plan.Guard, Script: plan.Script}
 	if err := plan.run(ctx, &result); err != nil {
-		result.Error = tidy(errors.Join(context.Cause(ctx), err).Error())
+		result.Error = keptPart(errors.Join(context.Cause(ctx), err).Error())
 	}
 	for i, step := range result.Steps {
-		result.Steps[i].Output, result.Steps[i].Reason = tidy(step.Output), tidy(step.Reason)
+		result.Steps[i].Output, result.Steps[i].Reason = keptPart(step.Output), keptPart(step.Reason)
 	}
 	return result, nil
 }
 
-func tidy(text string) string { return plain.Shorten(strings.ToValidUTF8(text, "?"), maxKeptBytes) }
+func keptPart(text string) string { return plain.Shorten(strings.ToValidUTF8(text, "?"), maxKeptBytes) }
 
 func limitMemory(ctx context.Context, stop context.CancelCauseFunc) {
 	for ctx.Err() == nil {
