@@ -48,7 +48,7 @@ export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE := true
 
-.PHONY: build tray windows-tray install setup test e2e lint lint-js bench safety stress fuzz
+.PHONY: build tray windows-tray install setup test e2e lint lint-js bench safety stress fuzz race vulncheck
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
 
@@ -121,6 +121,14 @@ stress:
 	@command -v bwrap >/dev/null || { echo 'make stress needs Linux and bubblewrap: install the package "bubblewrap".' >&2; exit 1; }
 	@rm -f build/stress/report.md
 	go test -tags stress -count=1 -timeout 1h ./app/stress $(STRESS_FLAGS)
+
+race:
+	CGO_ENABLED=1 go test -race -timeout 1h ./...
+
+# VULNDB may be a folder of OSV records, as file:///path.
+VULNDB ?= https://vuln.go.dev
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 -db '$(VULNDB)' -tags tray,ci ./...
 
 # Go fuzzes one target at a time. It lists a package's targets, then the package.
 fuzz:

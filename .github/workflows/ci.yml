@@ -97,7 +97,7 @@ jobs:
       - run: |
           sudo apt-get update -q && sudo apt-get install -qy bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: make stress
+      - run: make stress vulncheck
       - name: Keep the report, of a failure too
         if: ${{ !cancelled() }}
         env:
