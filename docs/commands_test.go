@@ -167,6 +167,12 @@ func tally(t *testing.T, atLeast int) func(where, text string, count int, err er
 	}
 }
 
+var (
+	// notCommands are the languages of the blocks that nobody types into a shell.
+	notCommands    = strings.Fields("text txtar json jsonc jsonl yaml xml properties nginx dockerfile go js ts php python ruby")
+	startsWithBeam = regexp.MustCompile(`(?m)^(\$ .*)?beam [a-z]`)
+)
+
 func TestCommandsInTheManualParse(t *testing.T) {
 	note := tally(t, 400)
 	for _, page := range docstest.Pages(t, root) {
@@ -177,8 +183,8 @@ func TestCommandsInTheManualParse(t *testing.T) {
 		for _, block := range page.Blocks {
 			count, err := checkScript(block.Script(), typed)
 			note(page.Path, block.Text, count, err)
-			if block.Language == "" && regexp.MustCompile(`(?m)^(\$ .*)?beam [a-z]`).MatchString(block.Text) {
-				t.Errorf("%s: mark this block as sh or console, so that its commands are run:\n%s", page.Path, block.Text)
+			if block.Script() == "" && !block.ForWindows() && (!slices.Contains(notCommands, block.Language) || startsWithBeam.MatchString(block.Text)) {
+				t.Errorf("%s: mark this block as sh or console, so that its commands are run, or as one of %v:\n%s", page.Path, notCommands, block.Text)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/beamguard/beam/app/e2e/rig"
@@ -52,7 +53,7 @@ func sandboxArgs(t *testing.T, root string) []string {
 	args = append(args, "--ro-bind-try", filepath.Join(tools, "../wordpress"), "/opt/wordpress", "--setenv", "BEAM_E2E_WORDPRESS", "/opt/wordpress")
 	args = append(args, "--ro-bind-try", "../../build/e2e/sdk", "/opt/sdk")
 	args = append(args, "--ro-bind", "../../core/agents/testdata", "/opt/payloads", "--ro-bind", "../../extension/node", "/opt/node-sdk")
-	return append(args, workspaceMounts(t)...)
+	return slices.Concat(args, workspaceMounts(t), manualMounts(t))
 }
 
 func wantExists(t *testing.T, path string, want bool) {

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -94,10 +93,13 @@ func textOf(node ast.Node, source []byte) string {
 	return strings.ReplaceAll(all.String(), "\n", " ")
 }
 
+// ForWindows reports whether a block holds commands for cmd or PowerShell.
+func (b Block) ForWindows() bool { return b.Language == "bat" || b.Language == "powershell" }
+
 // Script returns what a reader would type into a POSIX shell: all of an sh block, and of a console block the lines
 // after a prompt. It is empty for any other block.
 func (b Block) Script() string {
-	if slices.Contains([]string{"sh", "bash", "shell"}, b.Language) {
+	if b.Language == "sh" {
 		return b.Text
 	}
 	var script strings.Builder
