@@ -3,11 +3,15 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/core/keys"
+	"github.com/beamguard/beam/core/places"
 )
 
 func newKey(a *app) *cobra.Command {
@@ -136,6 +140,10 @@ func (a *app) checkKeys(ctx context.Context, checks *checkups) {
 	if len(all) == 0 {
 		return
 	}
+	if path := filepath.Join(store.Dir, places.KeysFile); othersCanRead(path) {
+		checks.fail("keys", "others can read "+path, "run chmod 600 on it, and replace the keys that are in it")
+		return
+	}
 	place, err := store.Where(ctx)
 	if err != nil {
 		checks.fail("keys", err.Error(), "make the keychain reachable, or `beam key remove` the keys")
@@ -153,4 +161,10 @@ func (a *app) checkKeys(ctx context.Context, checks *checkups) {
 			checks.fail("keys", kept+", which this session cannot reach", "run Beam in your desktop session")
 		}
 	}
+}
+
+// othersCanRead goes by a file's mode, which says nothing on Windows.
+func othersCanRead(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o044 != 0 && runtime.GOOS != "windows"
 }

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -19,5 +21,20 @@ func TestDoctorOnKeysThatCannotBeListed(t *testing.T) {
 	}
 	if a.checkKeys(t.Context(), &checks); len(checks) != 1 || checks[0].OK || !strings.Contains(checks[0].Detail, "damaged") {
 		t.Errorf("with a damaged file: %v", checks)
+	}
+}
+
+func TestDoctorOnKeysThatOthersCanRead(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a mode says nothing there")
+	}
+	a := &app{home: t.TempDir()}
+	path := filepath.Join(a.home, ".credentials.json")
+	if err := errors.Join(os.WriteFile(path, []byte(`{"v":1,"keys":{"a":{"place":"file"}}}`), 0o600), os.Chmod(path, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	var checks checkups
+	if a.checkKeys(t.Context(), &checks); len(checks) != 1 || checks[0].OK || !strings.Contains(checks[0].Detail, "others can read") {
+		t.Errorf("got %v", checks)
 	}
 }

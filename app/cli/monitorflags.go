@@ -5,12 +5,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/beamguard/beam/app/monitor"
+	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -120,9 +120,10 @@ func (a *app) monitorConfig(o *monitorOptions, given map[string]string) (*monito
 			}
 		}
 	}
-	path := folders.Path(mdm.User, mdm.MonitorFile)
-	if info, err := os.Stat(path); err == nil && info.Mode()&0o044 != 0 && runtime.GOOS != "windows" {
-		c.Warnings = append(c.Warnings, "Others can read "+path+", which may hold webhooks' addresses. Run chmod 600 on it.")
+	for _, path := range []string{folders.Path(mdm.User, mdm.MonitorFile), filepath.Join(c.StateDir, ".env"), filepath.Join(c.StateDir, places.KeysFile)} {
+		if othersCanRead(path) {
+			c.Warnings = append(c.Warnings, "Others can read "+path+", which may hold secrets. Run chmod 600 on it.")
+		}
 	}
 	return c, err
 }
