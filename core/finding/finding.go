@@ -4,6 +4,7 @@ package finding
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -47,6 +48,7 @@ type Finding struct {
 	Method string `json:"method,omitempty"`
 	Path   string `json:"path,omitempty"`
 	Status int    `json:"status,omitzero"`
+	Client Client `json:"client,omitzero"`
 	// Excerpt has at most 600 characters.
 	Excerpt string    `json:"excerpt,omitempty"`
 	Count   int64     `json:"count"`
@@ -56,6 +58,40 @@ type Finding struct {
 	RollUp bool `json:"roll_up,omitzero"`
 	// Review is a model's second opinion, if one was asked for.
 	Review Review `json:"review,omitzero"`
+}
+
+// Client is what a finding's first request showed of the program that sent it. Only the Node SDK sees that.
+type Client struct {
+	// Host is the site that it asked for.
+	Host    string `json:"host,omitempty"`
+	Country string `json:"country,omitempty"`
+	// Kind is "verified bot", "signed agent", "unverified agent", "browser" or "script".
+	Kind string `json:"kind,omitempty"`
+	// BotScore is Cloudflare's, from 1 for a bot to 99 for a person.
+	BotScore int    `json:"bot_score,omitzero"`
+	JA4      string `json:"ja4,omitempty"`
+}
+
+// String lists what is known, or is empty.
+func (c Client) String() string {
+	var known []string
+	add := func(label, value string) {
+		if value != "" && value != "0" {
+			known = append(known, label+value)
+		}
+	}
+	add("", c.Kind)
+	add("in ", c.Country)
+	add("calling ", c.Host)
+	add("bot score ", strconv.Itoa(c.BotScore))
+	add("JA4 ", c.JA4)
+	return strings.Join(known, ", ")
+}
+
+// ShortTexts returns the fields that a stranger may have written, other than the excerpt.
+func (f *Finding) ShortTexts() []*string {
+	c := &f.Client
+	return []*string{&f.Title, &f.App, &f.Source, &f.Sender, &f.Method, &f.Path, &f.Review.Reason, &f.Review.Model, &c.Host, &c.Country, &c.Kind, &c.JA4}
 }
 
 // TestRule is that of a test finding.

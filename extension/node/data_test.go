@@ -56,6 +56,7 @@ func generate(t *testing.T) []byte {
 		totalFields usage total_tokens
 		inputFields usage input_tokens
 		outputFields usage output_tokens`, words)
+	readSource(t, "core/monitor/rules").words("otherFolders otherFolders cgi-bin\notherEndings otherEndings php", words)
 	review := readSource(t, "core/monitor/review")
 	review.words("reasonEndings fileEndings php", words)
 	secrets.words(`

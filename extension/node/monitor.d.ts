@@ -73,9 +73,10 @@ export interface RequestInfo extends Origin {
   bytes?: number;
   /** The part of the app that this is, for a route whose name does not say. */
   scope?: Scope;
+  /** Two capital letters. Default: what Cloudflare, Vercel or CloudFront says. */
+  country?: string | null;
   /** These are accepted, and not used. */
   durationMs?: number;
-  country?: string | null;
   asn?: number | string | null;
 }
 
@@ -130,6 +131,7 @@ export interface Finding {
   method?: string;
   path?: string;
   status?: number;
+  client?: Client;
   excerpt?: string;
   count: number;
   first: string;
@@ -137,6 +139,18 @@ export interface Finding {
   /** Attacks that could not have worked. They are counted, and never alerted on. */
   roll_up?: boolean;
   review?: { verdict: "benign" | "suspicious" | "malicious" | "human" | "declined" | "error"; reason?: string; model?: string };
+}
+
+/** What a finding's first request showed of the program that sent it. */
+export interface Client {
+  /** The site that it asked for. */
+  host?: string;
+  country?: string;
+  /** The first two are Cloudflare's word. The rest go by headers, which anyone can send. */
+  kind?: "verified bot" | "signed agent" | "unverified agent" | "browser" | "script";
+  /** Cloudflare's, from 1 for a bot to 99 for a person. */
+  bot_score?: number;
+  ja4?: string;
 }
 
 export interface MiddlewareOptions {

@@ -93,9 +93,11 @@ func TestWhatAnAppSendsIsBoundedRedactedAndStaysText(t *testing.T) {
 	f.Title, f.Sender, f.Path, f.Source, f.Last = script+"\x00\u202e\xff", script, "/"+script, script, time.Now().AddDate(9, 0, 0)
 	f.Excerpt = script + " ann%40example.com " + secret + " " + strings.Repeat("é", 5000)
 	f.Review = finding.Review{Verdict: "benign", Reason: script}
+	f.Client = finding.Client{Kind: "script", Country: "DE", Host: secret, BotScore: 2}
 	receipt := shop.send(f, attack("", finding.High), attack("b\x00", finding.High), attack("c", "dire"), attack(secret[:50], finding.High))
 	must.PrintAlike(r.t, []int{receipt.Stored, receipt.Rejected, receipt.Webhooks}, "[1 4 1]")
 	kept := shop.stored()["a"]
+	r.holds(r.get("/monitor/findings/"+kept.Key), "script, in DE, calling [redacted", "bot score 2", "not JA4")
 	r.holds(kept.Excerpt+kept.Title, "not "+secret[20:], "not example.com", "not \u202e", "not \x00")
 	must.PrintAlike(r.t, []any{utf8.RuneCountInString(kept.Excerpt), kept.Last.After(time.Now())}, "[600 false]")
 	must.PrintAlike(r.t, fleet.Refused(shop.Call(t.Context(), report.PostFindings, report.Batch{Findings: make([]finding.Finding, 101)}, nil), http.StatusBadRequest), true)

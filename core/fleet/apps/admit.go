@@ -30,7 +30,7 @@ func admit(f finding.Finding, now time.Time) (finding.Finding, bool) {
 	if !isWord(f.Family) {
 		f.Family = ""
 	}
-	for _, text := range []*string{&f.Title, &f.Source, &f.Sender, &f.Method, &f.Path, &f.Review.Reason, &f.Review.Model} {
+	for _, text := range f.ShortTexts() {
 		*text = clean(*text, maxText)
 	}
 	f.Title, f.Excerpt = cmp.Or(f.Title, f.Rule), clean(f.Excerpt, maxExcerpt)

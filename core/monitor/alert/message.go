@@ -41,7 +41,7 @@ func compose(format Format, host string, findings []finding.Finding) (message an
 
 // asText makes the hidden characters in a finding visible, and bounds its size.
 func asText(f finding.Finding) finding.Finding {
-	for _, text := range []*string{&f.Title, &f.App, &f.Source, &f.Sender, &f.Method, &f.Path, &f.Review.Reason, &f.Review.Model} {
+	for _, text := range f.ShortTexts() {
 		*text = plain.Shorten(plain.Line(*text), 300)
 	}
 	f.Excerpt = plain.Shorten(plain.Line(f.Excerpt), 2400)
@@ -65,6 +65,7 @@ func details(host string, f finding.Finding) string {
 	add("Host", host)
 	add("Log", f.Source)
 	add("From", f.Sender)
+	add("Client", f.Client.String())
 	if f.Status != 0 {
 		add("Request", fmt.Sprintf("%s %s, answered %d", f.Method, f.Path, f.Status))
 	} else {

@@ -97,6 +97,12 @@ func (s *Set) matchRequest(line *logline.Line) {
 	if len(query) > 0 {
 		s.matchQuery(line, query)
 	}
+	// With no status to go by, the path tells that there was nothing to attack. A flaw of the app's own framework needs no page.
+	if hits := s.hits[s.first:]; len(hits) > 0 && line.Status == 0 && s.onNode && isOtherStacksPath(string(rawPath)) {
+		for i := range hits {
+			hits[i].Foreign = hits[i].Foreign || len(hits[i].Rule.Stacks) == 0
+		}
+	}
 }
 
 func (s *Set) matchQuery(line *logline.Line, query []byte) {

@@ -58,6 +58,7 @@ type Set struct {
 	seed                       maphash.Seed
 	quietAgents, quietReferers [2048]uint64
 	homePage                   recentSizes
+	onNode                     bool
 
 	// What follows is for one line.
 	hits    []Hit
@@ -76,6 +77,7 @@ func Load(stack string) (*Set, error) {
 		return nil, fmt.Errorf("unknown stack %q: choose one of %s", stack, strings.Join(Stacks(), ", "))
 	}
 	s := &Set{byID: map[string]*Rule{}, byPattern: map[*pattern.Rule]*Rule{}, seed: maphash.MakeSeed()}
+	s.onNode = fitOf(stack, []string{"node"}) == runs
 	for _, data := range [][]byte{monitor.Requests, monitor.Frameworks, monitor.Logs} {
 		rules, err := pattern.Parse[Rule](data)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/beamguard/beam/core/words"
 	"github.com/beamguard/beam/resources/monitor"
 )
 
@@ -101,4 +102,21 @@ func builtOn(name string) string {
 		}
 	}
 	return ""
+}
+
+const (
+	otherFolders = "wp-admin wp-content wp-includes wp-json cgi-bin"
+	otherEndings = "php php5 php7 phtml jsp jspx do action asp aspx ashx asmx cfm cgi"
+)
+
+// isOtherStacksPath reports whether a path is of a page that no JavaScript app has.
+func isOtherStacksPath(path string) bool {
+	// Through dots or escapes it may lead to one of the app's own routes or files.
+	if strings.Contains(path, "..") || strings.Contains(path, "%") {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path), "/"), func(part string) bool {
+		dot := strings.LastIndexByte(part, '.')
+		return words.Has(otherFolders, part) || dot >= 0 && words.Has(otherEndings, part[dot+1:])
+	})
 }

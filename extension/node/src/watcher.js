@@ -1,5 +1,6 @@
 // Takes what an app shows to the engine. Anything here may throw; monitor.js catches it.
 import { Cap } from "./cap.js";
+import { describeClient } from "./client.js";
 import { levels } from "./data.js";
 import { MOST_TOKENS, revealJSON } from "./engine/fields.js";
 import { Findings } from "./engine/findings.js";
@@ -103,7 +104,10 @@ export class Watcher {
         host: textOf(header(headers, "host")), subrequest: textOf(header(headers, "x-middleware-subrequest")),
       };
       const now = Date.now(), route = routeOf(request.method, request.target);
-      const visit = { source: "http", text: "", now, second: Math.floor(now / 1000), request, route, signedIn: userOf(info) !== "", uptime: (now - this.#began) / 1000 };
+      const visit = {
+        source: "http", text: "", now, second: Math.floor(now / 1000), request, route,
+        signedIn: userOf(info) !== "", uptime: (now - this.#began) / 1000, client: () => describeClient(info),
+      };
       judgeRequest(this.findings, visit, from, this.#rules.inRequest(request));
     });
   }

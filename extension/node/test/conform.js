@@ -15,7 +15,8 @@ function run({ start, level, options, steps }) {
   const findings = new Map(), pauses = [], scopes = [];
   clock = start;
   const watcher = new Watcher(readOptions({ ...options, llm: false, proxiesOtherStacks: !options.stack }, fail), {
-    report: ({ id, ...finding }, alert) => findings.set(id, { finding, alert: alert || findings.get(id)?.alert }),
+    // The Go engine reads logs, which do not describe the client.
+    report: ({ id, ...finding }, alert) => findings.set(id, { finding: { ...finding, client: undefined }, alert: alert || findings.get(id)?.alert }),
     pause: (request) => pauses.push(request),
   }, () => {});
   watcher.configure({ capture: true, level, allow: options.allow });

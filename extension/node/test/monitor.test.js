@@ -162,3 +162,36 @@ test("past the CPU cap work is skipped and counted, until the next minute", asyn
 test("sha256 is Node's", () => {
   for (let length = 0; length < 200; length++) assert.equal(sha256("é" + "x".repeat(length)), createHash("sha256").update("é" + "x".repeat(length)).digest("hex"));
 });
+
+test("with no status, an attack on another stack's page is rolled up", async () => {
+  const raised = async (request, options = { stack: "nextjs" }) => {
+    const beam = await watch(options);
+    beam.request({ ip: attacker, ...request });
+    assert.notEqual(beam.found.length, 0, request.url);
+    return beam.found.some((f) => !f.roll_up);
+  };
+  const query = "?id=1' OR '1'='1";
+  for (const path of ["/index.PHP", "/index.php/a", "/wp-json/x/v1", "/cgi-bin/luci", "/login.action", "/a/b.aspx"]) assert.equal(await raised({ url: path + query }), false, path);
+  for (const path of ["/api/php", "/do", "/a.php/../api", "/a.php/%2e%2e/api"]) assert.equal(await raised({ url: path + query }), true, path);
+  assert.ok(await raised({ url: "/api" + query + "&f=/a.php" }));
+  assert.ok(await raised({ url: "/a.php" + query, status: 200 }));
+  assert.ok(await raised({ url: "/a.php" + query }, { proxiesOtherStacks: true }));
+  assert.ok(await raised({ url: "/admin/a.php", headers: { "x-middleware-subrequest": "middleware:middleware:middleware:middleware:middleware" } }));
+});
+
+test("a finding says what sent the request, and quotes no browser header", async () => {
+  const ja4 = "t13d1516h2_8daaf6152771_02713d6af862";
+  for (const [request, want] of [
+    [{}, undefined],
+    [{ country: "FR" }, { country: "FR" }],
+    [{ headers: { host: "shop.example:8443", "accept-language": "de-CH", "x-vercel-ip-country": "CH" } }, { host: "shop.example:8443", country: "CH", kind: "browser" }],
+    [{ headers: { host: "<b>", "accept-language": "*", "cf-ipcountry": "XX" } }, { kind: "script" }],
+    [{ headers: new Headers({ "signature-agent": '"https://agent.example"' }) }, { kind: "unverified agent" }],
+    [{ headers: { host: token }, cf: { country: "DE", botManagement: { signedAgent: true, score: 2, ja4 } } }, { country: "DE", kind: "signed agent", bot_score: 2, ja4 }],
+    [{ cf: { botManagement: { verifiedBot: true, score: 0, ja4: "odd" } } }, { kind: "verified bot" }],
+  ]) {
+    const beam = await watch();
+    beam.request({ url: exploit, ...request });
+    assert.deepEqual(beam.found[0].client, want);
+  }
+});

@@ -15,7 +15,7 @@ import { newCounters } from "./tally.js";
  * @typedef {import("./network.js").Range} Range
  * @typedef {{ id: string, family?: string, title: string, severity: Severity }} Kind
  * @typedef {{ target: string, scope: Scope, rule: string, reason: string, path?: string, at: string }} PauseRequest
- * @typedef {{ source: string, now: number, second: number, text: string, request?: import("../rules/rules.js").Request, shown?: string }} Seen
+ * @typedef {{ source: string, now: number, second: number, text: string, request?: import("../rules/rules.js").Request, shown?: string, client?: () => Finding["client"] }} Seen
  *   One thing that the app has shown. It is redacted once, into shown, however many findings it opens.
  * @typedef {{ finding: Finding, first: number, last: number, window: number, grown: boolean }} Fold
  * @typedef {{ report(finding: Finding, alert: boolean, isNew: boolean): void, pause(request: PauseRequest): void }} Sink
@@ -128,7 +128,7 @@ export class Findings {
 
   /** @param {Seen} seen @param {Kind} kind @param {string} match @returns {Finding} */
   #describe(seen, { id, family = "llm", severity, title }, match) {
-    const { request } = seen, time = new Date(seen.now).toISOString();
+    const { request } = seen, time = new Date(seen.now).toISOString(), client = seen.client?.();
     const shown = (seen.shown ??= redact(request ? `${request.method} ${request.target} ${request.status} "${request.referer}" "${request.agent}"` : seen.text));
     // The query goes before the path is decoded, or /blog/%3f/../../admin would pass for /blog/ in a workspace's rules.
     const path = request && redact(request.target.split("?", 1)[0]);
@@ -136,6 +136,7 @@ export class Findings {
       v: 1, id: "", rule: id, family, severity, title, source: visible(redact(seen.source), maxPath),
       ...(path !== undefined && { method: visible(shown.split(" ", 1)[0], maxMethod), path: visible(path, maxPath) }),
       ...(request?.status && { status: request.status }),
+      ...(client && { client }),
       ...(shown && this.mayQuote(shown) && { excerpt: excerpt(shown, match) }),
       count: 1, first: time, last: time,
     };

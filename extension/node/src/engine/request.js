@@ -82,10 +82,10 @@ const linked = ({ request: { referer } }) => (referer.startsWith("http") || refe
 const fromBrowser = ({ request: { method, agent, referer } }) =>
   ["GET", "POST", "HEAD"].includes(method) && agent.includes("Gecko") && !agent.includes("{") && !referer.includes("${");
 
-/** Spares the browser of someone who uses the site. @param {Findings} m @param {Parameters<Findings["pause"]>} pause */
-function pauseUnlessVisitor(m, ...pause) {
-  const [visit, , from] = pause;
-  if (!fromBrowser(visit) || m.counters.tallies.linksFollowed.count(from.key, visit.second) === 0) m.pause(...pause);
+/** Spares the browser of someone who uses the site. @param {Findings} m @param {Visit} visit
+ * @param {import("./findings.js").Kind} kind @param {Sender} from @param {import("../../monitor.js").Scope} scope */
+function pauseUnlessVisitor(m, visit, kind, from, scope) {
+  if (!fromBrowser(visit) || m.counters.tallies.linksFollowed.count(from.key, visit.second) === 0) m.pause(visit, kind, from, scope);
 }
 
 /** Looks for a client that is guessing paths. @param {Findings} m @param {Visit} visit @param {Sender} from */

@@ -7,7 +7,7 @@ import { Matcher } from "../pattern/matcher.js";
 import { findFormats, findSecrets } from "../secrets/scan.js";
 import { leaksInURL, loggedSecret } from "./credentials.js";
 import { ruleIn, Scanner } from "./scanner.js";
-import { fitOf } from "./stacks.js";
+import { fitOf, isOtherStacksPath } from "./stacks.js";
 import { isScript, isSQL, mayInject } from "./values.js";
 
 /**
@@ -67,7 +67,10 @@ export class Rules {
     for (const field of [request.forwarded, request.host]) if (/[${(<'%]/.test(field)) this.#header(field, this.#matchers.referers);
     this.#inPath(mark < 0 ? target : target.slice(0, mark));
     if (mark >= 0) this.#inQuery(target.slice(mark + 1));
-    return this.#end();
+    const hits = this.#end();
+    // With no status to go by, the path tells that there was nothing to attack. A flaw of the app's own framework needs no page.
+    if (hits.length > 0 && status === 0 && isOtherStacksPath(this.#stack, target)) for (const hit of hits) hit.foreign ||= !hit.rule.stacks;
+    return hits;
   }
 
   /** @param {string} line */
