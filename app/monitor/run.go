@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +16,6 @@ import (
 	"github.com/beamguard/beam/core/finding"
 	engine "github.com/beamguard/beam/core/monitor"
 	"github.com/beamguard/beam/core/monitor/alert"
-	"github.com/beamguard/beam/core/monitor/follow"
 	"github.com/beamguard/beam/core/monitor/pause"
 	"github.com/beamguard/beam/core/monitor/review"
 	"github.com/beamguard/beam/core/store"
@@ -188,73 +185,6 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	return nil
 }
 
-// watch feeds the engine until ctx ends. If the pipe is still open then, piped is told of its end.
-func (r *run) watch(ctx context.Context, stop func()) (piped chan error, err error) {
-	lasting := context.WithoutCancel(ctx)
-	var following sync.WaitGroup
-	var followErr error
-	if len(r.config.Files) > 0 {
-		following.Go(func() {
-			defer stop()
-			followErr = follow.Run(ctx, follow.Options{
-				Patterns: r.config.Files, StateFile: runFile(r.config.StateDir, "positions"), Line: r.line, Notice: r.Notice,
-				BeforeSave: func() error { return r.checkpoint(lasting) },
-			})
-		})
-	}
-	var waiting *backlog
-	var ready chan struct{}
-	drain := func() {}
-	if r.Pipe != nil {
-		waiting, piped = newBacklog(&r.skipped), make(chan error, 1)
-		ready, drain = waiting.ready, func() { waiting.drain(func(line []byte) { r.line(stdinSource, line) }) }
-		go func(ended chan<- error) { ended <- waiting.fill(r.Pipe, r.Echo) }(piped)
-	}
-	tick := time.NewTicker(time.Second)
-	defer tick.Stop()
-	for ctx.Err() == nil {
-		select {
-		case <-ready:
-			drain()
-		case <-tick.C:
-			if len(r.config.Files) == 0 {
-				r.trouble("saving", r.checkpoint(lasting))
-			}
-		case err = <-piped:
-			piped = nil
-			stop()
-		case <-ctx.Done():
-		}
-	}
-	drain()
-	following.Wait()
-	if errors.Is(followErr, context.Canceled) {
-		followErr = nil
-	}
-	return piped, errors.Join(err, followErr)
-}
-
-func (r *run) line(source string, raw []byte) {
-	if !r.capturing() {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.throttle.admit(len(raw)) {
-		r.skipped.Add(1)
-		return
-	}
-	// A crash would break the app's pipe, and after a restart the same line would cause it again.
-	defer func() {
-		if fault := recover(); fault != nil {
-			r.skipped.Add(1)
-			r.trouble("detection", fmt.Errorf("a line was not checked, because of a fault in Beam: %v", fault))
-		}
-	}()
-	r.engine.Line(source, raw, time.Now())
-	r.status.Lines++
-}
-
 func (r *run) pause(ctx context.Context, request pause.Request) {
 	if r.link != nil {
 		r.link.Pause(request)
@@ -295,24 +225,4 @@ func (r *run) trouble(part string, err error) {
 	} else if _, was := r.troubles.LoadAndDelete(part); was {
 		r.Notice(part, "works again")
 	}
-}
-
-func (r *run) serveMetrics(ctx context.Context) (stop func(), err error) {
-	address := r.config.text(mdm.MonitorMetrics)
-	if address == "" {
-		return func() {}, nil
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("serve metrics; %s takes a free HOST:PORT, such as 127.0.0.1:9464: %w", mdm.MonitorMetrics, err)
-	}
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		r.latest.Load().writeMetrics(w)
-	})
-	server := &http.Server{Handler: routes, ReadTimeout: closing, WriteTimeout: closing}
-	go func() { _ = server.Serve(listener) }() // It returns only when it is closed.
-	r.Notice("", "Metrics are at http://"+listener.Addr().String()+"/metrics")
-	return func() { _ = server.Close() }, nil
 }

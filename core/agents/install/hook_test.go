@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 func writeProgram(path, script string) error {
@@ -19,12 +21,12 @@ func writeProgram(path, script string) error {
 
 func TestFindHook(t *testing.T) {
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	succeed(t, err)
+	must.Succeed(t, err)
 	t.Chdir(root)
 	for _, dir := range []string{"cellar/1.0", "other", "checkout/bin"} {
-		succeed(t, writeProgram(dir+"/beam", ""), writeProgram(dir+"/beam-hook", ""))
+		must.Succeed(t, writeProgram(dir+"/beam", ""), writeProgram(dir+"/beam-hook", ""))
 	}
-	succeed(t, writeProgram("alone/beam", ""), os.MkdirAll("checkout/cmd/beam-hook", 0o700), os.Mkdir("bin", 0o700), os.Mkdir("mine", 0o700),
+	must.Succeed(t, writeProgram("alone/beam", ""), os.MkdirAll("checkout/cmd/beam-hook", 0o700), os.Mkdir("bin", 0o700), os.Mkdir("mine", 0o700),
 		os.Symlink("../cellar/1.0/beam", "bin/beam"), os.Symlink("../cellar/1.0/beam-hook", "bin/beam-hook"),
 		os.Symlink("../cellar/1.0/beam", "mine/beam"), os.Symlink("cellar/1.0", "current"))
 	host, state := Host{LookPath: exec.LookPath}, root+"/state"
@@ -41,10 +43,10 @@ func TestFindHook(t *testing.T) {
 	} {
 		t.Setenv("PATH", filepath.Join(root, c.path))
 		executable, err := exec.LookPath(c.invokedAs)
-		succeed(t, err)
+		must.Succeed(t, err)
 		executable, _ = filepath.Abs(executable)
 		hook, err := FindHook(host, executable, c.invokedAs, state)
-		succeed(t, err, hook.Place())
+		must.Succeed(t, err, hook.Place())
 		if _, err := exec.LookPath(hook.Path); err != nil || hook.Path != filepath.Join(root, c.want) {
 			t.Errorf("%s: got %s (%v), want %s", name, hook.Path, err, c.want)
 		}
@@ -82,7 +84,7 @@ func TestSampleFindsOutABrokenHook(t *testing.T) {
 		"echo hello":            "not one that Claude Code reads",
 		"echo oops >&2; exit 3": "exit status 3 (oops)",
 	} {
-		succeed(t, writeProgram(hook.Path, script))
+		must.Succeed(t, writeProgram(hook.Path, script))
 		if _, err := claude.Site(host).SendSample(t.Context(), host, hook); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", script, err)
 		}

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,14 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beamguard/beam/core/agents"
+	"github.com/beamguard/beam/platform/must"
 )
-
-func succeed(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func testHost(home string, env ...string) Host {
 	return Host{
@@ -47,20 +40,20 @@ func testHook(t *testing.T) Hook {
 
 func writeFile(t *testing.T, path, content string) {
 	t.Helper()
-	succeed(t, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o640))
+	must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o640))
 }
 
 func mustInstall(t *testing.T, site Site, host Host, hook Hook) {
 	t.Helper()
 	_, err := site.Install(host, hook)
-	succeed(t, err)
+	must.Succeed(t, err)
 }
 
 // snapshot gives the mode and the content or target of everything in a folder.
 func snapshot(t *testing.T, root string) map[string]string {
 	t.Helper()
 	all := map[string]string{}
-	succeed(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+	must.Succeed(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
 		if err == nil {
 			content, _ := os.ReadFile(path)
 			target, _ := os.Readlink(path)
@@ -88,10 +81,10 @@ func TestRemovalGivesTheHomeBack(t *testing.T) {
 		"settings":      func(t *testing.T, file, _ string) { writeFile(t, file, "\ufeff{\r\n  \"a\": 1\r\n}\r\n") },
 		"behind a link": func(t *testing.T, file, home string) {
 			writeFile(t, home+"/dotfile", "{ }")
-			succeed(t, os.MkdirAll(filepath.Dir(file), 0o755), os.Symlink(home+"/dotfile", file))
+			must.Succeed(t, os.MkdirAll(filepath.Dir(file), 0o755), os.Symlink(home+"/dotfile", file))
 		},
 		"a link to nowhere": func(t *testing.T, file, home string) {
-			succeed(t, os.MkdirAll(filepath.Dir(file), 0o755), os.Symlink(home+"/dotfile", file))
+			must.Succeed(t, os.MkdirAll(filepath.Dir(file), 0o755), os.Symlink(home+"/dotfile", file))
 		},
 	} {
 		for _, agent := range Agents() {
@@ -169,7 +162,7 @@ func TestWindowsCommands(t *testing.T) {
 		host.Windows = true
 		site := c.agent.Site(host)
 		_, changes, err := registration{site, c.hook, true}.plan(site.newRecord())
-		succeed(t, err)
+		must.Succeed(t, err)
 		writeFile(t, site.File, changes[0].content)
 		if hook, _ := site.Registered(host); !strings.Contains(changes[0].content, c.want) || filepath.ToSlash(hook.StateDir) != c.hook.StateDir {
 			t.Errorf("%s reads back as %v", changes[0].content, hook)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/beamguard/beam/platform/managed"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // managedHost has an /etc of its own, and returns a user's hook and the system's.
@@ -64,7 +65,7 @@ func TestRemovalGivesTheAdminScopesBack(t *testing.T) {
 			}
 			for _, site := range SystemSites(host) {
 				_, err := site.Remove(host, "")
-				succeed(t, err)
+				must.Succeed(t, err)
 			}
 			if after := snapshot(t, host.Roots.Etc); !maps.Equal(before, after) {
 				t.Errorf("got %q, want %q", after, before)
@@ -97,7 +98,7 @@ func TestNoCallFiresTwoHooks(t *testing.T) {
 		}
 
 		// Once the administrator's file is overwritten, that is said, and the user's own hook comes back.
-		succeed(t, os.Remove(system.File))
+		must.Succeed(t, os.Remove(system.File))
 		mustInstall(t, site, host, own)
 		if status := site.Status(host); status.System || status.StateDir != own.StateDir || status.Problems[0].Fix != repairSystem {
 			t.Errorf("with no system hook: %+v", status)
