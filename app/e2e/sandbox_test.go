@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/beamguard/beam/app/e2e/rig"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // The sandbox as it looks from inside. The home is not under /tmp, where Beam would take everything for scratch.
@@ -24,7 +25,7 @@ const (
 	toolsVariable = "BEAM_E2E_TOOLS"
 )
 
-var check, run, write, read, waitUntil = rig.Check, rig.Run, rig.Write, rig.Read, rig.WaitUntil
+var check, run, write, read, waitUntil = must.Succeed, rig.Run, rig.Write, rig.Read, must.WaitUntil
 
 // sandboxed runs body in a new sandbox in which `make install` has put Beam in ~/.local/bin. It does so by running
 // the calling test again in there, so a test must do nothing outside of body.

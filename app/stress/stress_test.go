@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/beamguard/beam/app/e2e/rig"
+	"github.com/beamguard/beam/platform/must"
 )
 
 var (
@@ -27,7 +28,7 @@ var (
 // In a sandbox, builds has the two versions, and results is where the outcome goes.
 const builds, results = "/opt/builds", "/opt/results"
 
-var check, run, write, read = rig.Check, rig.Run, rig.Write, rig.Read
+var check, run, write, read = must.Succeed, rig.Run, rig.Write, rig.Read
 
 func TestStress(t *testing.T) {
 	var built, gathered string

@@ -52,9 +52,11 @@ func Contain(t Test, text string, parts ...string) {
 // WaitUntil ends the test if a condition does not come to hold within a minute.
 func WaitUntil(t Test, what string, condition func() bool) {
 	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(5 * time.Millisecond) {
+	// The pauses grow, as some conditions start a program.
+	for start, pause := time.Now(), time.Millisecond; !condition(); pause = min(2*pause, 50*time.Millisecond) {
 		if time.Since(start) > time.Minute {
 			t.Fatalf("gave up waiting until %s", what)
 		}
+		time.Sleep(pause)
 	}
 }

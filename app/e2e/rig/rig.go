@@ -9,15 +9,9 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
-)
 
-// Check ends the test if there is an error.
-func Check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/beamguard/beam/platform/must"
+)
 
 // Run runs a program that must succeed, and returns what it printed on standard output.
 func Run(t *testing.T, program string, args ...string) string {
@@ -36,24 +30,14 @@ func Run(t *testing.T, program string, args ...string) string {
 // Write makes a file, and the folders above it.
 func Write(t *testing.T, path, content string) {
 	t.Helper()
-	Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	Check(t, os.WriteFile(path, []byte(content), 0o644))
+	must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must.Succeed(t, os.WriteFile(path, []byte(content), 0o644))
 }
 
 // Read returns a file that must exist.
 func Read(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	Check(t, err)
+	must.Succeed(t, err)
 	return string(data)
-}
-
-// WaitUntil ends the test if a condition has not come true within a minute.
-func WaitUntil(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 // The sandbox as it looks from inside. The home is not under /tmp, where Beam would take everything for scratch.
@@ -25,7 +27,7 @@ func Inside(t *testing.T) bool {
 	}
 	name, nameErr := os.Hostname()
 	interfaces, err := net.Interfaces()
-	Check(t, errors.Join(nameErr, err))
+	must.Succeed(t, errors.Join(nameErr, err))
 	for _, each := range interfaces {
 		if name != Hostname || each.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp {
 			t.Fatalf("%s is set, but this is not the sandbox", InsideVariable)
@@ -48,7 +50,7 @@ func Sandbox(t *testing.T, etc string) []string {
 		Write(t, filepath.Join(etc, name), content)
 	}
 	self, err := os.Executable()
-	Check(t, err)
+	must.Succeed(t, err)
 	args := []string{
 		"--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", Hostname,
 		"--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",

@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/beamguard/beam/platform/must"
 )
 
 // Process is a program that Trace has started.
@@ -52,7 +54,7 @@ func Trace(t *testing.T, cmd *exec.Cmd, before func(changesName bool) (kill bool
 			t.Error(err)
 		}
 	}()
-	Check(t, <-started)
+	must.Succeed(t, <-started)
 	return p
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/beamguard/beam/core/update"
+	"github.com/beamguard/beam/platform/must"
 )
 
 // The two versions, and where in a sandbox they look for updates.
@@ -22,7 +23,7 @@ const (
 func BuildVersions(t *testing.T, system string) (dir string) {
 	dir = t.TempDir()
 	key, err := update.MakeKey(dir+"/key", "")
-	Check(t, err)
+	must.Succeed(t, err)
 	const stamp = " -X github.com/beamguard/beam/app/update."
 	for _, version := range []string{OldVersion, NewVersion} {
 		flags := "-ldflags=-s -w -buildid=" + version + " -X main.version=" + version + stamp + "builtFeed=http://" + FeedHost + stamp + "builtKeys=" + key.String()
@@ -38,9 +39,9 @@ func ArchiveName(version string) string { return "beam_" + version + "_" + updat
 func Pack(t *testing.T, version, programs string) (dist string) {
 	dist = t.TempDir()
 	file, err := os.Create(filepath.Join(dist, ArchiveName(version)))
-	Check(t, err)
+	must.Succeed(t, err)
 	packed, _ := gzip.NewWriterLevel(file, gzip.NoCompression) // Unpacking would take most of each test's time.
 	archive := tar.NewWriter(packed)
-	Check(t, errors.Join(archive.AddFS(os.DirFS(programs)), archive.Close(), packed.Close(), file.Close()))
+	must.Succeed(t, errors.Join(archive.AddFS(os.DirFS(programs)), archive.Close(), packed.Close(), file.Close()))
 	return dist
 }
