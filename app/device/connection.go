@@ -43,15 +43,11 @@ func Connected(stateDir string) (c Connection, err error) {
 
 // Client returns a client that calls the workspace as this device, or ErrNotConnected.
 func Client(ctx context.Context, stateDir string) (*fleet.Client, error) {
-	c, err := Connected(stateDir)
+	link, err := Open(ctx, stateDir, "")
 	if err != nil {
 		return nil, err
 	}
-	token, err := tokenFor(ctx, stateDir, c.URL)
-	if err != nil {
-		return nil, err
-	}
-	return newClient(stateDir, c.URL, token)
+	return newClient(stateDir, link.URL, link.token)
 }
 
 // tokenFor returns the device's token. It is stored with its workspace's address, so that no edit of a file sends it to another.

@@ -169,4 +169,7 @@ func TestDamagedSettingsDoNotShutOutTheSyncThatMendsThem(t *testing.T) {
 	link := r.enrolled()
 	write(t, link.folder.path("settings.json"), `{"version": 1, "keych`)
 	r.sync(r.open(link.stateDir))
+	write(t, link.folder.path("settings.json"), `{"version": 1, "keych`)
+	_, err := Client(t.Context(), link.stateDir)
+	must.Succeed(t, err)
 }

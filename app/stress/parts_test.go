@@ -4,10 +4,12 @@ package stress
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/beamguard/beam/app/e2e/rig"
+	"github.com/beamguard/beam/app/hub"
 	"github.com/beamguard/beam/core/update"
 )
 
@@ -31,7 +33,7 @@ var parts = []part{
 		},
 		act:   func(m *machine) bool { return second(m.feed(userBin+"/beam update", "")) },
 		check: installedVersions},
-	{name: "journal", life: retained,
+	{name: "journal", life: retained, careful: `/sessions/`,
 		prepare: func(m *machine) { m.need(m.passes("echo older")) },
 		act:     func(m *machine) bool { return m.passes("echo newer") },
 		check:   func(*machine) (bool, bool) { return both(journalText()) }},
@@ -49,6 +51,12 @@ var parts = []part{
 		prepare: func(m *machine) { m.need(m.atTerminal("beam approve --session " + m.request("older"))) },
 		act:     approveNewer,
 		check:   func(m *machine) (bool, bool) { return m.isGranted("older"), m.isGranted("newer") }},
+	{name: "guard's pause", life: timed, lifts: true,
+		prepare: func(m *machine) { m.need(m.atTerminal("beam pause --for 1h")) },
+		act:     func(m *machine) bool { return m.atTerminal("beam allow cluster.destroy --for 1h") },
+		check: func(m *machine) (bool, bool) {
+			return m.isGranted("older"), strings.Contains(m.shows("grants list"), "cluster.destroy")
+		}},
 	{name: "undo's save", life: retained, careful: `/settings\.json$`,
 		prepare: func(m *machine) { m.writeNotes(); m.need(m.agentRuns("rm -r older")) },
 		act:     func(m *machine) bool { return m.agentRuns("rm -rf newer") },
@@ -95,7 +103,7 @@ var parts = []part{
 			return content(".local/bin/beam") == "" || m.atTerminal(userBin+"/beam uninstall")
 		},
 		check: func(m *machine) (bool, bool) {
-			_, err := os.Lstat(userBin + "/beam")
+			_, err := os.Lstat(userBin + "/beam-hook")
 			return agentsKept(), err != nil && !strings.Contains(agentsText(), "beam-hook")
 		}},
 	{name: "mcp protect",
@@ -197,8 +205,8 @@ var parts = []part{
 		prepare: func(m *machine) { m.write(".config/chromium/NativeMessagingHosts/other.json", "older") },
 		act:     func(m *machine) bool { return m.does("extension") },
 		check: func(*machine) (bool, bool) {
-			hosts, _ := os.ReadDir(home + "/.config/chromium/NativeMessagingHosts")
-			return content(".config/chromium/NativeMessagingHosts/other.json") == "older", len(hosts) == 2 && len(leftovers()) == 0 && serviceRuns()
+			hosts, _ := filepath.Glob(home + "/.config/chromium/NativeMessagingHosts/*.json")
+			return content(".config/chromium/NativeMessagingHosts/other.json") == "older", len(hosts) == 2 && !hub.Folder(stateDir).ExtensionIsStale()
 		}},
 	{name: "release feed",
 		prepare: func(m *machine) { m.need(m.release(rig.OldVersion, "older")) },

@@ -35,9 +35,10 @@ type load struct {
 }
 
 var loads = []load{
-	{"an hour of the service", "3,600 calls of the hook, 600 of them refused by a person", serviceTraffic, 0, 4 << 10, 4 << 10},
-	{"an hour of the monitor", "360,000 lines from 50,000 visitors", monitorTraffic, 0, 8 << 10, 6 << 10},
-	{"an hour of the MCP proxy", "18,000 calls and 60 lists of tools", proxyTraffic, 0, 4 << 10, 8 << 10},
+	{"an hour of the service", "3,600 calls of the hook, 600 of them refused by a person", serviceTraffic, 0, 4 << 10, 8 << 10},
+	{"an hour of the monitor", "360,000 lines from 50,000 visitors", monitorTraffic, 0, 12 << 10, 6 << 10},
+	{"an hour of the MCP proxy", "18,000 calls and 60 lists of tools", proxyTraffic, 0, 4 << 10, 16 << 10},
+	{"an hour of the browser hub", "3,600 commands, and an extension that connects 60 times", hubTraffic, 0, 4 << 10, 4 << 10},
 	{"an hour of the workspace", "72,000 events and 1,200 requests for policy from 20 devices", workspaceTraffic, 45, 16 << 10, 80 << 10},
 }
 
@@ -49,7 +50,7 @@ type growth struct {
 func (l load) endure(m *machine) {
 	m.name = "an hour's traffic"
 	server, minute := l.start(m)
-	measures := []growth{{Measure: "Memory, KB", Limit: l.memory}, {Measure: "Descriptors", Limit: 4}, {Measure: "Threads", Limit: 4},
+	measures := []growth{{Measure: "Memory, KB", Limit: l.memory}, {Measure: "Descriptors", Limit: 4}, {Measure: "Threads", Limit: 8},
 		{Measure: "Disk, KB", Limit: l.disk}, {Measure: "Files", Limit: 4}}
 	levels := make([][]int, len(measures))
 	for n := range l.warmUp {

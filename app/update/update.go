@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/core/places"
 	"github.com/beamguard/beam/core/update"
 	"github.com/beamguard/beam/mdm"
 	"github.com/beamguard/beam/platform/managed"
@@ -170,10 +171,20 @@ func (i Install) Apply(ctx context.Context, u update.Updater) (Outcome, error) {
 		outcome.Advice = "This copy is not installed, so download it: " + offer.Link
 	case i.updatedBySystem() && i.ownWishes() == "":
 		outcome.Advice = "Your organisation's updater will install it. To have it now, " + i.elevated("update") + "."
+	case i.isInHome():
+		outcome.Advice = "You may not change the folder " + string(i.folder) + "; " + makeWritable + "."
 	default:
 		outcome.Advice = "Beam is installed for all users, so " + i.elevated("update"+i.ownWishes()) + ", or upgrade its package."
 	}
 	return outcome, err
+}
+
+const makeWritable = "check its permissions, and that its disk is writable"
+
+// isInHome reports whether the programs are the user's own, so that more rights would not help.
+func (i Install) isInHome() bool {
+	home, err := os.UserHomeDir()
+	return err == nil && i.stateDir != "" && places.Within(string(i.folder), home)
 }
 
 // isStandalone reports whether agents use another hook than one beside this beam, as for a download or a checkout.
@@ -191,7 +202,9 @@ func (i Install) Rollback(ctx context.Context) (update.Change, error) {
 	// Going back must work when a setting is broken too, so only a pin that can be read stands in its way.
 	pin, _ := update.ParsePin(string(i.Value(mdm.UpdatePin)))
 	change, err := update.Rollback(ctx, i.folder, pin)
-	if errors.Is(err, programs.ErrReadOnly) {
+	if errors.Is(err, programs.ErrReadOnly) && i.isInHome() {
+		err = fmt.Errorf("%w; %s", err, makeWritable)
+	} else if errors.Is(err, programs.ErrReadOnly) {
 		err = fmt.Errorf("%w; %s", err, i.elevated("update --rollback"))
 	}
 	return change, err
