@@ -135,7 +135,7 @@ func TestAnotherAccountCannotUseALink(t *testing.T) {
 		from string
 		in   bool
 	}{{"127.0.0.1:5001", false}, {"127.0.0.1:5000", true}} {
-		r, w := httptest.NewRequest("GET", link, nil), httptest.NewRecorder()
+		r, w := httptest.NewRequest(http.MethodGet, link, nil), httptest.NewRecorder()
 		r.RemoteAddr = c.from
 		if site.ServeHTTP(w, r); strings.Contains(w.Header().Get("Set-Cookie"), d.session) != c.in {
 			t.Errorf("from %s: %d %v", c.from, w.Code, w.Header())

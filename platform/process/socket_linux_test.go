@@ -2,6 +2,7 @@ package process
 
 import (
 	"net"
+	"net/netip"
 	"os"
 	"testing"
 )
@@ -12,13 +13,14 @@ func TestUserAtPort(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	server := listener.Addr().(*net.TCPAddr)
-	conn, err := net.DialTCP("tcp", nil, server)
+	server := netip.MustParseAddrPort(listener.Addr().String())
+	conn, err := net.DialTCP("tcp", nil, net.TCPAddrFromAddrPort(server))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	if uid, known := UserAtPort(conn.LocalAddr().(*net.TCPAddr).Port, server.Port); !known || uid != os.Getuid() {
+	client := netip.MustParseAddrPort(conn.LocalAddr().String())
+	if uid, known := UserAtPort(int(client.Port()), int(server.Port())); !known || uid != os.Getuid() {
 		t.Errorf("got %d, %t", uid, known)
 	}
 	const table = `  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retrnsmt   uid
