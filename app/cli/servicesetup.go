@@ -85,12 +85,12 @@ func (a *app) setUpService(ctx context.Context, out io.Writer, stateDir string) 
 
 	fmt.Fprintln(out, a.paint(bold, "The service"))
 	if startErr != nil {
-		a.field(out, "  Warning", yellow, "could not "+startErr.Error())
+		a.field(out, "  Warning", yellow, "could not "+withNextStep(startErr))
 	} else {
 		a.field(out, "  Status", green, describeRunning(status))
 	}
 	if loginErr != nil {
-		a.field(out, "  Warning", yellow, "could not change what starts at login: "+loginErr.Error())
+		a.field(out, "  Warning", yellow, "could not change what starts at login: "+withNextStep(loginErr))
 	} else {
 		a.field(out, "  At login", normal, login)
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -35,7 +36,11 @@ func agentsText() (text string) {
 
 func agentsKept() bool { return strings.Count(agentsText(), "older") == len(agentFiles)/2 }
 
+// hooksInstalled counts those that have the record by which they are found and taken out.
 func (m *machine) hooksInstalled() int {
+	if records, _ := filepath.Glob(stateDir + "/installed/*.json"); len(records) < 4 {
+		return len(records)
+	}
 	// Codex's waits for the person's trust.
 	return len(regexp.MustCompile(`"state":"(installed|not trusted)"`).FindAllString(m.shows("agent list --json"), -1))
 }

@@ -91,8 +91,11 @@ var parts = []part{
 		check:   func(*machine) (bool, bool) { return has(content("app/beam.settings.json"), "older", "strict") }},
 	{name: "setup",
 		prepare: writeAgents,
-		act:     func(m *machine) bool { return m.does("setup --yes --agent claude,codex,gemini,opencode") },
-		check:   func(m *machine) (bool, bool) { return agentsKept(), m.hooksInstalled() == 4 && serviceStarts() }},
+		act: func(m *machine) bool {
+			said, ok := m.feed("beam setup --yes --agent claude,codex,gemini,opencode", "")
+			return ok && !strings.Contains(said, "could not")
+		},
+		check: func(m *machine) (bool, bool) { return agentsKept(), m.hooksInstalled() == 4 && serviceStarts() }},
 	{name: "uninstall", rebuilt: `/installed/`,
 		prepare: func(m *machine) {
 			writeAgents(m)

@@ -28,6 +28,9 @@ var (
 // In a sandbox, builds has the two versions, and results is where the outcome goes.
 const builds, results = "/opt/builds", "/opt/results"
 
+// rowPatience is for a busy machine and many points. A program that hangs is given up on far sooner.
+const rowPatience = 30 * time.Minute
+
 var check, run, write, read = must.Succeed, rig.Run, rig.Write, rig.Read
 
 func TestStress(t *testing.T) {
@@ -43,7 +46,7 @@ func TestStress(t *testing.T) {
 				t.Parallel()
 				// Until the sandbox says otherwise, so that the report cannot leave out a row that broke off.
 				save(t, gathered, &outcome{Name: name, Failures: []failure{{Limit: finishes}}})
-				rig.Again(t, sandbox(t, built, gathered), fmt.Sprint("-seed=", *seed), fmt.Sprint("-points=", *points), "-fault="+*only)
+				rig.AgainWithin(t, rowPatience, sandbox(t, built, gathered), fmt.Sprint("-seed=", *seed), fmt.Sprint("-points=", *points), "-fault="+*only)
 				return
 			}
 			m := newMachine(t, name)

@@ -154,9 +154,8 @@ func (s *subject) recover(acknowledged bool) (older bool) {
 	}
 	// The next run comes a while later.
 	for _, path := range leftovers() {
-		walk(path, func(path string, _ fs.FileInfo) {
-			_ = os.Chtimes(path, time.Time{}, time.Now().Add(-2*time.Hour)) // It may be a link to nothing.
-		})
+		walk(path, func(path string, _ fs.FileInfo) { age(path) })
+		age(filepath.Dir(path))
 	}
 	from := len(s.processes)
 	if !s.act(s.machine) {
@@ -169,11 +168,18 @@ func (s *subject) recover(acknowledged bool) (older bool) {
 	if serviceRuns() {
 		s.does("service stop") // It may be amid a write of its own.
 	}
+	s.hook("claude", "SessionStart", "")
 	for _, path := range leftovers() {
-		s.broke(recovers, "a temporary file stays in %s", filepath.Dir(path))
+		if dir, err := os.Stat(filepath.Dir(path)); err == nil && time.Since(dir.ModTime()) < time.Hour {
+			s.broke(recovers, "a temporary file stays in %s, which was written again", filepath.Dir(path))
+		}
 	}
 	s.checkUserFiles()
 	return older
+}
+
+func age(path string) {
+	_ = os.Chtimes(path, time.Time{}, time.Now().Add(-2*time.Hour)) // It may be a link to nothing.
 }
 
 // survive is a whole trial of a fault that is no reason to lose the older work.

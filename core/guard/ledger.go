@@ -173,6 +173,7 @@ func (l folderLedger) Tidy() {
 		return
 	}
 	l.Approvals().Tidy()
+	files.RemoveAbandoned(l.sessions())
 	files.RemoveOlder(l.sessions(), session.Life)
 }
 

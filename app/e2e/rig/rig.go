@@ -16,7 +16,14 @@ import (
 // Run runs a program that must succeed, and returns what it printed on standard output.
 func Run(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	return runWithin(t, patience, program, args...)
+}
+
+const patience = 5 * time.Minute
+
+func runWithin(t *testing.T, limit time.Duration, program string, args ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)

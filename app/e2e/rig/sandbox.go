@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/beamguard/beam/platform/must"
 )
@@ -66,11 +67,17 @@ func Sandbox(t *testing.T, etc string) []string {
 // Again runs the calling test once more, in the sandbox of these arguments, with any flags for it. It must pass there.
 func Again(t *testing.T, sandbox []string, flags ...string) {
 	t.Helper()
+	AgainWithin(t, patience, sandbox, flags...)
+}
+
+// AgainWithin is Again for a test that may take long.
+func AgainWithin(t *testing.T, limit time.Duration, sandbox []string, flags ...string) {
+	t.Helper()
 	levels := strings.Split(t.Name(), "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	output := Run(t, "bwrap", append(append(sandbox, "/opt/test", "-test.v", "-test.run", strings.Join(levels, "/")), flags...)...)
+	output := runWithin(t, limit, "bwrap", append(append(sandbox, "/opt/test", "-test.v", "-test.run", strings.Join(levels, "/")), flags...)...)
 	if !strings.Contains(output, "--- PASS: "+t.Name()+" ") {
 		t.Fatalf("the test did not run in the sandbox:\n%s", output)
 	}

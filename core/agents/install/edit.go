@@ -107,6 +107,10 @@ func (s Site) Install(host Host, hook Hook) (Edit, error) {
 	if err != nil || len(changes) == 0 {
 		return edit, err
 	}
+	if !s.System {
+		// If Beam is killed amid the changes, this is how uninstalling finds the hook. The last save reports a failure.
+		_ = s.saveRecord(hook.StateDir, was)
+	}
 	for _, c := range changes {
 		if err = s.write(c, was); err != nil {
 			break
@@ -139,7 +143,7 @@ func (s Site) write(c change, was *record) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%s was left as it is: %w. Make its folder writable and try again", c.path, err)
+		return fmt.Errorf("%s was left as it is: %w", c.path, files.Advised(err))
 	}
 	if saved, err := readText(c.path); err != nil || saved != c.content {
 		return fmt.Errorf("another program changed %s at the same moment; try again", c.path)
@@ -178,7 +182,7 @@ func (s Site) Remove(host Host, stateDir string) (bool, error) {
 			continue
 		}
 		if err := os.Remove(path); err != nil {
-			return false, fmt.Errorf("%w. Make its folder writable and try again", err)
+			return false, files.Advised(err)
 		}
 		removed = true
 	}

@@ -142,7 +142,7 @@ func (e MCPEntry) Protect(proxy Hook, shared bool) error {
 		err = files.Replace(e.wrapPath(proxy.StateDir), text, 0o600)
 	}
 	if err != nil {
-		return fmt.Errorf("note how to restore %s: %w. Make Beam's folder writable", e.file, err)
+		return fmt.Errorf("note how to restore %s: %w", e.file, files.Advised(err))
 	}
 	return e.save(doc, wrapped)
 }

@@ -66,7 +66,7 @@ func (s Site) saveRecord(stateDir string, was *record) error {
 		err = files.Replace(s.recordPath(stateDir), text, 0o600)
 	}
 	if err != nil {
-		return fmt.Errorf("note how to restore %s: %w. Make Beam's folder writable", s.Path(), err)
+		return fmt.Errorf("note how to restore %s: %w", s.Path(), files.Advised(err))
 	}
 	return nil
 }
