@@ -25,10 +25,12 @@ type boundaryView struct {
 	Agents  []string       `json:"agents"`
 	Paths   []boundaryPath `json:"paths"`
 	Network string         `json:"network"`
+	// Withheld names the variables that hold secrets, and are not passed on.
+	Withheld []string `json:"withheld"`
 }
 
 func (a *app) printBoundary(s run.Session, b boundary.Boundary, asJSON bool) error {
-	view := boundaryView{Version: 1, Means: sandbox.Means, Project: s.Project, Network: "open"}
+	view := boundaryView{Version: 1, Means: sandbox.Means, Project: s.Project, Network: "open", Withheld: b.Withheld}
 	for _, agent := range s.Agents {
 		view.Agents = append(view.Agents, agent.Name)
 	}
@@ -64,6 +66,9 @@ func (a *app) printBoundary(s run.Session, b boundary.Boundary, asJSON bool) err
 	fmt.Fprintf(a.Out, "  %s\n\n", a.paint(faint, "and every path that is not listed"))
 	a.field(a.Out, "Network", normal, "open, this machine's ports included")
 	a.field(a.Out, "Closed", normal, "the display, the session bus, the keychain, Beam's service, and all processes outside")
+	if len(view.Withheld) > 0 {
+		a.field(a.Out, "Withheld", normal, strings.Join(view.Withheld, ", ")+" (variables with secrets; run.variables passes one on)")
+	}
 	a.field(a.Out, "Enforced by", normal, view.Means)
 	if len(view.Agents) == 0 {
 		a.field(a.Out, "Agent", normal, "none, so no agent's state is open; name one with --agent")

@@ -233,6 +233,7 @@ func TestBeamRunWithholdsSecretVariables(t *testing.T) {
 		printed := failing(t, 0, "beam run"+look)
 		wantContains(t, printed, "not passed on: DEPLOY_TOKEN", "HOME="+home)
 		wantLacks(t, printed, "R7mQ2vLx9TzK4bNw")
+		wantContains(t, failing(t, 0, "beam run --explain"), "DEPLOY_TOKEN", "Withheld")
 		wantContains(t, failing(t, 0, "beam run --set run.variables=DEPLOY_TOKEN"+look), "DEPLOY_TOKEN=R7mQ2vLx9TzK4bNw")
 	})
 }
