@@ -65,7 +65,7 @@ func (s *Session) tellUpdated(before, after []notebook.Item) {
 func (s *Session) tellDeleted(items []notebook.Item) { s.receipt("Deleted %s.", describe(items)) }
 
 func (s *Session) tellExported(path string, items int, size int64) {
-	s.receipt("Exported %s to %s (%s).", english.Plural(items, "item", ""), wording.ShortPath(path), amount.Size(int64(size)))
+	s.receipt("Exported %s to %s (%s).", english.Plural(items, "item", ""), wording.ShortPath(path), amount.Size(size))
 }
 
 func (s *Session) tellMaskedInExport(script notebook.Item) {

@@ -14,8 +14,9 @@ import (
 
 // The two versions, and where in a sandbox they look for updates.
 const (
-	OldVersion, NewVersion = "1.0.0", "1.1.0"
-	FeedHost               = "127.0.0.1:8417"
+	OldVersion = "1.0.0"
+	NewVersion = "1.1.0"
+	FeedHost   = "127.0.0.1:8417"
 )
 
 // BuildVersions returns a folder with a folder of programs for each version, and the key that they trust. Their hooks
