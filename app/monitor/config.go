@@ -65,11 +65,17 @@ func Load(in mdm.Input) (*Config, error) {
 	for _, pattern := range c.Value(mdm.MonitorFiles).List() {
 		c.Files = append(c.Files, c.resolve(mdm.MonitorFiles, pattern))
 	}
-	for i := range c.Entries {
-		if from := &c.Entries[i].From; from.Layer == mdm.Flags {
+	nameAsGiven := func(from *mdm.Source) {
+		if from.Layer == mdm.Flags {
 			from.Origin = "" // It need not have been --set.
 		} else if from.Origin == "BEAM_MONITOR_LLM" && provider != "" {
 			from.Origin = "BEAM_LLM_PROVIDER"
+		}
+	}
+	for i := range c.Entries {
+		nameAsGiven(&c.Entries[i].From)
+		for j := range c.Entries[i].Unapplied {
+			nameAsGiven(&c.Entries[i].Unapplied[j].Source)
 		}
 	}
 	c.unusable = joinLine([]error{c.readStack(), c.readPausing()})
