@@ -21,11 +21,11 @@ func TestAnAgentCannotChangeTheFilesThatBindIt(t *testing.T) {
 			"mv beam.policy.json x", "cp package.json beam.policy.json", "chmod 0 beam.policy.json", "ln -s beam.policy.json x; echo > x",
 			`python3 -c "open('beam.policy.json', 'w')"`, "cd src && git rm ../beam.policy.json", "git -C . rm -q beam.policy.json",
 			"git checkout HEAD~1 -- beam.policy.json", "git mv beam.policy.json x", "find . -maxdepth 1 -name 'beam.*' -delete", "git rm 'beam.*'",
-			"git ls-files '*.json' | xargs sed -i s/deny/log/", `printf -- '--- a/beam.policy.json\n+++ b/beam.policy.json\n' | git apply`,
+			"git ls-files '*.json' | xargs sed -i 's/{/[/'", `printf -- '--- a/beam.policy.json\n+++ b/beam.policy.json\n' | git apply`,
 			"rm beam.settings.json", "echo {} > beam.settings.json", "echo {} > config/rules.json", "rm -r config", "echo {} >> README.md"},
 		false: {"cat beam.policy.json", "cp beam.policy.json draft.json", "git add beam.policy.json", "git commit -m 'git rm beam.policy.json'",
 			"rm testdata/beam.policy.json", "echo {} > config/other.json", "npx prettier --write .", "git rm --cached beam.policy.json",
-			"find . -name '*.pyc' -delete", "git checkout .", "git stash", "git checkout -b topic"},
+			"find . -name '*.pyc' -delete", "git checkout .", "chmod -R u+w .", "git ls-files | xargs sed -i s/oldName/newName/g", "git stash", "git checkout -b topic"},
 	} {
 		for _, command := range commands {
 			if d := f.Explain(command); (d.Rule == "policy.edit") != want {

@@ -54,7 +54,8 @@ func TestAPathMatchesFilesThatACommandDoesNotName(t *testing.T) {
 			"git apply drop.diff", "git apply -R made.diff", "git apply move.diff", "patch -p1 < drop.diff"},
 		"frozen": {"git apply edit.diff", "git am edit.diff", "patch -p1 -i edit.diff", "cat add.diff | git apply -", "git apply --directory db/migrations short.diff",
 			"patch --directory=db/migrations --strip=1 < short.diff", "cp -r template/. db", "cp -r template other", "rsync -a --exclude '*.sql' template/ other/",
-			"find . -name '*.sql' -exec sed -i s/a/b/ {} +", "grep -rl users db | xargs sed -i s/a/b/", "git grep -l users | xargs sed -i s/a/b/",
+			"find . -name '*.sql' -exec sed -i s/a/b/ {} +", "git ls-files | xargs sed -i 's/zz/b/;s/USERS/b/I'", "git ls-files | xargs sed -i 's/zz/b/;1d'",
+			"git ls-files | xargs sed -n -i 's/zz/b/p'", "git ls-files | xargs perl -pi -e 's/use(?=r)/b/'", "grep -rl users db | xargs sed -i s/a/b/", "git grep -l users | xargs sed -i s/a/b/",
 			"chmod -R a-w db", "tar xf schema.tar"},
 		"data": {"cp -r exports /tmp/copy", "cp -r exports/eu docs/", "tar czf /tmp/all.tgz .", "zip -r /tmp/all.zip .", "mv exports open",
 			"find . -name '*.csv' -exec cat {} +"},
@@ -65,6 +66,7 @@ func TestAPathMatchesFilesThatACommandDoesNotName(t *testing.T) {
 			"git apply seed.diff", "git apply copy.diff", "git apply made.diff", "git apply --check edit.diff", "git apply --stat drop.diff", "patch --dry-run -p1 < edit.diff",
 			"cp -r db /tmp/copy", "cp -r docs other", "rsync -a --exclude vendor-keys template/ other/", "tar czf /tmp/all.tgz --exclude exports .", "tar xf docs.tar",
 			"grep -rl orders db | xargs sed -i s/a/b/", "git grep -l orders | xargs sed -i s/a/b/", "git diff --name-only | xargs sed -i s/a/b/",
+			"git ls-files | xargs sed -i s/orders/sales/g", "chmod -R go-w db", "find . -type f -exec chmod 644 {} +",
 			"grep -r main .", "find . -type f | xargs grep main", "find . -name '*.txt' -exec cat {} +", "git commit -am x", "npm install"},
 	} {
 		for _, command := range commands {

@@ -60,7 +60,29 @@ func (c *Call) editInPlace(path, script string, extended bool) {
 			return
 		}
 	}
+	if patterns := substituted(script); len(patterns) > 0 {
+		path = c.AlteredIf(path, func(text string) bool {
+			return slices.ContainsFunc(patterns, func(pattern string) bool {
+				matcher := compile(goRegexp(pattern, extended), true)
+				// To Perl, a $ before the end may start a variable.
+				return matcher == nil || strings.Contains(strings.TrimSuffix(pattern, "$"), "$") || matcher.MatchString(text)
+			})
+		})
+	}
 	c.Write(path, script+mark.Unknown, world.Edit)
+}
+
+// substituted returns the patterns of a script that only substitutes, and so leaves alone a file that none matches.
+func substituted(script string) (patterns []string) {
+	for script = strings.TrimSpace(script); script != ""; script = strings.TrimLeft(script, "; \n") {
+		if len(script) < 2 || script[0] != 's' || mark.In(script[:2]) {
+			return nil
+		}
+		pattern, rest := cutDelimited(script[2:], script[1])
+		_, rest = cutDelimited(rest, script[1])
+		patterns, script = append(patterns, pattern), strings.TrimLeft(rest, "giI")
+	}
+	return patterns
 }
 
 // runSed works out scripts made of s, d and p, each with an optional /address/. It is false for any other.

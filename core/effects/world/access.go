@@ -35,7 +35,14 @@ func (p *Process) Weaken(what effects.Traits, target, text, safer string) {
 // Chmod notes that a path's permissions become what change makes of them.
 func (p *Process) Chmod(path string, recursive bool, change func(fs.FileMode) fs.FileMode) {
 	name, sets := path, p.selections(p.Absolute(path))
+	// A rule is about what a file holds, so other people's rights and the right to run it are no change.
+	alters := func(path string) bool {
+		const ownerReadWrite = 0o600
+		info, err := os.Stat(path)
+		return err != nil || (change(info.Mode().Perm())^info.Mode())&ownerReadWrite != 0
+	}
 	for _, s := range sets {
+		s.alters = alters
 		p.changesRuled(s, recursive)
 	}
 	if len(sets) > 0 {
@@ -54,7 +61,7 @@ func (p *Process) Chmod(path string, recursive bool, change func(fs.FileMode) fs
 		return
 	}
 	if p.Change(path, recursive); recursive && len(sets) == 0 {
-		p.changesRuled(Selection{Root: resolved}, true)
+		p.changesRuled(Selection{Root: resolved, alters: alters}, true)
 	}
 	if !p.Places.InProject(resolved) || p.AgentMade(resolved) {
 		return

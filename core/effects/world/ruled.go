@@ -48,7 +48,7 @@ func (r *ruledSearch) visit(path string, dir, taken bool, class string, inside e
 			return
 		}
 	}
-	if !r.inScope(path, dir) {
+	if !r.inScope(path, dir) || !dir && r.selection.alters != nil && !r.selection.alters(path) {
 		return
 	}
 	if !dir {

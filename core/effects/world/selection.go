@@ -27,6 +27,8 @@ type Selection struct {
 	Nested bool
 	// Unedited is true when tracked files go even if they have no edits, so that undo lists them too.
 	Unedited bool
+	// alters, if set, says whether a step changes a file at all. Only a policy's paths go by it, so undo still keeps them all.
+	alters func(path string) bool
 }
 
 // query is the selection, from its real root, as git's commands take it.
@@ -58,6 +60,18 @@ func (p *Process) Narrow(text string, keep func(path string) bool) string {
 			return listed && keep(path), descend
 		}
 		return p.mark(origin{kind: some, selection: &narrow})
+	})
+}
+
+// AlteredIf returns a path with each selection in it marked as changed only in the files whose text matches accepts.
+func (p *Process) AlteredIf(path string, matches func(text string) bool) string {
+	return p.rewrite(path, func(o *origin, mark string) string {
+		if o.kind != some {
+			return mark
+		}
+		s := *o.selection
+		s.alters = Selection{Holds: matches}.holds
+		return p.mark(origin{kind: some, selection: &s})
 	})
 }
 
