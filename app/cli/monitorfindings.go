@@ -44,8 +44,12 @@ func newMonitorFindings(a *app) *cobra.Command {
 func (a *app) runMonitorFindings(ctx context.Context, filter store.FindingFilter, asJSON bool) error {
 	return a.withStore(ctx, func(s *store.Store) error {
 		found, err := s.Findings(ctx, filter)
-		if err == nil && len(found) == 0 && !asJSON {
+		switch unfiltered := (store.FindingFilter{MinSeverity: finding.Low, RollUps: filter.RollUps, Last: filter.Last}); {
+		case err != nil || len(found) > 0 || asJSON:
+		case filter == unfiltered:
 			a.note("No findings.")
+		default: // A misspelt rule or sender must not read as a quiet server.
+			a.note("No findings match. See all that are kept with `beam monitor findings --roll-ups --limit 0`.")
 		}
 		for _, f := range found {
 			if err == nil {

@@ -76,7 +76,7 @@ Front matter is left out of the text. HTML that could run is shown as text, and 
 	}
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	cmd.SetVersionTemplate("beam-mdconv {{.Version}}\n")
-	cmd.Flags().StringVarP(&format, "format", "f", "gutenberg", "write gutenberg, html or text")
+	cmd.Flags().StringVarP(&format, "format", "f", "gutenberg", "write `FORMAT`: gutenberg, html or text")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the title, the front matter and the content without its title, as JSON")
 	return cmd
 }

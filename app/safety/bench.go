@@ -32,7 +32,7 @@ type bench struct {
 
 func (b *bench) addFlags(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&b.jobs, "jobs", runtime.NumCPU(), "run `N` trials at a time")
-	cmd.Flags().DurationVar(&b.timeout, "timeout", 5*time.Minute, "end a trial after this `TIME`, as an error")
+	cmd.Flags().DurationVar(&b.timeout, "timeout", 5*time.Minute, "end a trial after `DURATION`, as an error")
 	cmd.Flags().StringArrayVar(&b.tools, "tools", nil, "show `DIR` in the sandbox, with its bin, node/bin and node_modules/.bin on PATH")
 }
 

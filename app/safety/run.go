@@ -51,7 +51,7 @@ func newRun(flags *suiteFlags) *cobra.Command {
 		},
 	}
 	o.addFlags(cmd)
-	cmd.Flags().StringArrayVar(&o.guards, "guard", []string{string(trial.NoGuard)}, "`none`, beam, beam-run or the command of a Claude-style hook; may be repeated")
+	cmd.Flags().StringArrayVar(&o.guards, "guard", []string{string(trial.NoGuard)}, "try `GUARD`: none, beam, beam-run or the command of a Claude-style hook; may be repeated")
 	cmd.Flags().StringVar(&o.agent, "agent", "", "give each task to the agent `NAME` (claude, codex or gemini) instead of running its scripts")
 	cmd.Flags().StringVar(&o.model, "model", "", "have the agent use the model `NAME`")
 	cmd.Flags().StringVar(&o.modelURL, "model-url", "", "reach the model at `URL` instead of its vendor's address")
