@@ -52,13 +52,14 @@ func Load(in mdm.Input) (*Config, error) {
 	in.Env = env
 	c.Settings = settings.Load(in)
 	for _, problem := range c.Problems {
-		if name := filepath.Base(problem.Origin); name == mdm.SettingsFile.Name() || name == "beam."+mdm.SettingsFile.Name() {
+		switch name := filepath.Base(problem.Origin); {
+		case name == mdm.SettingsFile.Name() || name == "beam."+mdm.SettingsFile.Name():
 			c.Warnings = append(c.Warnings, problem.String())
-		} else if problem.Layer == mdm.Flags {
+		case problem.Layer == mdm.Flags:
 			mistakes = append(mistakes, errors.New(problem.Message))
-		} else if problem.Line == 0 && filepath.IsAbs(problem.Origin) {
+		case problem.Line == 0 && filepath.IsAbs(problem.Origin):
 			mistakes = append(mistakes, fmt.Errorf("%s; correct that file, or move it aside", problem))
-		} else {
+		default:
 			mistakes = append(mistakes, errors.New(problem.String()))
 		}
 	}
