@@ -14,6 +14,7 @@ import (
 	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/app/setup"
 	"github.com/beamguard/beam/core/agents/install"
+	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/keys"
 	"github.com/beamguard/beam/core/store"
 )
@@ -176,6 +177,9 @@ func checkState(ctx context.Context, m setup.Machine, checks *checkups) {
 	}
 	if checks.add("folder", m.StateDir+" is writable", err, "make it a folder that you can write to"); err != nil {
 		return
+	}
+	if err := approval.Folder(m.StateDir).Newer(); err != nil {
+		checks.fail("approvals", err.Error(), "run `beam update`; until then it is kept, and passed over")
 	}
 	_, err = takeIn(ctx, m.StateDir)
 	checks.add("log", store.Path(m.StateDir)+" takes in the journal", err, "take that step; calls are guarded meanwhile")

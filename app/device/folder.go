@@ -59,6 +59,9 @@ func (f folder) read(name string, into any) error {
 }
 
 func (f folder) write(name string, value any) error {
+	if err := f.read(name, new(jsontext.Value)); versioned.IsNewer(err) {
+		return err
+	}
 	inner, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
