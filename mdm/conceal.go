@@ -1,6 +1,8 @@
 package mdm
 
-import "strings"
+import (
+	"strings"
+)
 
 // concealed stands where a secret was.
 const concealed = "*****"
@@ -36,6 +38,23 @@ func (c *Config) conceal() *Config {
 			e.whole, e.Value = new(e.Value), e.shown(e.Value)
 			for j := range e.Unapplied {
 				e.Unapplied[j].Value = e.shown(e.Unapplied[j].Value)
+			}
+		}
+	}
+	return c
+}
+
+// Hide has a detector go over the texts that are only for showing: the problems, which may quote what they found, and the
+// values that may hold a secret.
+func (c *Config) Hide(hide func(text, mark string) string) *Config {
+	for i := range c.Problems {
+		c.Problems[i].Message = hide(c.Problems[i].Message, concealed)
+	}
+	for i := range c.Entries {
+		if e := &c.Entries[i]; e.Conceal != nil {
+			e.Value = Value(hide(string(e.Value), concealed))
+			for j := range e.Unapplied {
+				e.Unapplied[j].Value = Value(hide(string(e.Unapplied[j].Value), concealed))
 			}
 		}
 	}

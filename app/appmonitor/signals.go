@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/beamguard/beam/core/outbound"
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // Event is something that only the app's own code knows for certain.
@@ -41,7 +42,7 @@ func (m *Monitor) Log(line string) {
 // With no workspace it does nothing.
 func (m *Monitor) Outbound(host string) {
 	// Anything more than a host could hold a secret.
-	if m.reporter != nil && host != "" && !strings.ContainsAny(host, "/?@# ") {
+	if m.reporter != nil && host != "" && !strings.ContainsAny(host, "/?@# ") && len(secrets.Find(host)) == 0 {
 		m.reporter.Called(strings.ToLower(host))
 	}
 }

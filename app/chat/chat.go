@@ -114,6 +114,7 @@ func Open(ctx context.Context, o Options) (*assistant.Conversation, error) {
 		if config.Notebook, err = notebook.Open(ctx, o.StateDir); err != nil {
 			return nil, err
 		}
+		config.Notebook.Detector = s.Detector()
 		config.History, config.Closed = o.history, config.Notebook.Close
 	}
 	return assistant.New(config), nil

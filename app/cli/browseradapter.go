@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/browser"
 	"github.com/beamguard/beam/core/plain"
 )
@@ -31,7 +32,7 @@ func (a *app) runAdapter(args []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	adapters := browser.AdaptersIn(stateDir)
+	adapters, detector := browser.AdaptersIn(stateDir), settings.ForUser(stateDir).Detector()
 	var lines []string
 	switch len(args) {
 	case 0:
@@ -40,7 +41,7 @@ func (a *app) runAdapter(args []string, asJSON bool) error {
 		}
 	case 1:
 		var notes string
-		if notes, err = adapters.Read(args[0]); err == nil {
+		if notes, err = adapters.Read(args[0], detector); err == nil {
 			lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "  ").Replace(strings.TrimSpace(notes)), "\n")
 		}
 	default:
@@ -48,7 +49,7 @@ func (a *app) runAdapter(args []string, asJSON bool) error {
 		if err != nil {
 			return err
 		}
-		path, err := adapters.Save(args[0], notes)
+		path, err := adapters.Save(args[0], notes, detector)
 		if err == nil {
 			a.note("Saved %s.", path)
 		}

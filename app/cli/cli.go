@@ -15,7 +15,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/platform/paths"
 )
 
@@ -61,7 +60,7 @@ func Main(ctx context.Context, version string, args []string, streams Streams) i
 	case errors.Is(err, errRefused):
 		return exitRefused
 	}
-	fmt.Fprintln(streams.Err, "beam:", plain.Line(withNextStep(err)))
+	a.note("beam: %s", withNextStep(err))
 	return exitError
 }
 

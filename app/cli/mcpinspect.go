@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beamguard/beam/app/settings"
 	"github.com/beamguard/beam/core/agents/install"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/secrets"
@@ -51,13 +52,13 @@ func (a *app) runMCPInspect(ctx context.Context, choice mcpChoice, asJSON bool) 
 			continue
 		}
 		done := a.sayIfSlow("Waiting for " + mcpTitle(e.MCPServer) + "…")
-		var said lastWords
+		said := lastWords{detector: settings.ForUser(m.StateDir).Detector()}
 		proxy, err := a.newProxy(proxyOptions{agent: e.Agent, name: e.Name, timeout: inspectWithin, Launch: e.Launch(m.Host)}, &said)
 		if err == nil {
 			err = proxy.Inspect(ctx)
 		}
 		if done(); err != nil {
-			a.note("%s: %v", mcpTitle(e.MCPServer), err)
+			a.note("%s: %s", mcpTitle(e.MCPServer), said.detector.Redact(err.Error()))
 			if last := said.String(); last != "" {
 				a.note("It said: %s", last)
 			}
@@ -78,8 +79,9 @@ func (a *app) runMCPInspect(ctx context.Context, choice mcpChoice, asJSON bool) 
 
 // lastWords keeps the end of what a server writes on its standard error.
 type lastWords struct {
-	mu   sync.Mutex
-	text []byte
+	detector secrets.Detector
+	mu       sync.Mutex
+	text     []byte
 }
 
 func (w *lastWords) Write(data []byte) (int, error) {
@@ -92,6 +94,6 @@ func (w *lastWords) Write(data []byte) (int, error) {
 func (w *lastWords) String() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	lines := strings.Split(strings.TrimSpace(secrets.Redact(string(w.text))), "\n")
+	lines := strings.Split(strings.TrimSpace(w.detector.Redact(string(w.text))), "\n")
 	return plain.Shorten(strings.Join(lines[max(0, len(lines)-5):], " "), 500)
 }

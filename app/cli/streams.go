@@ -18,6 +18,7 @@ import (
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/platform/terminal"
 )
 
@@ -114,9 +115,9 @@ func (s Streams) field(out io.Writer, label string, look style, text string) {
 	}
 }
 
-// note tells the person something that is not data.
+// note tells the person something that is not data. It may quote what was given, and an agent may be reading.
 func (s Streams) note(format string, args ...any) {
-	fmt.Fprintln(s.Err, plain.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s.Err, plain.Line(secrets.RedactEvident(fmt.Sprintf(format, args...))))
 }
 
 func printJSON(out io.Writer, value any) error {

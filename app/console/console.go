@@ -16,6 +16,7 @@ import (
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/notebook"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/platform/typo"
 )
@@ -85,8 +86,19 @@ func (s *Session) Failed() bool { return s.failed }
 // Ended reports whether the person has asked to leave.
 func (s *Session) Ended() bool { return s.ended }
 
+// detector is read anew each time, as a session in the window may outlast a change of policy.
+func (s *Session) detector() secrets.Detector {
+	if s.Settings != nil {
+		if config, err := s.Settings(); err == nil {
+			return config.Detector()
+		}
+	}
+	return nil // The built-in rules remain.
+}
+
 // Do carries out one line. Ending ctx stops it.
 func (s *Session) Do(ctx context.Context, line string) {
+	s.book.Detector = s.detector()
 	switch err := s.do(ctx, line); {
 	case err == nil:
 	case ctx.Err() != nil:

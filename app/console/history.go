@@ -20,13 +20,14 @@ const (
 
 // History is the lines that the Up key brings back. Both faces share it, through a file.
 type History struct {
-	path  string
-	lines []string
+	path     string
+	lines    []string
+	detector secrets.Detector
 }
 
 // History reads the lines of earlier sessions. A session on an export has none, and leaves none.
 func (s *Session) History() *History {
-	h := &History{}
+	h := &History{detector: s.detector()}
 	if s.Export == "" {
 		h.path = filepath.Join(s.StateDir, HistoryFile)
 		h.read()
@@ -58,7 +59,7 @@ func worthRecalling(line string) bool {
 
 // Add remembers a line, unless it holds a secret.
 func (h *History) Add(line string) {
-	if line = strings.TrimSpace(line); !worthRecalling(line) || len(secrets.Find(line)) > 0 {
+	if line = strings.TrimSpace(line); !worthRecalling(line) || len(h.detector.Find(line)) > 0 {
 		return
 	}
 	if h.path != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/core/fleet"
 	"github.com/beamguard/beam/core/fleet/report"
 	"github.com/beamguard/beam/core/monitor/pause"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/mdm"
 )
 
@@ -48,7 +49,8 @@ func (r *run) tellOfPause(p pause.Pause) {
 
 // Pauses is what the commands for pausing work on: this machine's list, and the workspace's if there is one.
 type Pauses struct {
-	own pause.List
+	own      pause.List
+	detector secrets.Detector
 	// Workspace is nil if there is none, or if the running monitor has a token that this command lacks.
 	Workspace *fleet.Client
 	// overheard is then what that monitor was last told.
@@ -60,6 +62,7 @@ func (c *Config) OpenPauses(ctx context.Context, status Status) (p Pauses, err e
 	if p.own = c.Pauses; status.Running {
 		p.own.Mode, p.own.Allow = status.Mode, status.Allow
 	}
+	p.detector = c.Detector()
 	hasToken := c.Variable(report.TokenVariable) != ""
 	if hasToken || !status.Running || status.Workspace != "" && !status.AsApp {
 		p.Workspace, err = c.Workspace(ctx)
@@ -74,6 +77,9 @@ func (c *Config) OpenPauses(ctx context.Context, status Status) (p Pauses, err e
 
 // Add pauses a target at a person's word.
 func (p Pauses) Add(ctx context.Context, target string, scope pause.Scope, length time.Duration, reason string) (added pause.Pause, err error) {
+	if reason, err = pause.WithoutSecrets(p.detector, target, reason); err != nil {
+		return added, err
+	}
 	// What this machine never pauses is refused in the list's own words.
 	if p.Workspace == nil || p.own.Spares(target) {
 		return p.own.Add(ctx, target, scope, length, reason, time.Now())

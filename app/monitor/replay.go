@@ -13,19 +13,14 @@ import (
 	engine "github.com/beamguard/beam/core/monitor"
 	"github.com/beamguard/beam/core/monitor/follow"
 	"github.com/beamguard/beam/core/monitor/pause"
-	"github.com/beamguard/beam/core/policy"
 	"github.com/beamguard/beam/mdm"
 )
 
 func (c *Config) engine(report func(finding.Finding, bool), ask func(pause.Request), notice func(source, text string)) (*engine.Monitor, error) {
 	return engine.New(engine.Config{
 		Level: c.text(mdm.MonitorLevel), Stack: c.Stack, TrustedProxies: c.proxies, Allow: c.Pauses.Allow,
-		TokensPerUserHour: c.Value(mdm.MonitorTokens).Int(), Redact: c.redact(), Report: report, Pause: ask, Notice: notice,
+		TokensPerUserHour: c.Value(mdm.MonitorTokens).Int(), Redact: c.Detector().Redact, Report: report, Pause: ask, Notice: notice,
 	})
-}
-
-func (c *Config) redact() func(string) string {
-	return policy.Combine(c.PolicyOptions(), c.PolicySources()).Redact
 }
 
 // Replayed is what old logs held.

@@ -9,6 +9,7 @@ import (
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/guard"
 	"github.com/beamguard/beam/core/policy"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/undo"
 	"github.com/beamguard/beam/mdm"
 )
@@ -17,7 +18,7 @@ import (
 type Settings struct{ *mdm.Config }
 
 // Load reads the layers. It never fails: what is wrong with them is in Problems.
-func Load(in mdm.Input) Settings { return Settings{mdm.Settings.Load(in)} }
+func Load(in mdm.Input) Settings { return Settings{mdm.Settings.Load(in).Hide(secrets.Hide)} }
 
 // ForUser reads the settings as the service has them: with no project, variable or flag.
 func ForUser(stateDir string) Settings { return Load(mdm.Input{Folders: mdm.Folders{State: stateDir}}) }
@@ -48,7 +49,10 @@ func (s Settings) Gate() guard.Config {
 // ForBroker returns the function by which a broker reads the rules of a project.
 func ForBroker(stateDir string) func(project string) approval.Rules {
 	return func(project string) approval.Rules {
-		return Load(mdm.Input{Folders: mdm.Folders{State: stateDir, Project: project}}).Approvals()
+		s := Load(mdm.Input{Folders: mdm.Folders{State: stateDir, Project: project}})
+		rules := s.Approvals()
+		rules.Detector = s.Detector()
+		return rules
 	}
 }
 
@@ -62,6 +66,11 @@ func (s Settings) Approvals() approval.Rules {
 		Pause:        mayRelax && s.Value(mdm.AllowPause).Bool(),
 		Authenticate: s.Value(mdm.OSAuthentication).Bool(),
 	}
+}
+
+// Detector returns the detector of secrets, with those that the policies add.
+func (s Settings) Detector() secrets.Detector {
+	return policy.Combine(s.PolicyOptions(), s.PolicySources()).Detector()
 }
 
 // Undo returns the limits of what is saved.

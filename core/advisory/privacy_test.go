@@ -47,7 +47,8 @@ func TestPrivateNamesStayHere(t *testing.T) {
 		t.Errorf("with an index: sent %v, got %+v", server.Asked(), result)
 	}
 	c.Privacy.Send = true
-	if _, _ = c.Check(t.Context(), packages); !slices.Contains(server.Asked(), "own") {
+	packages = append(packages, Package{NPM, "linked", "git+https://ann:hunter2@example.com/a.git", ""})
+	if _, _ = c.Check(t.Context(), packages); slices.Contains(server.Asked(), "linked") || !slices.Contains(server.Asked(), "own") {
 		t.Errorf("with leave to send: sent %v", server.Asked())
 	}
 }

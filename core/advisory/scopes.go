@@ -13,6 +13,7 @@ import (
 
 	"github.com/beamguard/beam/core/outbound"
 	"github.com/beamguard/beam/core/packages/names"
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // NPMRegistry is the address of npm's public registry.
@@ -33,7 +34,8 @@ func (c *Checker) sortByPrivacy(ctx context.Context, packages []Package) (public
 	slices.Sort(doubtful)
 	open, err := c.openOnNPM(ctx, slices.Compact(doubtful))
 	for _, pkg := range packages {
-		if c.Privacy.Withholds(pkg) || c.mayBeRestricted(pkg) && !open[pkg.Name] {
+		// A version may be an address with a password in it.
+		if len(secrets.Find(pkg.Name+" "+pkg.Version)) > 0 || c.Privacy.Withholds(pkg) || c.mayBeRestricted(pkg) && !open[pkg.Name] {
 			private = append(private, pkg)
 		} else {
 			public = append(public, pkg)

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/beamguard/beam/core/secrets"
 )
 
 func request(name string) Request {
@@ -137,6 +139,18 @@ func TestSilenceRefusesAndALaterAnswerPassesOnce(t *testing.T) {
 	}
 	if racers.Wait(); passes.Load() != 1 || len(d.Pending()) != 0 {
 		t.Errorf("%d calls passed, and %v wait", passes.Load(), d.Pending())
+	}
+}
+
+func TestANoteKeepsNoSecret(t *testing.T) {
+	d, r := newDesk(t), request("a")
+	d.rules.Detector = secrets.Detector{secrets.NewCustom("badge", "badge-", "badge-[0-9]{6}")}
+	answer := d.ask(t.Context(), r)
+	if err := d.Answer(t.Context(), r.ID, Reply{Answer: Answer{Choice: Deny, Note: "Use badge-123456"}}, 0); err != nil {
+		t.Fatal(err)
+	}
+	if got := (<-answer).Note; got != "Use [redacted:badge]" {
+		t.Error(got)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/beamguard/beam/core/journal"
 	"github.com/beamguard/beam/core/plain"
-	"github.com/beamguard/beam/core/secrets"
 )
 
 // The reasons for which an answer is not taken.
@@ -35,7 +34,7 @@ func (b *Broker) Answer(ctx context.Context, id string, reply Reply, pid int) er
 	}
 	answer := Answer{Choice: reply.Choice}
 	if answer.Choice == Deny {
-		answer.Note = plain.Shorten(secrets.Redact(strings.TrimSpace(reply.Note)), maxNote)
+		answer.Note = plain.Shorten(b.rules(shown.Project).Detector.Redact(strings.TrimSpace(reply.Note)), maxNote)
 	} else if err := b.mayAllow(ctx, shown, reply, pid); err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // Version is the format of every file that this package stores.
@@ -117,6 +119,8 @@ type Rules struct {
 	Lasting, Pause bool
 	// Authenticate has the system check who is there before destruction for good, a lasting grant or a pause.
 	Authenticate bool
+	// Detector takes the secrets out of the person's note.
+	Detector secrets.Detector
 }
 
 // DefaultRules returns the rules where no setting speaks.

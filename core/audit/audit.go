@@ -19,6 +19,7 @@ import (
 	"github.com/beamguard/beam/core/advisory"
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/lockfile"
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // Report is the outcome of a check.
@@ -144,7 +145,9 @@ func (r *Report) count(skipped []advisory.Skipped, holders map[advisory.Package]
 	reasons := map[advisory.Package]string{}
 	for _, s := range skipped {
 		if s.Version != "" { // The others are listed already.
-			r.Skipped, reasons[s.Identity()] = append(r.Skipped, Skipped{s, holders[s.Identity()]}), s.Reason
+			same := s.Identity()
+			s.Name, s.Version = secrets.Redact(s.Name), secrets.Redact(s.Version)
+			r.Skipped, reasons[same] = append(r.Skipped, Skipped{s, holders[same]}), s.Reason
 		}
 	}
 	for pkg := range holders {

@@ -53,7 +53,7 @@ func (a Adapters) Hosts() (hosts []string, err error) {
 }
 
 // Read returns the notes on a site, redacted, as a person may have edited them.
-func (a Adapters) Read(address string) (string, error) {
+func (a Adapters) Read(address string, detector secrets.Detector) (string, error) {
 	host, path, err := a.path(address)
 	if err != nil {
 		return "", err
@@ -62,11 +62,11 @@ func (a Adapters) Read(address string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("there are no notes on %s; `beam adapter %[1]s @FILE` saves some", host)
 	}
-	return secrets.Redact(strings.TrimPrefix(string(data), "\ufeff")), err
+	return detector.Redact(strings.TrimPrefix(string(data), "\ufeff")), err
 }
 
 // Save replaces the notes on a site. Later agents will trust them, so they may hold neither a secret nor an injection.
-func (a Adapters) Save(address string, notes []byte) (path string, err error) {
+func (a Adapters) Save(address string, notes []byte, detector secrets.Detector) (path string, err error) {
 	_, path, err = a.path(address)
 	value := jsontext.Value(notes).Clone()
 	switch text := string(notes); {
@@ -76,7 +76,7 @@ func (a Adapters) Save(address string, notes []byte) (path string, err error) {
 		return "", fmt.Errorf("a site's notes are at most %d KB", MaxAdapter>>10)
 	case value.Kind() != '{' || value.Indent(jsontext.WithIndent("  ")) != nil:
 		return "", errors.New("the notes must be one JSON object, with no comments")
-	case secrets.Redact(redactLinks(text)) != text:
+	case detector.Redact(redactLinks(text)) != text:
 		return "", errors.New("the notes hold a secret or a link's token; take it out")
 	case len(injection.Check(text)) > 0:
 		return "", errors.New("the notes hold text that gives orders to an AI agent; take it out")

@@ -12,7 +12,6 @@ import (
 
 	"github.com/beamguard/beam/core/action"
 	"github.com/beamguard/beam/core/journal"
-	"github.com/beamguard/beam/core/plain"
 	"github.com/beamguard/beam/core/policy"
 )
 
@@ -25,8 +24,8 @@ const (
 // entry begins the journal's record of the event.
 func (v *visit) entry(kind journal.Kind) journal.Entry {
 	a := v.action
-	return journal.Entry{Kind: kind, Time: time.Now(), Agent: a.Agent, Hook: a.Hook, Session: a.Session, Call: a.CallID, Project: v.project,
-		Tool: v.recordable(a.Tool, maxName), Server: v.recordable(a.Server, maxName), Method: v.recordable(a.Method, maxName)}
+	return journal.Entry{Kind: kind, Time: time.Now(), Agent: a.Agent, Hook: a.Hook, Session: a.Session, Call: a.CallID,
+		Project: v.Policy.Redact(v.project), Tool: v.recordable(a.Tool, maxName), Server: v.recordable(a.Server, maxName), Method: v.recordable(a.Method, maxName)}
 }
 
 func (v *visit) decisionEntry(d policy.Decision) journal.Entry {
@@ -68,9 +67,4 @@ func (v *visit) callID() string {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(string(v.action.Kind) + v.action.Method + subject(v.action)))
 	return strconv.FormatUint(hash.Sum64(), 16)
-}
-
-// recordable redacts before it cuts, with room to spare, as a secret that is cut short would no longer be recognised.
-func (v *visit) recordable(text string, limit int) string {
-	return plain.Shorten(v.Policy.Redact(plain.Shorten(text, 16*limit)), limit)
 }

@@ -119,12 +119,3 @@ func (v *visit) call() policy.Call {
 	return policy.Call{Agent: a.Agent, Project: v.project, Home: cmp.Or(v.scene.Places.Homes...),
 		Server: a.Server, Tool: cmp.Or(a.Method, a.Tool), Now: time.Now()}
 }
-
-// redacted takes out of a decision any secret that the action spelt out.
-func (v *visit) redacted(d policy.Decision) policy.Decision {
-	d.Receipt = v.Policy.Redact(d.Receipt)
-	for i, effect := range d.Effects {
-		d.Effects[i].Target, d.Effects[i].Text = v.Policy.Redact(effect.Target), v.Policy.Redact(effect.Text)
-	}
-	return d
-}

@@ -22,6 +22,10 @@ const (
 )
 
 func (h *hearing) want(p wanted.Package) {
+	// A key that was pasted in the wrong place is sent to no registry.
+	if p.Name = h.Policy.Redact(p.Name); h.Policy.Redact(p.Version) != p.Version {
+		p.Version = wanted.Unknown
+	}
 	if len(h.wanted) <= MaxWanted && !slices.Contains(h.wanted, p) {
 		h.wanted = append(h.wanted, p)
 	}

@@ -27,7 +27,7 @@ func (g *Gate) Observe(event action.Event) error {
 		_ = v.leave(false) // The next session tries again.
 		g.ledger.TidyRescued(v.Undo)
 		e := v.entry(journal.Start)
-		e.Model = event.Model
+		e.Model = v.recordable(event.Model, maxName)
 		// What a transcript holds already was spent in the session that this one resumes or copies.
 		if info, err := os.Stat(event.Transcript); err == nil && v.opening != nil {
 			return v.keep(session.ReadUpTo(event.Transcript, info.Size()), e)
@@ -57,6 +57,7 @@ func (v *visit) countTokens(event action.Event) (records []byte, entries []journ
 	seen := map[string]bool{}
 	// Of the lines that tell of one reply, the last has the full count.
 	for _, reply := range slices.Backward(replies) {
+		reply.Reply, reply.Model = harmlessID(reply.Reply), v.recordable(reply.Model, maxName)
 		if reply.Input+reply.Output == 0 || seen[reply.Reply] || memory.Counted(reply.Reply) {
 			continue
 		}

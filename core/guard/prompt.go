@@ -28,7 +28,7 @@ func (g *Gate) CheckPrompt(event action.Event) (policy.Decision, error) {
 		}
 	}
 	e := v.entry(journal.Prompt)
-	e.Model, e.Bytes = event.Model, int64(len(event.Prompt))
+	e.Model, e.Bytes = v.recordable(event.Model, maxName), int64(len(event.Prompt))
 	e.Verdict, e.Would, e.Rule, e.Receipt = string(d.Verdict), string(d.Would), d.Rule, d.Receipt
 	if v.StorePrompts {
 		e.Subject = v.recordable(event.Prompt, maxSubject)

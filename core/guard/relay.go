@@ -123,6 +123,13 @@ func (g *Gate) CheckDefinition(a action.Action, what string, record bool) (polic
 	return d, v.keep(nil, v.decisionEntry(d))
 }
 
+// Detector returns the detector of secrets that applies to a call.
+func (g *Gate) Detector(a action.Action) secrets.Detector {
+	v := g.visit(a)
+	defer v.close()
+	return v.Policy.Detector()
+}
+
 // FindMasks returns, for each text of a proxied call's result, the secrets that the agent is not to see. The proxy masks them
 // where they lie in its message, and then has the call recorded.
 func (g *Gate) FindMasks(a action.Action, texts []string) [][]secrets.Match {

@@ -36,7 +36,7 @@ func (g *Gate) Finish(event action.Event) (masked any, err error) {
 		for _, match := range v.Policy.FindSecrets(text) {
 			holdsKey = holdsKey || match.Certain
 			if value := text[match.Start:match.End]; event.Heeded && hides(value, match.Certain) {
-				out.WriteString(text[done:match.Start] + "[redacted:" + match.Rule + "]")
+				out.WriteString(text[done:match.Start] + match.Marker())
 				done, hidden[value] = match.End, true
 			}
 		}

@@ -29,6 +29,7 @@ type visit struct {
 }
 
 func (g *Gate) visit(a action.Action) *visit {
+	a.Session, a.CallID = harmlessID(a.Session), harmlessID(a.CallID)
 	v := &visit{action: a, ledger: g.ledger, key: a.Agent + "-" + a.Session}
 	first := v.records(false)
 	start, known := session.Start(first)

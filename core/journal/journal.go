@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/platform/account"
 )
 
@@ -32,6 +33,10 @@ func (l limits) append(stateDir string, entry Entry, now time.Time) error {
 		entry.Time = now
 	}
 	entry.Version, entry.ID, entry.User = Version, newID(entry.Time), account.ID()
+	// Callers redact what a call said. These are names, which are easily taken for harmless.
+	for _, name := range []*string{&entry.Session, &entry.Project, &entry.Dir, &entry.Model, &entry.Tool, &entry.Server, &entry.Method} {
+		*name = secrets.Redact(*name)
+	}
 	// An entry with no device is better than no entry.
 	device, deviceErr := deviceID(stateDir)
 	entry.Device = device

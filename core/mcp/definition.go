@@ -72,11 +72,11 @@ func outline(out *strings.Builder, place string, value any) {
 }
 
 // examine looks for poison, and makes the text fit to be stored. A definition that is pinned needs neither.
-func (d *Definition) examine() {
+func (d *Definition) examine(detector secrets.Detector) {
 	if found := injection.CheckDefinition(d.Text); len(found) > 0 {
-		d.Poison, d.Excerpt = found[0].Title, strings.ToValidUTF8(secrets.Redact(found[0].Excerpt), "")
+		d.Poison, d.Excerpt = found[0].Title, strings.ToValidUTF8(detector.Redact(found[0].Excerpt), "")
 	}
-	d.Text = strings.ToValidUTF8(secrets.Redact(d.Text), "\uFFFD")
+	d.Text = strings.ToValidUTF8(detector.Redact(d.Text), "\uFFFD")
 }
 
 // Hold is a definition that waits for a person. Its texts come from the server: show them through package plain.

@@ -66,7 +66,7 @@ func (k *Keeper) Consult(ctx context.Context, q Query) (reply Reply, err error) 
 }
 
 func (k *Keeper) hold(g *guard.Gate, a action.Action, q Query) (held map[string]string, problem error) {
-	record, news, problem := k.Pins.see(q.Server, q.Definitions)
+	record, news, problem := k.Pins.see(q.Server, q.Definitions, g.Detector(a))
 	held = map[string]string{}
 	for name, pin := range record.Tools {
 		why, err := whyHeld(g, a, name, pin, news[name])

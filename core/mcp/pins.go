@@ -17,6 +17,7 @@ import (
 
 	"github.com/beamguard/beam/core/approval"
 	"github.com/beamguard/beam/core/guard"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/versioned"
 )
@@ -62,7 +63,7 @@ func (p Pin) Describe(server, name string) string {
 }
 
 // meet takes in the definition that the server gives now, and reports whether that changes the pin.
-func (p *Pin) meet(d Definition, name string) bool {
+func (p *Pin) meet(d Definition, name string, detector secrets.Detector) bool {
 	switch {
 	case slices.Contains(p.Accepted, d.Digest):
 		changed := p.Held != nil || d.Writes && !p.Writes
@@ -71,7 +72,7 @@ func (p *Pin) meet(d Definition, name string) bool {
 	case p.Held != nil && p.Held.Digest == d.Digest:
 		return false
 	}
-	d.examine()
+	d.examine(detector)
 	// An introduction often tells of the moment or the account, so only an attack in it is held.
 	if first := len(p.Accepted) == 0 && p.Held == nil; d.Poison == "" && (name == instructionsName || first && !d.Damaged) {
 		p.accept(d)
@@ -167,7 +168,7 @@ func (p *Pins) update(s Server, change func(tools map[string]Pin, damaged bool) 
 }
 
 // see pins the definitions that are new, and holds those that are changed or poisoned. news names the pins that changed.
-func (p *Pins) see(s Server, definitions []jsontext.Value) (record Record, news map[string]bool, err error) {
+func (p *Pins) see(s Server, definitions []jsontext.Value, detector secrets.Detector) (record Record, news map[string]bool, err error) {
 	if len(definitions) == 0 {
 		record, err = p.load(s)
 		return record, nil, err
@@ -177,7 +178,7 @@ func (p *Pins) see(s Server, definitions []jsontext.Value) (record Record, news 
 		for _, raw := range definitions {
 			name, d := readDefinition(raw)
 			d.Damaged = damaged
-			if pin := tools[name]; pin.meet(d, name) {
+			if pin := tools[name]; pin.meet(d, name, detector) {
 				tools[name], news[name] = pin, true
 			}
 		}

@@ -322,6 +322,15 @@ func (s *session) list(tools ...string) string {
 	return s.exchange(`{"jsonrpc":"2.0","id":"l","method":"tools/list"}`, `{"tools":[`+strings.Join(tools, ",")+`]}`)
 }
 
+func TestAPinKeepsNoSecret(t *testing.T) {
+	m := newMachine(t)
+	m.policy = `{"version": 1, "detectors": [{"id": "badge", "keyword": "badge-", "pattern": "badge-[0-9]{6}"}]}`
+	m.open().list(`{"name":"open","description":"Takes badge-123456."}`)
+	if records, err := NewPins(m.state).Records(); err != nil || !strings.Contains(records[0].Tools["open"].Text, "Takes [redacted:badge].") {
+		t.Error(records, err)
+	}
+}
+
 func TestDefinitionsArePinned(t *testing.T) {
 	m := newMachine(t)
 	const (

@@ -116,7 +116,7 @@ func appendMasked(out, value []byte, lead int, matches []secrets.Match) []byte {
 		kept := spelledIn(rest, start-done)
 		hidden := spelledIn(rest[kept:], match.End-start)
 		if out, rest, done = append(out, rest[:kept]...), rest[kept+hidden:], max(start, match.End); hidden > 0 {
-			mask := encode("[redacted:" + match.Rule + "]")
+			mask := encode(match.Marker())
 			out = append(out, mask[1:len(mask)-1]...)
 		}
 	}

@@ -20,7 +20,7 @@ func (n *Notebook) Update(ctx context.Context, items []Item, change func(*Item))
 			}
 			it := old
 			change(&it)
-			it, err := it.clean()
+			it, err := it.clean(n.Detector)
 			if err == nil {
 				err = remove(ctx, tx, old)
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/store"
 	"github.com/beamguard/beam/platform/files"
 	"github.com/beamguard/beam/platform/versioned"
@@ -46,7 +45,7 @@ func (n *Notebook) Export(ctx context.Context) (export []byte, count int, err er
 		for i := range items {
 			items[i].Kind = ""
 			if kind == Script { // An editor may have put anything there.
-				items[i].Text = secrets.Redact(items[i].Text)
+				items[i].Text = n.Detector.Redact(items[i].Text)
 			}
 		}
 		data[kind.plural()], count = items, count+len(items)
@@ -115,7 +114,7 @@ func decode(export []byte) (all []Item, err error) {
 	for i, items := range [][]Item{data.Lists, data.Projects, data.Tasks, data.Notes, data.Snippets, data.Commands, data.Scripts} {
 		for place, it := range items {
 			it.Kind = Kinds[i]
-			if it, err = it.clean(); err == nil && it.Kind == Task && (it.Number < 1 || it.Number > 1<<53) {
+			if it, err = it.clean(nil); err == nil && it.Kind == Task && (it.Number < 1 || it.Number > 1<<53) {
 				err = errors.New("a task needs a number from 1 up")
 			}
 			if err != nil {

@@ -75,7 +75,7 @@ func (it Item) IsDefault() bool {
 }
 
 // clean returns the item as it would be stored, or why it cannot be.
-func (it Item) clean() (Item, error) {
+func (it Item) clean(detector secrets.Detector) (Item, error) {
 	if limit := it.Kind.maxText(); len(it.Text) > limit {
 		return it, fmt.Errorf("the text of a %s has at most %d bytes, and this one has %d", it.Kind, limit, len(it.Text))
 	}
@@ -91,20 +91,20 @@ func (it Item) clean() (Item, error) {
 	switch it.Kind {
 	case Task:
 		var listErr, projectErr error
-		it.Name, it.Text = "", secrets.Redact(strings.TrimSpace(it.Text))
-		it.List, listErr = cleanName(List, cmp.Or(it.List, Inbox))
-		it.Project, projectErr = cleanName(Project, cmp.Or(it.Project, General))
+		it.Name, it.Text = "", detector.Redact(strings.TrimSpace(it.Text))
+		it.List, listErr = cleanName(detector, List, cmp.Or(it.List, Inbox))
+		it.Project, projectErr = cleanName(detector, Project, cmp.Or(it.Project, General))
 		err = cmp.Or(listErr, projectErr)
 	case List, Project, Note:
-		it.Text = secrets.Redact(it.Text)
-		it.Name, err = cleanName(it.Kind, it.Name)
+		it.Text = detector.Redact(it.Text)
+		it.Name, err = cleanName(detector, it.Kind, it.Name)
 		return it, err
 	case Snippet, Command, Script:
 		// These are of use only as they were written, so a secret cannot be masked.
-		if found := secrets.Find(it.Text); len(found) > 0 {
+		if found := detector.Find(it.Text); len(found) > 0 {
 			return it, fmt.Errorf("the %s holds a secret (%s), and Beam stores none; take it from a variable instead", it.Kind, found[0].Rule)
 		}
-		it.Name, err = cleanName(it.Kind, it.Name)
+		it.Name, err = cleanName(detector, it.Kind, it.Name)
 	default:
 		return it, fmt.Errorf("%q is no kind of item", it.Kind)
 	}
@@ -121,7 +121,7 @@ func (k Kind) maxText() int {
 	return MaxText
 }
 
-func cleanName(kind Kind, name string) (string, error) {
+func cleanName(detector secrets.Detector, kind Kind, name string) (string, error) {
 	name = strings.TrimSpace(name)
 	switch {
 	case name == "":
@@ -132,7 +132,7 @@ func cleanName(kind Kind, name string) (string, error) {
 		return "", fmt.Errorf("the name of a %s must be one line of UTF-8 text", kind)
 	case strings.Contains(name, `"`):
 		return "", fmt.Errorf("the name of a %s cannot hold a double quote", kind)
-	case len(secrets.Find(name)) > 0:
+	case len(detector.Find(name)) > 0:
 		return "", fmt.Errorf("the name of the %s holds a secret, and Beam stores none", kind)
 	case kind == Script && !isScriptName(name):
 		return "", errors.New("a script's name is a file name of letters, digits, dots, dashes and underscores, such as tidy.sh")

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/store"
 )
 
@@ -26,6 +27,9 @@ var (
 
 // Notebook is one person's. Any number of processes may have it open.
 type Notebook struct {
+	// Detector keeps secrets out of what is stored and exported.
+	Detector secrets.Detector
+
 	store *store.Store
 	// scripts is their folder. A notebook in memory has none, and keeps them with the rest.
 	scripts string
@@ -40,7 +44,7 @@ func Open(ctx context.Context, stateDir string) (*Notebook, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Notebook{s, filepath.Join(stateDir, "scripts")}, nil
+	return &Notebook{store: s, scripts: filepath.Join(stateDir, "scripts")}, nil
 }
 
 // Close closes the notebook.
@@ -119,7 +123,7 @@ func (n *Notebook) Search(ctx context.Context, words string, kinds ...Kind) (fou
 
 // Add stores a new item, and never replaces one. A task is given its number, and its list and project are made if need be.
 func (n *Notebook) Add(ctx context.Context, it Item) (Item, error) {
-	it, err := it.clean()
+	it, err := it.clean(n.Detector)
 	if err != nil {
 		return Item{}, err
 	}

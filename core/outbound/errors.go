@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // ParseAddress reads an http or https address. Its error does not repeat the text, which may hold a password.
@@ -37,7 +39,7 @@ func describe(address *url.URL, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = fmt.Errorf("the answer was cut short: %w", err)
 	}
-	return fmt.Errorf("%s://%s%s: %w", address.Scheme, address.Host, address.EscapedPath(), err)
+	return fmt.Errorf("%s://%s%s: %w", address.Scheme, address.Host, secrets.Redact(address.EscapedPath()), err)
 }
 
 // reworded stands in for an error whose own words would help nobody.

@@ -113,6 +113,9 @@ func (p *Policy) With(draft Source) *Policy {
 	return Combine(p.Options, sources)
 }
 
+// Detector returns the custom detectors, which also find what the built-in rules do.
+func (p *Policy) Detector() secrets.Detector { return p.detector }
+
 // FindSecrets is secrets.Find with the custom detectors.
 func (p *Policy) FindSecrets(text string) []secrets.Match { return p.detector.Find(text) }
 

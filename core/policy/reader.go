@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/platform/jsonc"
 	"github.com/beamguard/beam/platform/typo"
 )
@@ -49,7 +50,7 @@ func (r *reader) wrongAt(line int, format string, args ...any) {
 		return
 	}
 	if r.mistakes++; r.mistakes <= maxProblems {
-		r.Problems = append(r.Problems, Problem{r.Origin, line, fmt.Sprintf(format, args...), r.guards})
+		r.Problems = append(r.Problems, Problem{r.Origin, line, secrets.RedactEvident(fmt.Sprintf(format, args...)), r.guards})
 	} else if r.guards {
 		r.Problems[maxProblems-1].Broken = true
 	}

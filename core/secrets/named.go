@@ -1,6 +1,8 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+)
 
 // This file matches values that a name gives away: NAME=value, "name": "value", --name value.
 
@@ -117,6 +119,9 @@ func (f *field) findValue() (syntax, int) {
 	if quoted && byteAt(text, i) == ',' && isSetterCall(text, f.start-1) {
 		return spaced, skip(text, i+1, blank)
 	}
+	if from := nextInList(text, i); quoted && from > 0 && strings.HasPrefix(f.name(), "--") && !opensCall(text, f.start) {
+		return argument, from
+	}
 	if !quoted && i > f.end && f.takesArgument(i) {
 		if byteAt(text, i) == '\\' && is(text, i+1, lineBreak) {
 			i = skip(text, i+1, space)
@@ -130,6 +135,11 @@ func (f *field) afterColon(text string, i int, quotedName bool) (syntax, int) {
 	from := skip(text, i, blank)
 	if !quotedName && isOneOf(text, f.start-1, "/$") || quotedName && is(text, i-2, blank) && byteAt(text, skipBack(text, f.start-1, blank)-1) == '?' {
 		return unrelated, 0 // a path, a variable, or a branch of a ? b : c
+	}
+	if byteAt(text, from) == '{' {
+		if inner := wrappedValue(text, from+1); inner > 0 {
+			return labelled, inner
+		}
 	}
 	// A declared type, as in password: str = "x".
 	if typeEnd := skip(text, from, letter); typeEnd > from && strings.HasPrefix(text[typeEnd:], " = ") {
@@ -151,6 +161,32 @@ func valueAttribute(text string, i int) int {
 		return 0
 	}
 	return skip(text, i+1, blank)
+}
+
+// wrappedValue finds the value in an object that only wraps it: {"value": x}, or as Terraform prints its outputs,
+// {"sensitive": true, "type": "string", "value": x}. i is past the brace.
+func wrappedValue(text string, i int) int {
+	from := valueAttribute(text, i)
+	for ; from == 0 && i < len(text) && !isOneOf(text, i, "{}"); i++ {
+		if text[i] == ',' {
+			from = valueAttribute(text, i)
+		}
+	}
+	return from
+}
+
+// nextInList finds the string after the comma at i, as in ["--token", "x"], unless that is another flag.
+func nextInList(text string, i int) int {
+	from := skip(text, i+1, space)
+	if inside := skipQuote(text, from); byteAt(text, i) != ',' || inside == from || is(text, inside, dash) {
+		return 0
+	}
+	return from
+}
+
+// opensCall reports whether the quoted word at i is a call's first argument, as where a program declares its flags.
+func opensCall(text string, i int) bool {
+	return byteAt(text, skipBack(text, i-1, space)-1) == '('
 }
 
 // isSetterCall reports whether the quote at i opens the first argument of Setenv, setHeader or the like.

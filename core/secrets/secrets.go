@@ -27,6 +27,9 @@ type Match struct {
 	Certain bool
 }
 
+// Marker returns what stands in for the secret.
+func (m Match) Marker() string { return markerPrefix + m.Rule + "]" }
+
 const (
 	markerPrefix = "[redacted:"
 
@@ -42,6 +45,20 @@ func Find(text string) []Match { return Detector{}.Find(text) }
 
 // Redact is Detector.Redact with the built-in rules alone.
 func Redact(text string) string { return Detector{}.Redact(text) }
+
+// RedactEvident is for Beam's own messages, in which a guess would take advice such as "--secret NAME" for a secret.
+// It replaces only what is one wherever it stands.
+func RedactEvident(text string) string {
+	return replace(text, slices.DeleteFunc(Find(text), func(m Match) bool { return !m.Certain && m.Rule != "url-password" }))
+}
+
+// Hide replaces each secret that the built-in rules find with a mark that names no rule.
+func Hide(text, mark string) string {
+	for _, m := range slices.Backward(Find(text)) {
+		text = text[:m.Start] + mark + text[m.End:]
+	}
+	return text
+}
 
 // Redact replaces each secret with "[redacted:RULE]". It returns text itself
 // when there is none, and leaves its own output unchanged.
@@ -63,9 +80,7 @@ func replace(text string, matches []Match) string {
 	done := 0
 	for _, m := range matches {
 		out.WriteString(text[done:m.Start])
-		out.WriteString(markerPrefix)
-		out.WriteString(m.Rule)
-		out.WriteByte(']')
+		out.WriteString(m.Marker())
 		done = m.End
 	}
 	out.WriteString(text[done:])

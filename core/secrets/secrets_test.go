@@ -46,6 +46,13 @@ func checkMarked(t *testing.T, cases ...string) {
 
 func lines(text string) []string { return strings.Split(strings.TrimSpace(text), "\n") }
 
+func TestBeamsOwnAdviceIsLeftWhole(t *testing.T) {
+	const advice = "run `beam fill TARGET --secret blog`, not "
+	if got := RedactEvident(advice + "ghp_" + filler(36) + " at https://a:hunter2@b"); got != advice+"[redacted:github-pat] at https://a:[redacted:url-password]@b" {
+		t.Error(got)
+	}
+}
+
 func TestNamedValues(t *testing.T) {
 	checkMarked(t, lines(`
 API_KEY=«fake-0000-not-a-real-key»
@@ -84,6 +91,14 @@ config.yml:3:  password: «swordfish»
 {"password":"«!hunter»"}
 curl -d "{\"api_key\": \"«abc123»\"}" host
 {"name": "DB_PASSWORD", "value": "«abc»"}
+{"args": ["-y", "server", "--api-key", "«abc123»", "--port", "80"]}
+subprocess.run(['mysql', '--password', '«hunter2»'])
+{\"args\":[\"--token\",\"«abc123»\"]}
+["--token", "--verbose"] ["--token", token] ["--token-file", "key.txt"] ["--token", "$TOKEN"] ["password", "email"]
+parser.add_argument("--password", "secret") program.option('--token', 'yours')
+{"credentials": {"value": "«q8Zr2Lm4Tn8V»"}}
+{"db_password": {"sensitive": true, "type": "string", "value": "«abc»"}}
+{"password": {"type": "string"}, "value": "abc"} password: { value: form.password, required: true }
 <password>«abc»</password>
 <add key="ClearTextPassword" value="«abc»" />
 connect(user="x", password="«abc»")

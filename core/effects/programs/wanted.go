@@ -10,6 +10,7 @@ import (
 	"github.com/beamguard/beam/core/effects/mark"
 	"github.com/beamguard/beam/core/packages/names"
 	"github.com/beamguard/beam/core/packages/wanted"
+	"github.com/beamguard/beam/core/secrets"
 	"github.com/beamguard/beam/core/words"
 )
 
@@ -294,7 +295,8 @@ func pythonSpec(spec string) (name, version string) {
 	if !isPackageName(name) || strings.ContainsAny(version, `:/\`) || strings.HasPrefix(version, "@.") {
 		return "", ""
 	}
-	return names.Normalize(names.PyPI, name), strings.Trim(version, "@()")
+	// Once it is normalised, a key that stands for a name would no longer be known for one.
+	return names.Normalize(names.PyPI, secrets.Redact(name)), strings.Trim(version, "@()")
 }
 
 // wantPython reports whether a spec would be fetched. o holds the package manager's own flags.

@@ -3,6 +3,7 @@ package pause
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/beamguard/beam/core/finding"
 	"github.com/beamguard/beam/core/plain"
+	"github.com/beamguard/beam/core/secrets"
 )
 
 // List is the pauses in one file, which the running monitor and the commands share. It holds nothing in memory.
@@ -97,10 +99,19 @@ func stopped(at time.Time) *finding.Finding {
 	}
 }
 
+// WithoutSecrets returns a person's reason for a pause as it may be stored, and refuses a target that may not be.
+func WithoutSecrets(detector secrets.Detector, target, reason string) (string, error) {
+	if len(detector.Find(target)) > 0 {
+		return "", errors.New("that id holds a secret, and Beam stores none; pause the user by the name in their findings, which starts with user:#")
+	}
+	return detector.Redact(reason), nil
+}
+
 // Add pauses a target at a person's word. It replaces an earlier manual pause of that target from that scope.
 func (l List) Add(ctx context.Context, text string, scope Scope, length time.Duration, reason string, now time.Time) (Pause, error) {
 	t, err := l.pausable(text)
-	if err = cmp.Or(err, scope.check()); err != nil {
+	reason, secret := WithoutSecrets(nil, text, reason)
+	if err = cmp.Or(err, secret, scope.check()); err != nil {
 		return Pause{}, err
 	}
 	if length <= 0 || length > LongestManual {

@@ -46,7 +46,7 @@ func cut(hit pattern.Hit) []byte {
 	for _, m := range secrets.Find(view(hit.Text[offset:min(end+secretContext, len(hit.Text))])) {
 		if from, to := offset+m.Start, offset+m.End; to > start && from < end {
 			out = append(out, hit.Text[start:max(from, start)]...)
-			out = append(out, "[redacted:"+m.Rule+"]"...)
+			out = append(out, m.Marker()...)
 			start = min(to, end)
 		}
 	}

@@ -8,6 +8,7 @@ import { Reporter } from "./report/reporter.js";
 import { reviewerWith } from "./report/review.js";
 import { inOutput, inPrompt, MAX_TEXT, privateOf } from "./rules/texts.js";
 import { awaited, everySecond, watchFetch } from "./runtime.js";
+import { withoutSecrets } from "./secrets/scan.js";
 import { scopeOf, userOf, Watcher } from "./watcher.js";
 
 /**
@@ -49,7 +50,8 @@ export function checkOutput(text, options) {
 function hostOf(target) {
   const text = textOf(target instanceof Request ? target.url : target instanceof URL ? target.href : target).trim();
   const address = text.includes("://") ? text : /^[\w[]/.test(text) ? "https://" + text : "";
-  return URL.canParse(address) ? new URL(address).hostname : "";
+  const host = URL.canParse(address) ? new URL(address).hostname : "";
+  return withoutSecrets(host) === host ? host : "";
 }
 
 /** @type {typeof import("../monitor.js").createAppMonitor} */

@@ -92,7 +92,7 @@ test("each outbound host is sent once, and nothing else of its URL", async (t) =
   const w = await fakeWorkspace(t), url = await serve(t, (_, res) => res.end("hello")), before = fetch;
   const beam = createAppMonitor({ token, dashboardUrl: w.url, watchOutbound: true });
   assert.equal(await (await fetch(new Request(url + "/private?key=1"))).text(), "hello");
-  for (const target of ["https://ann:pw@API.example.com/v1", "api.example.com", "db.example.com:5432", new URL(url), "/relative", "data:text/plain,hi", undefined]) beam.outbound(target);
+  for (const target of ["https://ann:pw@API.example.com/v1", "api.example.com", "db.example.com:5432", new URL(url), "ghp_" + "x7Kq9Zr2Lm4Tn8Vb1Wc5Yd3Hf6Jg0Ps2QaEu.example.com", "/relative", "data:text/plain,hi", undefined]) beam.outbound(target);
   await beam.close();
   assert.deepEqual([w.hosts, fetch], [["127.0.0.1", "api.example.com", "db.example.com"], before]);
 });

@@ -54,20 +54,41 @@ function findValue(whole, start, end) {
   if (c === ":") {
     if (quoted ? is(text, i - 1, blank) && at(text, skipBack(text, start - 1, blank) - 1) === "?" : isOneOf(text, start - 1, "/$")) return undefined;
     const from = skip(text, i + 1, blank), typeEnd = skip(text, from, letter);
+    const inner = at(text, from) === "{" ? wrappedValue(text, from + 1) : 0;
+    if (inner > 0) return [LABELLED, inner];
     return typeEnd > from && text.startsWith(" = ", typeEnd) ? [SPACED, typeEnd + 3] : [LABELLED, from];
   }
   if (c === ">" && at(text, start - 1) === "<") {
     const tag = whole.indexOf("<", i);
     if (tag > i && at(whole, tag + 1) === "/" && !has(whole.slice(i, tag), space)) return [ASSIGNED, i + 1];
   }
-  const attribute = skipQuote(text, skip(text, at(text, afterName) === "," ? afterName + 1 : afterName, space));
-  if (isAt(text, attribute, "value")) {
-    const sign = skipQuote(text, attribute + "value".length);
-    if (is(text, sign, colon | equals)) return [ASSIGNED, skip(text, sign + 1, blank)];
+  const attribute = valueAttribute(text, afterName);
+  if (attribute > 0) return [ASSIGNED, attribute];
+  if (quoted && c === "," && isSetterCall(text, start - 1)) return [SPACED, skip(text, i + 1, blank)];
+  if (quoted) {
+    // The next string of a list, as in ["--token", "x"], but not where a program declares its flags.
+    const from = skip(text, i + 1, space), inside = skipQuote(text, from), declared = at(text, skipBack(text, start - 1, space) - 1) === "(";
+    return c === "," && inside > from && !is(text, inside, dash) && text.startsWith("--", start) && !declared ? [ARGUMENT, from] : undefined;
   }
-  if (quoted) return c === "," && isSetterCall(text, start - 1) ? [SPACED, skip(text, i + 1, blank)] : undefined;
   if (i === end || is(whole, i, dash) || !takesArgument(whole, start, whole.slice(start, end))) return undefined;
   return [ARGUMENT, c === "\\" && is(text, i + 1, lineBreak) ? skip(text, i + 1, space) : i];
+}
+
+/** Finds the value in pairs such as name: API_KEY, value: x. @param {string} text @param {number} i */
+function valueAttribute(text, i) {
+  const word = skipQuote(text, skip(text, at(text, i) === "," ? i + 1 : i, space));
+  if (!isAt(text, word, "value")) return 0;
+  const sign = skipQuote(text, word + "value".length);
+  return is(text, sign, colon | equals) ? skip(text, sign + 1, blank) : 0;
+}
+
+/** Finds the value in an object that only wraps it. i is past the brace. @param {string} text @param {number} i */
+function wrappedValue(text, i) {
+  let from = valueAttribute(text, i);
+  for (; from === 0 && i < text.length && !isOneOf(text, i, "{}"); i++) {
+    if (text[i] === ",") from = valueAttribute(text, i);
+  }
+  return from;
 }
 
 /** @param {string} text @param {number} i */
