@@ -243,6 +243,7 @@ func TestWhatHasExpiredOrIsDamagedAllowsNothing(t *testing.T) {
 			return os.WriteFile(path, []byte(strings.Replace(text, `"v":1`, `"v":2`, 1)), 0o600)
 		},
 	} {
+		f.remove(grants, g.ID) // A newer one is never replaced.
 		err := put(f, grants, g.ID, g, time.Time{})
 		text, _ := os.ReadFile(f.path(grants, g.ID))
 		if _, covered := f.Covering(r); err != nil || !covered {
