@@ -105,7 +105,7 @@ func (p *planting) inMCP() {
 		"`+p.key(mcpName)+`": {"command": "false"},
 		"local":   {"command": "sh", "env": {"API_KEY": "<password>"}, // <key>
 			"args": ["-c", "echo <key>; echo <custom> >&2", "--token", "<password>", "postgres://<login>db/app", "--header", "X-Api-Key: <password>"]}}}`)
-	for _, line := range []string{"mcp list --json", "mcp inspect", "mcp protect --dry-run", "mcp protect", "mcp list", "mcp review --list"} {
+	for _, line := range []string{"mcp list --json", "mcp inspect", "mcp protect --dry-run", "mcp protect", "mcp list", "mcp review --json"} {
 		p.beam("", line)
 	}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: p.key("an MCP client")}, nil).Connect(p.t.Context(),
