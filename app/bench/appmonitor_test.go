@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,8 +59,7 @@ func medianOf(runs int, work func()) time.Duration {
 		work()
 		times = append(times, time.Since(began))
 	}
-	slices.Sort(times)
-	return times[runs/2]
+	return median(times)
 }
 
 func goAppRow(t *testing.T, name string, got, target time.Duration) {

@@ -160,3 +160,7 @@ func TestLargeRepository(t *testing.T) {
 	b.compare("100,000 files: rm -rf of the tree", b.shell(repo, "rm -rf packages", false), status, 21, 1)
 	b.compare("100,000 files: git clean -fd", b.shell(repo, "git clean -fd", false), status, 21, 1)
 }
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}

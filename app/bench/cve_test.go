@@ -96,8 +96,7 @@ func TestDependencyCheck(t *testing.T) {
 	if slices.Sort(found); report.Checked != 2000 || len(want) == 0 || !slices.Equal(found, want) {
 		t.Errorf("Beam checked %d packages and found %d flaws, which are not scalibr's %d", report.Checked, len(found), len(want))
 	}
-	slices.Sort(times)
-	took = times[runs/2]
+	took = median(times)
 	ratio := float64(baseline) / float64(took)
 	fmt.Printf("%-44s %7.2f ms, %.0f MB, %d flaws; %.0fx as fast as scalibr (%.0f ms, %.0f MB; targets %v, %d MB, %dx)\n", "cve check of 2,000 packages",
 		took.Seconds()*1000, megabytes, len(found), ratio, baseline.Seconds()*1000, theirMegabytes, maxTime, maxMegabytes, leastRatio)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -82,9 +81,7 @@ func TestMCPProxy(t *testing.T) {
 			base, _ := direct(method, name)
 			with, without = append(with, took), append(without, base)
 		}
-		slices.Sort(with)
-		slices.Sort(without)
-		return with[runs/2] - without[runs/2], len(result)
+		return median(with) - median(without), len(result)
 	}
 
 	small, _ := added("tools/call", "small", "Buy milk.", 2001)

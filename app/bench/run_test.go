@@ -4,7 +4,6 @@ package bench
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,8 +28,7 @@ func TestBeamRun(t *testing.T) {
 		for range runs {
 			more = append(more, b.once(j)-b.once(baseline))
 		}
-		slices.Sort(more)
-		return more[runs/2]
+		return median(more)
 	}
 
 	const target = 20 * time.Millisecond
