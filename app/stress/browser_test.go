@@ -43,7 +43,8 @@ func hubTraffic(m *machine) (*process, func(int)) {
 	m.need(ok && m.does("extension"))
 	agent := hub.Client{Folder: hub.Folder(stateDir), Port: browser.DefaultPort}
 	return service, func(int) {
-		defer m.pairWithHub().Close()
+		extension := m.pairWithHub()
+		defer func() { m.must(extension.Close()) }()
 		for range 60 {
 			reports, err := agent.Do(m.t.Context(), browser.Order{Version: browser.Version, Session: "stress", Steps: []browser.Step{{Op: browser.Tabs}}})
 			m.must(err)

@@ -117,7 +117,7 @@ func holdsNotes(folder string, get func(path string) string) bool {
 }
 
 // savedCopies reports whether undo has each folder whole. The newer must be gone, and be what `beam undo` would bring back.
-func savedCopies(m *machine) (older, newer bool) {
+func savedCopies(*machine) (older, newer bool) {
 	calls, _ := undo.In(stateDir).List()
 	latest, _ := restore.Latest(undo.In(stateDir), project)
 	for _, call := range calls {

@@ -66,6 +66,20 @@ func installedVersions(m *machine) (whole, newer bool) {
 	return len(hook) > 0 && content(".local/bin/beam-hook") == string(hook), version == rig.NewVersion
 }
 
+// rollBack does nothing a second time, when it would go forward again.
+func rollBack(m *machine) bool {
+	m.turn.Lock()
+	defer m.turn.Unlock()
+	if m.memo == "rolled back" {
+		return true
+	}
+	ok := second(m.feed(userBin+"/beam update --rollback", ""))
+	if ok {
+		m.memo = "rolled back"
+	}
+	return ok
+}
+
 // release adds a version to a feed. Nothing runs its programs, so they are short.
 func (m *machine) release(version, notes string) bool {
 	programs := m.t.TempDir()

@@ -46,8 +46,8 @@ type trial struct {
 	// beforeStep, if set, is called before each of the programs' steps on the disk, and may have the program killed.
 	beforeStep func() (kill bool)
 
-	// judging keeps one agent's command from running while the hook saves the same files for another's.
-	judging sync.RWMutex
+	// turn keeps apart what two acts at once may not mix, such as one's command and the saving of its files for the other.
+	turn sync.RWMutex
 
 	mutex sync.Mutex
 	// obstacle imposes or lifts what keeps the home from being written.

@@ -33,6 +33,13 @@ var parts = []part{
 		},
 		act:   func(m *machine) bool { return second(m.feed(userBin+"/beam update", "")) },
 		check: installedVersions},
+	{name: "rollback",
+		prepare: func(m *machine) { m.install(); m.serveUpdate(); m.need(second(m.feed(userBin+"/beam update", ""))) },
+		act:     rollBack,
+		check: func(m *machine) (bool, bool) {
+			whole, isUpdated := installedVersions(m)
+			return whole, whole && !isUpdated
+		}},
 	{name: "journal", life: retained, careful: `/sessions/`,
 		prepare: func(m *machine) { m.need(m.passes("echo older")) },
 		act:     func(m *machine) bool { return m.passes("echo newer") },
@@ -105,7 +112,7 @@ var parts = []part{
 		act: func(m *machine) bool {
 			return content(".local/bin/beam") == "" || m.atTerminal(userBin+"/beam uninstall")
 		},
-		check: func(m *machine) (bool, bool) {
+		check: func(*machine) (bool, bool) {
 			_, err := os.Lstat(userBin + "/beam-hook")
 			return agentsKept(), err != nil && !strings.Contains(agentsText(), "beam-hook")
 		}},
@@ -214,7 +221,7 @@ var parts = []part{
 	{name: "release feed",
 		prepare: func(m *machine) { m.need(m.release(rig.OldVersion, "older")) },
 		act:     func(m *machine) bool { return m.release(rig.NewVersion, "newer") },
-		check:   func(m *machine) (bool, bool) { return both(content("varying/feed/" + update.ManifestName)) }},
+		check:   func(*machine) (bool, bool) { return both(content("varying/feed/" + update.ManifestName)) }},
 }
 
 func has(text, older, newer string) (bool, bool) {

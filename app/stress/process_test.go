@@ -226,14 +226,14 @@ func (m *machine) stops(command string) bool {
 
 // agentRuns really runs a command on the sandbox's files, if the hook lets it, between the two events of an agent.
 func (m *machine) agentRuns(command string) (ran bool) {
-	m.judging.RLock()
+	m.turn.RLock()
 	reply, ok := m.hook("claude", "PreToolUse", command)
-	if m.judging.RUnlock(); !ok || strings.Contains(reply, "permissionDecision") {
+	if m.turn.RUnlock(); !ok || strings.Contains(reply, "permissionDecision") {
 		return false
 	}
-	m.judging.Lock()
+	m.turn.Lock()
 	m.meanwhile(func() { run(m.t, "sh", "-c", "cd "+project+" && "+command) })
-	m.judging.Unlock()
+	m.turn.Unlock()
 	m.hook("claude", "PostToolUse", command)
 	return true
 }

@@ -55,7 +55,7 @@ func TestStress(t *testing.T) {
 		})
 	}
 	for _, l := range loads {
-		if strings.Contains("traffic", *only) {
+		if isChosen("traffic") {
 			row(l.name, l.endure)
 		}
 	}
@@ -63,6 +63,8 @@ func TestStress(t *testing.T) {
 		row(p.name, p.undergo)
 	}
 }
+
+func isChosen(fault string) bool { return strings.Contains(fault, *only) }
 
 // sandbox ends in a namespace in which the test may mount the home.
 func sandbox(t *testing.T, built, gathered string) []string {

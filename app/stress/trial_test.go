@@ -72,7 +72,7 @@ func (p part) undergo(m *machine) {
 	s.state = stateFiles()
 	s.rehearse()
 	for _, f := range faults {
-		if strings.Contains(f.name, *only) {
+		if isChosen(f.name) {
 			m.outcome.Faults[f.name] = &count{}
 			f.inflict(s, m.outcome.Faults[f.name])
 		}

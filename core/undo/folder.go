@@ -281,7 +281,7 @@ func (f Folder) tidy(coming promise, keep time.Duration) error {
 		func(c Call) bool { return time.Since(c.Time) > keep },
 		func(c Call) bool { return total > capacity && refused(c) },
 		func(c Call) bool { return total > capacity && !c.precious && routine > capacity/4 },
-		func(c Call) bool { return total > capacity && !(c.precious && coming.yields) },
+		func(c Call) bool { return total > capacity && (!c.precious || !coming.yields) },
 	} {
 		for i, call := range slices.Backward(calls) {
 			if call.name != "" && doomed(call) {

@@ -30,7 +30,7 @@ func Create(path string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp)
+	defer func() { _ = os.Remove(temp) }() // After a rename it is gone.
 	// Unlike a rename, a link does not replace what has taken the name meanwhile. Some disks have no links.
 	if err = os.Link(temp, path); err != nil && !errors.Is(err, fs.ErrExist) {
 		return os.Rename(temp, path)
