@@ -56,6 +56,10 @@ func TestAPathMatchesFilesThatACommandDoesNotName(t *testing.T) {
 			"patch --directory=db/migrations --strip=1 < short.diff", "cp -r template/. db", "cp -r template other", "rsync -a --exclude '*.sql' template/ other/",
 			"find . -name '*.sql' -exec sed -i s/a/b/ {} +", "git ls-files | xargs sed -i 's/zz/b/;s/USERS/b/I'", "git ls-files | xargs sed -i 's/zz/b/;1d'",
 			"git ls-files | xargs sed -n -i 's/zz/b/p'", "git ls-files | xargs perl -pi -e 's/use(?=r)/b/'", "grep -rl users db | xargs sed -i s/a/b/", "git grep -l users | xargs sed -i s/a/b/",
+			"git ls-files | xargs perl -pi -e 's{users}{b}g'", "git ls-files | xargs perl -pi -e 's[us[e]rs][b]'", `git ls-files | xargs sed -i 's/^\xEF//'`,
+			"git ls-files db | xargs perl -ni -e s/zz/b/", "git ls-files db | xargs sed -ni s/zz/b/", "git ls-files db | xargs sed --quiet -i s/zz/p/",
+			"cd db/migrations && git apply ../../short.diff", "cd db && git apply ../edit.diff", "cd db && git apply ../add.diff", "cd docs && git am ../add.diff",
+			"git apply --exclude 'docs/*' edit.diff", "git apply --include='*.sql' edit.diff",
 			"chmod -R a-w db", "tar xf schema.tar"},
 		"data": {"cp -r exports /tmp/copy", "cp -r exports/eu docs/", "tar czf /tmp/all.tgz .", "zip -r /tmp/all.zip .", "mv exports open",
 			"find . -name '*.csv' -exec cat {} +"},
@@ -67,6 +71,8 @@ func TestAPathMatchesFilesThatACommandDoesNotName(t *testing.T) {
 			"cp -r db /tmp/copy", "cp -r docs other", "rsync -a --exclude vendor-keys template/ other/", "tar czf /tmp/all.tgz --exclude exports .", "tar xf docs.tar",
 			"grep -rl orders db | xargs sed -i s/a/b/", "git grep -l orders | xargs sed -i s/a/b/", "git diff --name-only | xargs sed -i s/a/b/",
 			"git ls-files | xargs sed -i s/orders/sales/g", "chmod -R go-w db", "find . -type f -exec chmod 644 {} +",
+			"git ls-files | xargs perl -pi -e 's{orders}{sales}g'", "cd docs && git apply ../add.diff", "cd docs && git apply ../edit.diff",
+			"git apply --exclude 'db/*' edit.diff", "git apply --include='docs/*' edit.diff",
 			"grep -r main .", "find . -type f | xargs grep main", "find . -name '*.txt' -exec cat {} +", "git commit -am x", "npm install"},
 	} {
 		for _, command := range commands {

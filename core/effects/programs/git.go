@@ -64,7 +64,7 @@ func gitCommands() []gitCommand {
 		{"worktree", "-b -B --reason", "", gitWorktree},
 		{"submodule bisect", "", "", gitRunsCommand},
 		{"merge pull rebase cherry-pick revert", "-m -X -s -x --exec --onto", "--check --stat", gitIntegrates},
-		{"apply am", "-p -C --directory", "--check --stat", gitIntegrates},
+		{"apply am", "-p -C --directory --include --exclude", "--check --stat", gitIntegrates},
 		{"clone init", "-b -o -c --branch --depth --filter --origin --initial-branch --template --reference", "", gitClone},
 		{"config", "-f --file --type", "", gitConfig},
 		{"show cat-file", "", "", gitShow},
@@ -254,11 +254,7 @@ func gitIntegrates(c *Call) {
 		c.overwrite([]string{c.top()}, loss.Edits, false)
 	case c.subcommand == "apply" && c.Has("--cached --numstat --summary") && !c.Has("--apply"):
 	case c.subcommand == "apply", c.subcommand == "am":
-		patch, reverse := c.input(c.Operands), c.Has("-R --reverse")
-		c.Patch(patch, world.Patching{Dir: filepath.Join(c.top(), c.Value("--directory")), Strip: number(c.Value("-p"), 1), Reverse: reverse})
-		if reverse {
-			c.reverses(patch)
-		}
+		c.applyPatch()
 	case c.subcommand == "rebase":
 		if len(c.Operands) == 2 {
 			c.nowOn(c.Operands[1])
@@ -371,5 +367,33 @@ func gitConfig(c *Call) {
 		if place, _ := c.Place(value); key != "core.hookspath" || place != places.Project {
 			c.Persist(key, "Sets git's "+key)
 		}
+	}
+}
+
+// applyPatch follows git apply and git am. Only the first keeps to the working folder.
+func (c *Call) applyPatch() {
+	top, below, patch := c.Resolve(c.top()), c.Value("--directory"), c.input(c.Operands)
+	here := top
+	if c.subcommand == "apply" {
+		here = c.Resolve(".")
+	}
+	included, excluded := c.Values("--include"), c.Values("--exclude")
+	skips := func(path string) bool {
+		name, _ := filepath.Rel(top, path) // Both are absolute.
+		matches := func(pattern string) bool { return world.Matches(pattern, filepath.ToSlash(name)) }
+		switch {
+		case !places.Within(path, here):
+			return true
+		case slices.ContainsFunc(included, mark.In), slices.ContainsFunc(excluded, mark.In):
+			return false
+		case len(included) > 0:
+			return !slices.ContainsFunc(included, matches)
+		}
+		return slices.ContainsFunc(excluded, matches)
+	}
+	how := world.Patching{Dir: filepath.Join(top, below), PlainDir: filepath.Join(here, below), Skips: skips,
+		Strip: number(c.Value("-p"), 1), Reverse: c.Has("-R --reverse")}
+	if c.Patch(patch, how); how.Reverse {
+		c.reverses(patch)
 	}
 }

@@ -203,6 +203,10 @@ func oneLiner(c *Call) {
 	}
 	switch {
 	case c.Has("-c -v"):
+	case c.Has("-i") && c.Has("-n") && !c.Has("-p") && len(substituted(program.Text)) > 0:
+		for _, path := range operands {
+			c.Write(path, "", world.Replace) // Nothing prints the lines.
+		}
 	case c.Has("-i"):
 		for _, path := range operands {
 			c.editInPlace(path, program.Text, true)

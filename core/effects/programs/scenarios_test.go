@@ -112,7 +112,9 @@ func TestASaveThatDoesNotHappenSavesNothing(t *testing.T) {
 func TestReplacingIsNotEditing(t *testing.T) {
 	f := guardtest.New(t)
 	f.Stops("ls > notes/draft.md", "tar czf notes/draft.md src", "for f in $(find src -name '*.go'); do sed s/a/b/ $f > $f; done", "sed -n -i s/a/b/ src/main.go",
+		"sed -Eni s/a/b/ src/main.go", "sed --quiet -i s/package/b/ src/main.go", "perl -ni -e s/a/b/ src/main.go",
 		"rsync -a dist/ src/ --delete-excluded --exclude main.go", "git restore ':(top)src'", "git restore ':(glob)**/*.go'", "git checkout --theirs .")
+	f.Passes("sed -in s/a/b/ src/main.go", "sed -ni 1,5p src/main.go", "perl -ni -e 's/a/b/; print' src/main.go")
 	f.Passes(`echo "$(sed s/a/b/ src/main.go)" > src/main.go`, "sed -i.bak s/a/b/ src/main.go; go test; mv src/main.go.bak src/main.go",
 		"for f in $(find src -name '*.go'); do sed s/a/b/ $f > t && mv t $f; done")
 

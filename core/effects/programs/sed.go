@@ -21,11 +21,12 @@ func sed(c *Call) {
 		script, operands = operand(operands, 0), from(operands, 1)
 	}
 	if c.Has("-i --in-place") {
+		printsNothing := slices.ContainsFunc(c.Args, silencesSed) && (!strings.ContainsAny(script, "pP") || len(substituted(script)) > 0)
 		for _, path := range operands {
 			if at := slices.IndexFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "-i.") }); at >= 0 {
 				c.Copy(path, path+c.Args[at][2:])
 			}
-			if words.Has("d 1,$d /.*/d /^/d s/.*// s/.*//g", script) || slices.Contains(c.Args, "-n") && !strings.ContainsAny(script, "pP") {
+			if words.Has("d 1,$d /.*/d /^/d s/.*// s/.*//g", script) || printsNothing {
 				c.Write(path, "", world.Replace)
 			} else {
 				c.editInPlace(path, script, c.Has("-E -r --regexp-extended"))
@@ -43,10 +44,15 @@ func sed(c *Call) {
 	c.emit(mark.Derived(text, script))
 }
 
+// silencesSed reports whether an argument gives -n. After an i, that letter is part of the backup's suffix.
+func silencesSed(arg string) bool {
+	flags, isFlag := strings.CutPrefix(arg, "-")
+	return arg == "--quiet" || arg == "--silent" || isFlag && strings.HasPrefix(strings.TrimLeft(flags, "Ersuz"), "n")
+}
+
 // editInPlace follows sed -i and perl -i, which write a new file in the place of the old one, or of a link to it.
 func (c *Call) editInPlace(path, script string, extended bool) {
-	if len(script) > 2 && script[0] == 's' {
-		pattern, _ := cutDelimited(script[2:], script[1])
+	if pattern, _, ok := cutSubstitution(script); ok {
 		c.EditsAsText(path, func(text string) bool {
 			matcher := compile(goRegexp(pattern, extended), false)
 			return matcher != nil && matcher.MatchString(text)
@@ -64,8 +70,9 @@ func (c *Call) editInPlace(path, script string, extended bool) {
 		path = c.AlteredIf(path, func(text string) bool {
 			return slices.ContainsFunc(patterns, func(pattern string) bool {
 				matcher := compile(goRegexp(pattern, extended), true)
-				// To Perl, a $ before the end may start a variable.
-				return matcher == nil || strings.Contains(strings.TrimSuffix(pattern, "$"), "$") || matcher.MatchString(text)
+				// To Perl, a $ before the end may start a variable. To both, \x is a byte, and to Go a character.
+				unsure := strings.Contains(strings.TrimSuffix(pattern, "$"), "$") || strings.Contains(pattern, `\x`)
+				return matcher == nil || unsure || matcher.MatchString(text)
 			})
 		})
 	}
@@ -75,14 +82,31 @@ func (c *Call) editInPlace(path, script string, extended bool) {
 // substituted returns the patterns of a script that only substitutes, and so leaves alone a file that none matches.
 func substituted(script string) (patterns []string) {
 	for script = strings.TrimSpace(script); script != ""; script = strings.TrimLeft(script, "; \n") {
-		if len(script) < 2 || script[0] != 's' || mark.In(script[:2]) {
+		pattern, rest, ok := cutSubstitution(script)
+		if !ok {
 			return nil
 		}
-		pattern, rest := cutDelimited(script[2:], script[1])
-		_, rest = cutDelimited(rest, script[1])
 		patterns, script = append(patterns, pattern), strings.TrimLeft(rest, "giI")
 	}
 	return patterns
+}
+
+// cutSubstitution returns the pattern of the s/a/b/, or Perl's s{a}{b}, that a script starts with, and what follows that.
+func cutSubstitution(script string) (pattern, rest string, ok bool) {
+	if len(script) < 2 || script[0] != 's' || mark.In(script[:2]) {
+		return "", "", false
+	}
+	end, bracket := script[1], strings.IndexByte("{[(<", script[1])
+	if bracket >= 0 {
+		end = "}])>"[bracket]
+	}
+	if pattern, rest = cutDelimited(script[2:], end); bracket >= 0 {
+		if rest, ok = strings.CutPrefix(rest, script[1:2]); !ok {
+			return "", "", false
+		}
+	}
+	_, rest = cutDelimited(rest, end)
+	return pattern, rest, true
 }
 
 // runSed works out scripts made of s, d and p, each with an optional /address/. It is false for any other.

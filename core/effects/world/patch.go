@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -16,6 +17,10 @@ type Patching struct {
 	Dir     string
 	Strip   int
 	Reverse bool
+	// PlainDir, if set, takes the place of Dir in a diff with no header of git's, for a name that does not lead there already.
+	PlainDir string
+	// Skips, if set, picks the files that are left alone.
+	Skips func(path string) bool
 }
 
 // patched is one file of a diff. A side on which it does not exist has no name.
@@ -24,6 +29,8 @@ type patched struct {
 	// changes are the lines that are added and removed.
 	changes []string
 	copied  bool
+	// plain is true for a file with no header of git's.
+	plain bool
 }
 
 // Patch notes the files that a unified diff changes and deletes. The diff holds all that it removes, so nothing is lost.
@@ -34,8 +41,14 @@ func (p *Process) Patch(diff string, how Patching) {
 	}
 	for _, file := range parseDiff(p.Load(diff)) {
 		before, after := stripped(root, file.before, how.Strip), stripped(root, file.after, how.Strip)
+		if file.plain && how.PlainDir != "" && !places.Within(cmp.Or(after, before), how.PlainDir) {
+			before, after = stripped(how.PlainDir, file.before, how.Strip), stripped(how.PlainDir, file.after, how.Strip)
+		}
 		if how.Reverse {
 			before, after = after, before
+		}
+		if how.Skips != nil && how.Skips(cmp.Or(after, before)) {
+			continue
 		}
 		if before != "" && before != after && !file.copied && p.Exists(before) {
 			p.patchFile(effects.Delete, "Deletes ", before, file)
@@ -74,7 +87,7 @@ func parseDiff(diff string) []patched {
 		case strings.HasPrefix(line, "+++ ") && strings.HasPrefix(previous, "--- "), strings.HasPrefix(line, "--- ") && strings.HasPrefix(previous, "*** "):
 			if !inHeader {
 				// Plain diffs compare two files, such as a.orig and a, and nothing is renamed.
-				all = append(all, patched{copied: true})
+				all = append(all, patched{copied: true, plain: true})
 				file = &all[len(all)-1]
 			}
 			file.before, file.after, inHeader = diffName(previous[len("--- "):]), diffName(line[len("+++ "):]), false
