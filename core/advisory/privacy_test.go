@@ -29,6 +29,17 @@ func TestAScopeThatNPMKeepsPrivateIsNotSent(t *testing.T) {
 	}
 }
 
+func TestAKeyInAScopedNameIsNotSentToNPM(t *testing.T) {
+	c, server := serve(t)
+	npm := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("npm was asked for %s", r.URL) }))
+	defer npm.Close()
+	c.NPM = npm.URL
+	result, err := c.Check(t.Context(), []Package{{NPM, "@acme/ghp_" + "R7mQ2vLx9TzK4bNw8YcD3fHs6JpA1eUg5XoV", "1.0.0", ""}})
+	if err != nil || len(result.Skipped) != 1 || len(server.Asked()) > 0 {
+		t.Errorf("sent %v, skipped %v: %v", server.Asked(), result.Skipped, err)
+	}
+}
+
 func TestPrivateNamesStayHere(t *testing.T) {
 	flaw := record{ID: "GHSA-1", Ecosystem: NPM, Name: "own"}
 	c, server := serve(t, flaw)

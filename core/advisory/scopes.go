@@ -27,15 +27,14 @@ var npmHosts = []string{"registry.npmjs.org", "registry.npmjs.com", "registry.ya
 func (c *Checker) sortByPrivacy(ctx context.Context, packages []Package) (public, private []Package, err error) {
 	var doubtful []string
 	for _, pkg := range packages {
-		if c.mayBeRestricted(pkg) {
+		if c.mayBeRestricted(pkg) && !holdsSecret(pkg) {
 			doubtful = append(doubtful, pkg.Name)
 		}
 	}
 	slices.Sort(doubtful)
 	open, err := c.openOnNPM(ctx, slices.Compact(doubtful))
 	for _, pkg := range packages {
-		// A version may be an address with a password in it.
-		if len(secrets.Find(pkg.Name+" "+pkg.Version)) > 0 || c.Privacy.Withholds(pkg) || c.mayBeRestricted(pkg) && !open[pkg.Name] {
+		if holdsSecret(pkg) || c.Privacy.Withholds(pkg) || c.mayBeRestricted(pkg) && !open[pkg.Name] {
 			private = append(private, pkg)
 		} else {
 			public = append(public, pkg)
@@ -43,6 +42,9 @@ func (c *Checker) sortByPrivacy(ctx context.Context, packages []Package) (public
 	}
 	return public, private, err
 }
+
+// holdsSecret finds a key in the place of a name, and a version that is an address with a password in it.
+func holdsSecret(pkg Package) bool { return len(secrets.Find(pkg.Name+" "+pkg.Version)) > 0 }
 
 // mayBeRestricted is true for a package in a scope on npm's own registry, where a lockfile looks the same whether it is
 // public or not. What may have come through a mirror is left to Privacy.Names, so that npm learns no name from Beam.

@@ -71,9 +71,9 @@ func TestSecretVariablesStayOutside(t *testing.T) {
 		"XDG_SESSION_ID=3", "STARSHIP_SHELL=bash", "LS_COLORS=rs=0:di=01;34:*.key=00;90", "GPG_TTY=/dev/pts/1", "TOKENIZERS_PARALLELISM=false"}
 	f.Variables = []string{"SENTRY_*"}
 	f.Env = append([]string{"OPENAI_API_KEY=" + key, "AWS_SECRET_ACCESS_KEY=" + key, "PGPASSWORD=hunter2", "MINE=ghp_" + key,
-		"PROD=postgres://app:" + key + "@db/app"}, passed...)
+		"PROD=postgres://app:" + key + "@db/app", "BW_SESSION=" + key, "OP_SESSION_my=" + key}, passed...)
 	b := f.want("", "", "")
-	if want := []string{"AWS_SECRET_ACCESS_KEY", "MINE", "OPENAI_API_KEY", "PGPASSWORD", "PROD"}; !slices.Equal(b.Withheld, want) || !slices.Equal(b.Env, passed) {
+	if want := []string{"AWS_SECRET_ACCESS_KEY", "BW_SESSION", "MINE", "OPENAI_API_KEY", "OP_SESSION_my", "PGPASSWORD", "PROD"}; !slices.Equal(b.Withheld, want) || !slices.Equal(b.Env, passed) {
 		t.Errorf("withheld %q, and passed %q", b.Withheld, b.Env)
 	}
 }

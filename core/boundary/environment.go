@@ -14,7 +14,7 @@ func (b *builder) environment() (env, withheld []string) {
 		case words.Has(desktopVariables, name):
 		case words.Has("TMPDIR TMP TEMP", name) && b.Temp != "":
 			env = append(env, name+"=/tmp")
-		case !b.needs(name) && len(b.Policy.FindSecrets(entry)) > 0:
+		case !b.needs(name) && (words.Match(vaultSessions, name) || len(b.Policy.FindSecrets(entry)) > 0):
 			withheld = append(withheld, name)
 		default:
 			env = append(env, entry)
@@ -30,6 +30,9 @@ func (b *builder) needs(name string) bool {
 		slices.ContainsFunc(b.Variables, func(pattern string) bool { return words.Like(pattern, name) }) ||
 		slices.ContainsFunc(b.Agents, func(agent Agent) bool { return words.Match(signInVariables(agent.Name), name) })
 }
+
+// vaultSessions unlock Bitwarden and 1Password, and neither their names nor their values say so.
+const vaultSessions = "BW_SESSION OP_SESSION_*"
 
 // proxyVariables may hold a password, without which nothing can be reached.
 const proxyVariables = "HTTP_PROXY HTTPS_PROXY ALL_PROXY"
