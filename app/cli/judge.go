@@ -141,7 +141,7 @@ func (a *app) askJudge(ctx context.Context, setup judges.Setup, j judge.Judge, c
 		return given, err
 	}
 	if place.Stored == "" {
-		if j.Network, err = network.Client(network.Config(setup.Settings)); err != nil {
+		if j.Network, err = network.For(setup.Settings); err != nil {
 			return given, err
 		}
 		return j.Ask(ctx, c), nil

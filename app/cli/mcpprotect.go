@@ -67,7 +67,7 @@ func (a *app) mcpClient() (*outbound.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return network.Client(network.Config(s))
+	return network.For(s)
 }
 
 func (a *app) runMCPProtect(ctx context.Context, opts protectOptions) error {

@@ -201,7 +201,7 @@ func (a *app) serveWorkspace(ctx context.Context, at workspacePlace, o workspace
 	if err != nil {
 		return err
 	}
-	client, err := network.Client(network.Config(s))
+	client, err := network.For(s)
 	if err != nil {
 		return err
 	}

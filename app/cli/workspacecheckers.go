@@ -24,7 +24,7 @@ func (a *app) workspaceCheckers(ctx context.Context, model llm.Config, s setting
 		return nil, checker, err
 	}
 	if model.Provider == "" {
-		return nil, nil, errors.New("--llm-model and --llm-url need --llm")
+		return nil, nil, errors.New("--model and --llm-url need --llm")
 	}
 	if _, err := llm.Lookup(model.Provider); err != nil {
 		return nil, nil, err
