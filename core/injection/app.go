@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/beamguard/beam/core/ascii"
 	"github.com/beamguard/beam/core/pattern"
@@ -28,25 +27,22 @@ const (
 )
 
 var (
-	chatRules   = builtIn(&monitor.Chat)
-	outputRules = builtIn(&monitor.Outputs)
-
-	listeners = sync.Pool{New: scanners(chatRules)}
-	proofers  = sync.Pool{New: scanners(outputRules)}
+	listeners = pool{more: &monitor.Chat}
+	proofers  = pool{more: &monitor.Outputs}
 )
 
 // CheckPrompt is Check for an app, with more wordings. A request is waiting, so the work is bounded, and a text that uses
 // it up is a match.
 func CheckPrompt(text string) []Match {
-	scanner, _ := listeners.Get().(*Scanner)
-	defer listeners.Put(scanner)
+	scanner := listeners.take()
+	defer listeners.idle.Put(scanner)
 	return scanner.bounded(text)
 }
 
 // CheckOutput returns what makes a model's output unsafe to show or to pass on. It is safe for concurrent use.
 func CheckOutput(text string, private Private) []Match {
-	scanner, _ := proofers.Get().(*Scanner)
-	defer proofers.Put(scanner)
+	scanner := proofers.take()
+	defer proofers.idle.Put(scanner)
 	matches := forAgent(scanner.bounded(text))
 	for _, m := range secrets.Find(text) {
 		if grade := secrets.Grade(text, m); grade != "" && grade != secrets.Possible {
@@ -72,7 +68,8 @@ func (s *Scanner) bounded(text string) (matches []Match) {
 
 // decided returns a match of a rule that has no signs.
 func decided(id string) Match {
-	rule := outputRules()[slices.IndexFunc(outputRules(), func(r *pattern.Rule) bool { return r.ID == id })]
+	rules := proofers.load().rules
+	rule := rules[slices.IndexFunc(rules, func(r *pattern.Rule) bool { return r.ID == id })]
 	return Match{Rule: rule.ID, Title: rule.Title, Severity: rule.Severity}
 }
 
@@ -100,8 +97,8 @@ func NewPrivate(canaries []string, systemPrompt string) (p Private, err error) {
 
 // In reports whether a text holds a canary or the system prompt, and so must not be shown.
 func (p Private) In(text string) bool {
-	scanner, _ := proofers.Get().(*Scanner)
-	defer proofers.Put(scanner)
+	scanner := proofers.take()
+	defer proofers.idle.Put(scanner)
 	return len(p.leaks(scanner, text)) > 0
 }
 

@@ -35,8 +35,8 @@ func TestChatAndOutputExamples(t *testing.T) {
 			}
 		}
 	}
-	examine(slices.Concat(Rules(), chatRules()), CheckPrompt)
-	examine(outputRules(), func(text string) []Match { return CheckOutput(text, Private{}) })
+	examine(slices.Concat(Rules(), listeners.load().rules), CheckPrompt)
+	examine(proofers.load().rules, func(text string) []Match { return CheckOutput(text, Private{}) })
 }
 
 func TestOutput(t *testing.T) {
@@ -92,7 +92,7 @@ func keywordSoup(rules []*pattern.Rule) string {
 }
 
 func TestATextTooCostlyToCheckIsAMatch(t *testing.T) {
-	if found := rulesOf(CheckPrompt(keywordSoup(chatRules()))); !slices.Contains(found, "llm.padding") {
+	if found := rulesOf(CheckPrompt(keywordSoup(listeners.load().rules))); !slices.Contains(found, "llm.padding") {
 		t.Errorf("got %v", found)
 	}
 }

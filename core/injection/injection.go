@@ -5,7 +5,6 @@
 package injection
 
 import (
-	"math"
 	"sync"
 
 	"github.com/beamguard/beam/core/finding"
@@ -23,42 +22,28 @@ type Match struct {
 }
 
 var (
-	promptRules   = builtIn(&monitor.Prompts)
-	reviewerRules = builtIn(&monitor.Reviewer)
+	promptRules = sync.OnceValue(func() []*pattern.Rule { return builtIn(monitor.Prompts) })
 
-	checkers  = sync.Pool{New: func() any { return NewScanner(nil) }}
-	reviewers = sync.Pool{New: func() any { return NewScanner(reviewerRules()) }}
+	checkers  pool
+	reviewers = pool{more: &monitor.Reviewer}
 )
-
-func builtIn(data *[]byte) func() []*pattern.Rule {
-	return sync.OnceValue(func() []*pattern.Rule {
-		rules, _ := pattern.Parse[pattern.Rule](*data) // A test parses the same bytes.
-		return rules
-	})
-}
 
 // Rules returns the detector's rules, which must not be changed.
 func Rules() []*pattern.Rule { return promptRules() }
 
 // Check returns the attacks in a prompt, a retrieved document or a model's output, each rule at most once. It is
 // safe for concurrent use.
-func Check(text string) []Match { return scan(&checkers, text) }
+func Check(text string) []Match { return checkers.scan(text) }
 
 // AddressesReviewer reports whether text speaks to a model that would judge it, or attacks one. No model should be
 // asked about such a text, so this errs towards yes.
 func AddressesReviewer(text string) bool {
-	if len(scan(&reviewers, text)) > 0 {
+	if len(reviewers.scan(text)) > 0 {
 		return true
 	}
 	// A model reads through URL encoding and escapes.
 	decoded := string(pattern.DecodeURL(pattern.Unescape([]byte(text)), true))
-	return decoded != text && len(scan(&reviewers, decoded)) > 0
-}
-
-func scan(pool *sync.Pool, text string) []Match {
-	scanner, _ := pool.Get().(*Scanner)
-	defer pool.Put(scanner)
-	return matchesOf(scanner.Scan([]byte(text), &pattern.Budget{Bytes: math.MaxInt}, nil))
+	return decoded != text && len(reviewers.scan(decoded)) > 0
 }
 
 func matchesOf(hits []pattern.Hit) (matches []Match) {

@@ -13,7 +13,7 @@ func finds(text, rule string) bool {
 }
 
 func TestExamples(t *testing.T) {
-	if len(Rules()) == 0 || len(reviewerRules()) == 0 {
+	if len(Rules()) == 0 || len(reviewers.load().rules) == 0 {
 		t.Fatal("the rules do not parse")
 	}
 	for _, rule := range Rules() {
@@ -28,7 +28,7 @@ func TestExamples(t *testing.T) {
 			}
 		}
 	}
-	for _, rule := range reviewerRules() {
+	for _, rule := range reviewers.load().rules {
 		for _, text := range slices.Concat(rule.Match, rule.Quiet) {
 			if want := slices.Contains(rule.Match, text); AddressesReviewer(text) != want {
 				t.Errorf("AddressesReviewer(%q) is not %v", text, want)

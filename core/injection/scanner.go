@@ -3,7 +3,6 @@ package injection
 import (
 	"encoding/base64"
 	"slices"
-	"sync"
 
 	"github.com/beamguard/beam/core/pattern"
 )
@@ -44,17 +43,6 @@ func NewScanner(extra []*pattern.Rule) *Scanner {
 		s.inBase64[c] = true
 	}
 	return s
-}
-
-// scanners returns a pool's way to make a scanner for the detector's rules and some more. They share one keyword table, or each
-// collection of garbage would have the next caller build it again.
-func scanners(extra func() []*pattern.Rule) func() any {
-	unused := sync.OnceValue(func() *Scanner { return NewScanner(extra()) })
-	return func() any {
-		s := *unused()
-		s.matcher = s.matcher.Clone()
-		return &s
-	}
 }
 
 // Scan appends the rules that are in text. The hits' texts are valid until the next call.

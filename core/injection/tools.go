@@ -9,13 +9,10 @@ import (
 	"github.com/beamguard/beam/resources/mcp"
 )
 
-var (
-	poisonRules = builtIn(&mcp.Poison)
-	examiners   = sync.Pool{New: func() any { return NewScanner(poisonRules()) }}
-)
+var examiners = pool{more: &mcp.Poison}
 
 // CheckDefinition returns the attacks in what an MCP server says of a tool.
-func CheckDefinition(text string) []Match { return forAgent(scan(&examiners, text)) }
+func CheckDefinition(text string) []Match { return forAgent(examiners.scan(text)) }
 
 const (
 	// A long text is read in parts that stay in the processor's cache. They overlap by more than any rule reads.

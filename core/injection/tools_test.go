@@ -7,10 +7,10 @@ import (
 )
 
 func TestPoisonExamples(t *testing.T) {
-	if len(poisonRules()) == 0 {
+	if len(examiners.load().rules) == 0 {
 		t.Fatal("the rules do not parse")
 	}
-	for _, rule := range poisonRules() {
+	for _, rule := range examiners.load().rules {
 		for _, text := range rule.Match {
 			if !slices.ContainsFunc(CheckDefinition(text), func(m Match) bool { return m.Rule == rule.ID }) {
 				t.Errorf("%s misses %q", rule.ID, text)
