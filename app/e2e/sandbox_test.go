@@ -15,6 +15,7 @@ import (
 // The sandbox as it looks from inside. The home is not under /tmp, where Beam would take everything for scratch.
 const (
 	home         = rig.Home
+	userBin      = home + "/.local/bin"
 	project      = home + "/app"
 	otherProject = home + "/other"
 	toolsDir     = "/opt/tools"

@@ -24,7 +24,6 @@ const (
 	// builds has a folder of programs for each version, and the key that they trust.
 	builds  = home + "/builds"
 	feedDir = home + "/feed"
-	userBin = home + "/.local/bin"
 )
 
 // updateRig is a sandbox with the old version in bin, and a server for the feed.
