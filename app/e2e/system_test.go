@@ -43,11 +43,11 @@ func asAdministrator(t *testing.T, body func()) {
 	t.Parallel()
 	root := t.TempDir()
 	run(t, "make", "-C", "../..", "-o", "build", "install", "DESTDIR="+root, "PREFIX="+filepath.Dir(systemBin))
+	args := sandboxArgs(t, root) // It writes the usual /etc, which these files replace.
 	for name, content := range map[string]string{
 		"passwd":           "root:x:0:0::/root:/bin/bash\ndev:x:1000:1000::" + home + ":/bin/bash\n",
 		"group":            "root:x:0:\ndev:x:1000:\n",
 		"userdb/2000.user": `{"userName": "pat", "uid": 2000, "gid": 2000, "homeDirectory": "` + patHome + `"}`,
-		"hosts":            "127.0.0.1 localhost\n",
 		"nsswitch.conf":    "passwd: files systemd\nhosts: files\n",
 		"gitconfig":        "[user]\nname = dev\nemail = dev@example.com\n[safe]\ndirectory = *\n",
 	} {
@@ -55,7 +55,6 @@ func asAdministrator(t *testing.T, body func()) {
 	}
 	check(t, os.MkdirAll(root+home, 0o700))
 	// The usual sandbox, but with this machine's range of users, and its homes in memory.
-	args := sandboxArgs(t, root)
 	args = slices.Concat([]string{"bwrap", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"},
 		args[slices.Index(args, "--hostname"):], []string{"--tmpfs", home, "--bind", root + systemBin, systemBin, "--ro-bind", "../../installer/mdm", templatesDir})
 	for capability := range strings.FieldsSeq("SETUID SETGID CHOWN FOWNER DAC_OVERRIDE KILL") {
