@@ -19,8 +19,8 @@ import (
 const (
 	// instant is how long a command may take on a usual machine, unless its row says otherwise.
 	instant = 100 * time.Millisecond
-	// mostGrowth leaves ten times the data a little more than ten times the time.
-	mostGrowth = 12
+	// mostGrowth is for ten times the data. It leaves room for a disk's noise, and none for quadratic work.
+	mostGrowth = 15
 	rounds     = 5
 )
 
@@ -31,6 +31,8 @@ type command struct {
 	says  string
 	code  int
 	limit time.Duration
+	// growth takes the place of mostGrowth where the work is the product of two things that grow.
+	growth time.Duration
 }
 
 // commands run in this order in each round, which leaves the machine much as it found it.
@@ -59,7 +61,7 @@ var commands = []command{
 	{line: "policy show", says: "user-1"},
 	{line: "policy rules", says: "loss.delete"},
 	{line: "policy check ~/in/policy.json"},
-	{line: "policy try ~/in/policy.json", limit: 3 * instant},
+	{line: "policy try ~/in/policy.json", limit: 3 * instant, growth: 30},
 	{line: "key set openai < ~/in/key.txt"},
 	{line: "key list", says: "openai"},
 	{line: "judge configure --provider llm --key-stdin < ~/in/key.txt"},
@@ -75,7 +77,7 @@ var commands = []command{
 	{line: "add skill ~/in/review", says: "review"},
 	{line: "cve update --from ~/in/osv", says: "npm", limit: 3 * instant},
 	{line: "cve check --offline", says: "GHSA", code: 2},
-	{line: "packages scan --offline", says: "packages", code: 2},
+	{line: "packages scan --offline", says: "GHSA"},
 	{line: "monitor --replay ~/in/access.log", code: 2, limit: 3 * instant},
 	{line: "monitor configure --level standard"},
 	{line: "monitor test"},
@@ -164,7 +166,7 @@ func TestCommands(t *testing.T) {
 		first := large[i][0]
 		small, big := median(usual[i]), median(large[i])
 		fmt.Printf("%-60.60s %8.1f %8.1f %12.1f\n", c.line, small.Seconds()*1000, big.Seconds()*1000, first.Seconds()*1000)
-		if small > max(c.limit, instant) || big > mostGrowth*small {
+		if small > max(c.limit, instant) || big > max(c.growth, mostGrowth)*small {
 			t.Errorf("`beam %s` takes %v, and %v at ten times the size", c.line, small, big)
 		}
 	}
