@@ -32,7 +32,7 @@ type command struct {
 	code  int
 	limit time.Duration
 	// growth takes the place of mostGrowth where the work is the product of two things that grow.
-	growth time.Duration
+	growth float64
 }
 
 // commands run in this order in each round, which leaves the machine much as it found it.
@@ -166,7 +166,7 @@ func TestCommands(t *testing.T) {
 		first := large[i][0]
 		small, big := median(usual[i]), median(large[i])
 		fmt.Printf("%-60.60s %8.1f %8.1f %12.1f\n", c.line, small.Seconds()*1000, big.Seconds()*1000, first.Seconds()*1000)
-		if small > max(c.limit, instant) || big > max(c.growth, mostGrowth)*small {
+		if small > max(c.limit, instant) || float64(big)/float64(small) > max(c.growth, mostGrowth) {
 			t.Errorf("`beam %s` takes %v, and %v at ten times the size", c.line, small, big)
 		}
 	}
