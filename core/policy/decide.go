@@ -47,32 +47,13 @@ type hearing struct {
 // Decide gives the strictest verdict that any layer has for any effect. A layer takes a built-in rule's place only
 // by naming it, and never takes another layer's.
 func (p *Policy) Decide(call Call, list []effects.Effect) Decision {
-	return new(Replay).Decide(p, call, list)
+	return p.decide(call, list, newMatcher)
 }
 
-// Replay decides many recorded calls. It looks once where each path pattern leads, so it must not judge live ones.
-type Replay struct {
-	globs map[globsKey]map[string][]glob
-}
-
-type globsKey struct {
-	*File
-	project, home string
-}
-
-// Decide is Policy.Decide.
-func (r *Replay) Decide(p *Policy, call Call, list []effects.Effect) Decision {
-	const mostKept = 1000
-	if r.globs == nil || len(r.globs) > mostKept {
-		r.globs = map[globsKey]map[string][]glob{}
-	}
+func (p *Policy) decide(call Call, list []effects.Effect, matcherFor func(*File, Call, []effects.Effect) matcher) Decision {
 	h := hearing{Policy: p, call: call}
 	for _, f := range p.Files {
-		m, key := newMatcher(f, call, list), globsKey{f, call.Project, call.Home}
-		if known := r.globs[key]; known != nil {
-			m.globs = known
-		}
-		r.globs[key], h.matchers = m.globs, append(h.matchers, m)
+		h.matchers = append(h.matchers, matcherFor(f, call, list))
 	}
 	for s := range subjects(call, list) {
 		for _, rule := range s.deciding() {
