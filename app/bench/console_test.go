@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
@@ -97,8 +96,7 @@ func TestConsole(t *testing.T) {
 				t.Fatalf("%s gave %d rows, want %d", c.line, rows, c.rows)
 			}
 		}
-		slices.Sort(times)
-		median := times[len(times)/2]
+		median := median(times)
 		if t.Logf("%-24s %v", c.line, median.Round(100*time.Microsecond)); median > target {
 			t.Errorf("%s took longer than %v", c.line, target)
 		}

@@ -131,11 +131,10 @@ func TestDialogAppears(t *testing.T) {
 		time.Sleep(300 * time.Millisecond)
 	}
 	first := times[0]
-	slices.Sort(times)
 	for _, row := range []struct {
 		name string
 		took time.Duration
-	}{{"hook start to painted dialog", times[runs/2]}, {"the same, the first after login", first}} {
+	}{{"hook start to painted dialog", median(times)}, {"the same, the first after login", first}} {
 		fmt.Printf("%-44s %7.2f ms (target %v)\n", row.name, row.took.Seconds()*1000, target)
 		if row.took > target {
 			t.Errorf("%s: %v is over the target of %v", row.name, row.took, target)

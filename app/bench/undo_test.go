@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,10 +37,9 @@ func TestUndo(t *testing.T) {
 	for range runs {
 		times = append(times, b.once(b.shell(app, "rm -rf papers", true)))
 	}
-	slices.Sort(times)
-	fmt.Printf("%-44s %7.2f ms (target %v)\n", "undo: 1,000 small files saved durably", times[runs/2].Seconds()*1000, target)
-	if calls := saved(); times[runs/2] > target || len(calls) != runs || calls[0].Files != 1000 {
-		t.Errorf("%v for %d calls: %+v", times[runs/2], len(calls), calls[0])
+	fmt.Printf("%-44s %7.2f ms (target %v)\n", "undo: 1,000 small files saved durably", median(times).Seconds()*1000, target)
+	if calls := saved(); median(times) > target || len(calls) != runs || calls[0].Files != 1000 {
+		t.Errorf("%v for %d calls: %+v", median(times), len(calls), calls[0])
 	}
 
 	// Each edit has an id of its own and its event afterwards, as in a session, and the folder fills up.
@@ -56,7 +54,7 @@ func TestUndo(t *testing.T) {
 			took[event], took[""] = append(took[event], b.once(j)), append(took[""], b.once(b.empty))
 		}
 	}
-	median := func(name string) time.Duration { return slices.Sorted(slices.Values(took[name]))[len(took[name])/2] }
+	median := func(name string) time.Duration { return median(took[name]) }
 	for _, row := range [][2]string{{"PreToolUse", "undo: Edit of 20 KB, saved"}, {"PostToolUse", "undo: after that Edit"}} {
 		ratio := float64(median(row[0])) / float64(median(""))
 		fmt.Printf("%-44s %7.2f ms %6.2fx empty  (%.2f ms; target 2.5x)\n", row[1], median(row[0]).Seconds()*1000, ratio, median("").Seconds()*1000)
